@@ -1,0 +1,25 @@
+"""People and models answer multiple-choice questions about images, side by side."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from seedui.errors import SeeduiError
+    from seedui.items import Item, load_items
+    from seedui.models.extract import extract_choice
+
+__all__ = ["Item", "SeeduiError", "extract_choice", "load_items"]
+
+_HOMES = {
+    "Item": "seedui.items",
+    "SeeduiError": "seedui.errors",
+    "extract_choice": "seedui.models.extract",
+    "load_items": "seedui.items",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Lazy, so that importing one subpackage does not load the others.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'seedui' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

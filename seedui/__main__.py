@@ -1,0 +1,3 @@
+from seedui.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `seedui` command: one module for each of its commands."""

@@ -1,0 +1,62 @@
+"""The table of commands, and what every command does with a warning or an error."""
+
+import io
+import logging
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import typer
+
+from seedui.errors import SeeduiError
+
+# Each module has `command`: a function, or a Typer of subcommands.
+COMMANDS = {
+    "serve": "serve",
+    "inspect": "inspect",
+    "eval": "evaluate",
+    "import": "import_results",
+    "report": "report",
+    "export": "export",
+    "study": "study",
+    "audit": "audit",
+    "errata": "errata",
+    "deploy": "deploy",
+    "copy": "copy",
+}
+
+
+def build(only: str | None = None) -> typer.Typer:
+    """All commands, or just the one that is about to run, which starts sooner."""
+    app = typer.Typer(
+        name="seedui", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
+
+    @app.callback()
+    def about() -> None:
+        """People and models answer SEED-Bench-2-Plus side by side."""
+
+    for name in [only] if only in COMMANDS else COMMANDS:
+        command = import_module(f"seedui.cli.{COMMANDS[name]}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would write a redirected result in its code page, and fail on the rest.
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    log = logging.getLogger("seedui")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        build(arguments[0] if arguments else None)(arguments, prog_name="seedui")
+    except SeeduiError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

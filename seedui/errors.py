@@ -1,0 +1,25 @@
+"""The errors that a user can mend. Each message names the place, the cause and the fix."""
+
+
+class SeeduiError(Exception):
+    """Bad input. Commands print the message and exit 2; routes answer with `status`."""
+
+    status = 400
+
+
+class NotSignedIn(SeeduiError):
+    status = 401
+
+
+class NotAllowed(SeeduiError):
+    status = 403
+
+
+class TooMany(SeeduiError):
+    status = 429
+
+
+class StorageError(SeeduiError):
+    """The database or the backup failed. Nothing was acknowledged, so the caller may try again."""
+
+    status = 503

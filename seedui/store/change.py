@@ -1,0 +1,127 @@
+"""One transaction's writes. They show in the ledger at once, and reach the database together."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, insert, update
+
+from seedui.items import Dataset, Item
+from seedui.store import tables
+from seedui.store.ledger import Ledger
+from seedui.store.records import Event, Kind, Lease, Reply, Responder, Response, derived_id
+
+Row = dict[str, Any]
+
+_NO_REPLY = Reply()
+_INSERTS = {table.name: insert(table) for table in (*tables.RECORD, tables.leases)}
+_THIS_LEASE = tables.leases.c.responder_id == bindparam("holder")
+_RENEW = update(tables.leases).where(_THIS_LEASE)
+_RELEASE = delete(tables.leases).where(_THIS_LEASE)
+_TICK = update(tables.clock)
+
+
+def storable(text: str) -> str:
+    """PostgreSQL refuses NUL, and no database takes half a surrogate pair."""
+    return text.replace("\0", "\ufffd").encode(errors="replace").decode()
+
+
+class Change:
+    """Each `add_…` returns False, and writes nothing, where the id is there or the person has withdrawn."""
+
+    def __init__(self, ledger: Ledger, dataset: Dataset) -> None:
+        self.ledger = ledger
+        self.dataset = dataset
+        self.started_at = ledger.seq
+        self.erased: list[str] = []
+        self._rows: dict[str, list[Row]] = defaultdict(list)
+        self._leased: dict[str, int] = {}
+        self._renewed: dict[str, int] = {}
+
+    @property
+    def is_empty(self) -> bool:
+        return self.ledger.seq == self.started_at
+
+    def add_responder(self, responder: Responder) -> bool:
+        return self.add_row("responders", {**vars(responder), "name": storable(responder.name)})
+
+    def add_response(self, response: Response, item: Item, reply: Reply = _NO_REPLY) -> bool:
+        row = response._asdict()
+        row.update(
+            vars(reply),
+            dataset=self.dataset.name,
+            question_id=item.question_id,
+            subset=item.subset,
+            subtype=item.subtype,
+            image_id=item.image_id,
+            key=item.key,
+            accepted="".join(sorted(item.accepted)),
+        )
+        if reply is not _NO_REPLY:
+            row.update({name: storable(row[name]) for name in ("reply", "reasoning", "error")})
+        return self.add_row("responses", row)
+
+    def add_event(self, event: Event) -> bool:
+        return self.add_row("events", {**vars(event), "kind": str(event.kind)})
+
+    def withdraw(self, responder_id: str) -> None:
+        """Erase a person. Only their id stays, so that no old copy or resent answer brings them back."""
+        self.add_event(Event(Kind.WITHDRAWAL, responder_id, event_id=derived_id("w", responder_id)))
+
+    def add_row(self, table: str, row: Mapping[str, Any]) -> bool:
+        """Add a row in the form that `Store.rows` gives, from this database or another."""
+        ledger = self.ledger
+        row = {**row, "seq": ledger.seq + 1}
+        if row["subject" if table == "events" else "responder_id"] in ledger.withdrawn:
+            return False
+        if table == "responses":
+            if row["response_id"] in ledger.by_id:
+                return False
+            ledger.add_response(Response._make(row[name] for name in Response._fields))
+        elif table == "responders":
+            if row["responder_id"] in ledger.responders:
+                return False
+            fields = {name: value for name, value in row.items() if name != "seq"}
+            ledger.responders[row["responder_id"]] = Responder(**fields)
+        else:
+            if row["event_id"] in ledger.events:
+                return False
+            ledger.add_event(Event(**row))
+            if row["kind"] == Kind.WITHDRAWAL:
+                self.erased.append(row["subject"])
+        ledger.seq += 1
+        self._rows[table].append(row)
+        return True
+
+    def lease(self, lease: Lease) -> None:
+        self.ledger.seq += 1
+        self.ledger.leases[lease.responder_id] = lease
+        self._leased[lease.responder_id] = self.ledger.seq
+
+    def renew(self, lease: Lease, expires_at: float) -> None:
+        self.ledger.seq += 1
+        self.ledger.leases[lease.responder_id] = replace(lease, expires_at=expires_at)
+        self._renewed[lease.responder_id] = self.ledger.seq
+
+    def flush(self, connection: Connection) -> None:
+        for table, rows in self._rows.items():
+            connection.execute(_INSERTS[table], rows)
+        leases = self.ledger.leases
+        if new := [{**vars(leases[who]), "seq": seq} for who, seq in self._leased.items() if who in leases]:
+            connection.execute(_RELEASE, [{"holder": row["responder_id"]} for row in new])
+            connection.execute(_INSERTS["leases"], new)
+        if renewed := [
+            {"holder": who, "expires_at": leases[who].expires_at, "seq": seq}
+            for who, seq in self._renewed.items()
+            if who in leases
+        ]:
+            connection.execute(_RENEW, renewed)
+        for person in self.erased:
+            for holder in (tables.responders, tables.responses, tables.leases):
+                connection.execute(delete(holder).where(holder.c.responder_id == person))
+            events = tables.events.c
+            connection.execute(
+                delete(tables.events).where(events.subject == person, events.kind != Kind.WITHDRAWAL.value)
+            )
+        connection.execute(_TICK, {"seq": self.ledger.seq})

@@ -1,0 +1,70 @@
+"""The form of `responses.csv`, shared by the mirror, downloads, exports and the importer."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from seedui.items import Dataset
+from seedui.store.records import Responder
+
+BOM = b"\xef\xbb\xbf"
+
+COLUMNS = (
+    *("response_id", "answered_at", "dataset", "study", "phase", "question_id", "subset", "subtype"),
+    *("image_id", "responder_kind", "responder_id", "responder", "choice", "key", "correct", "status"),
+    *("unsure", "seconds", "shown_order", "shown_width", "feedback", "assisted", "reply"),
+    *("reasoning", "error", "tab_leaves", "harness_choice", "harness_correct", "simulated", "fingerprint"),
+)
+
+# Quotes that are already there are escaped too, so that undoing it is never a guess.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+
+
+def escape(text: str) -> str:
+    """Keep a spreadsheet from running the text as a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unescape(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
+
+
+def iso_time(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def record(row: Mapping[str, Any], responder: Responder, dataset: Dataset) -> dict[str, Any]:
+    """A row of the responses table as the CSV's columns, scored by the open dataset's key where it has one."""
+    item = dataset.by_fingerprint.get(row["fingerprint"])
+    key, accepted = (item.key, item.accepted) if item else (row["key"], set(row["accepted"]))
+    return {
+        **row,
+        "answered_at": iso_time(row["answered_at"]),
+        "responder_kind": responder.kind,
+        "responder": responder.name,
+        "key": key,
+        "correct": None if row["status"] == "error" else int(row["choice"] in accepted),
+        "harness_correct": None if row["harness_correct"] is None else int(row["harness_correct"]),
+        "simulated": bool(responder.details.get("simulated")),
+    }
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return escape(value) if isinstance(value, str) else value
+
+
+def encode(rows: Iterable[Sequence[object]]) -> bytes:
+    """Lines of CSV, with no byte-order mark."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    return text.getvalue().encode()
+
+
+def document(records: Iterable[Mapping[str, Any]], columns: Sequence[str] = COLUMNS) -> bytes:
+    """A whole file that Excel opens as UTF-8."""
+    return BOM + encode([columns]) + encode([entry[name] for name in columns] for entry in records)

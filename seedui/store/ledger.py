@@ -1,0 +1,108 @@
+"""The record in memory, so that no answer or assignment has to search the database."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from seedui.items import Dataset
+from seedui.store.records import Event, Kind, Lease, Responder, Response
+
+_NO_ANSWERS: Mapping[str, Response] = {}
+
+
+def _in_time_order(events: Sequence[Event]) -> list[Event]:
+    # By time, not by `seq`: a merge adds old events after new ones.
+    return sorted(events, key=lambda event: event.at)
+
+
+def _exclusions(events: Sequence[Event]) -> dict[str, str]:
+    latest = {event.subject: event.data for event in events}
+    return {person: data["reason"] for person, data in latest.items() if data["excluded"]}
+
+
+class Ledger:
+    """Live and changing. Read it inside `Store.write` or `Store.read`; take a `Snapshot` for long work."""
+
+    def __init__(self) -> None:
+        self.seq = 0
+        self.responders: dict[str, Responder] = {}
+        self.responses: list[Response] = []
+        self.by_id: dict[str, Response] = {}
+        self.events: dict[str, Event] = {}
+        self.leases: dict[str, Lease] = {}
+        self.withdrawn: set[str] = set()
+        self.excluded: dict[str, str] = {}
+        """The reason, for each person who is excluded now."""
+        self.epoch = object()
+        """Replaced whenever a tally of `responses` would have to be made anew."""
+        self._answers: dict[str, dict[str, Response]] = defaultdict(dict)
+        self._by_kind: dict[str, list[Event]] = defaultdict(list)
+        self._by_subject: dict[tuple[str, str], list[Event]] = defaultdict(list)
+
+    def answers(self, responder_id: str) -> Mapping[str, Response]:
+        """A responder's responses by item fingerprint, without failed calls."""
+        return self._answers.get(responder_id, _NO_ANSWERS)
+
+    def events_of(self, kind: str, subject: str | None = None) -> list[Event]:
+        found = self._by_kind.get(kind, ()) if subject is None else self._by_subject.get((kind, subject), ())
+        return _in_time_order(found)
+
+    def latest(self, kind: str, subject: str | None = None) -> Event | None:
+        found = self.events_of(kind, subject)
+        return found[-1] if found else None
+
+    def add_response(self, response: Response) -> None:
+        self.responses.append(response)
+        self.by_id[response.response_id] = response
+        if response.status != "error":
+            self._answers[response.responder_id].setdefault(response.fingerprint, response)
+
+    def add_event(self, event: Event) -> None:
+        if event.kind == Kind.WITHDRAWAL:
+            self._forget(event.subject)
+        self.events[event.event_id] = event
+        self._by_kind[event.kind].append(event)
+        self._by_subject[event.kind, event.subject].append(event)
+        if event.kind in (Kind.EXCLUSION, Kind.WITHDRAWAL):
+            self.excluded = _exclusions(self.events_of(Kind.EXCLUSION))
+            self.epoch = object()
+
+    def _forget(self, person: str) -> None:
+        self.withdrawn.add(person)
+        self.responders.pop(person, None)
+        self.leases.pop(person, None)
+        if gone := self._answers.pop(person, None):
+            self.responses = [response for response in self.responses if response.responder_id != person]
+            for response in gone.values():
+                del self.by_id[response.response_id]
+        for kind, events in self._by_kind.items():
+            if kind != Kind.WITHDRAWAL:
+                for event in self._by_subject.pop((kind, person), ()):
+                    events.remove(event)
+                    del self.events[event.event_id]
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The record at one moment. `responses` may hold other datasets' items: look each up in `dataset`."""
+
+    dataset: Dataset
+    seq: int
+    responders: Mapping[str, Responder]
+    responses: Sequence[Response]
+    events: Sequence[Event]
+
+    def events_of(self, kind: str) -> list[Event]:
+        return _in_time_order([event for event in self.events if event.kind == kind])
+
+    @cached_property
+    def excluded(self) -> Mapping[str, str]:
+        """The reason, for each person who is excluded."""
+        return _exclusions(self.events_of(Kind.EXCLUSION))
+
+    @cached_property
+    def study(self) -> Event | None:
+        """The study as last started. Its `subject` is the name in each annotator's `study`."""
+        found = self.events_of(Kind.STUDY)
+        return found[-1] if found else None

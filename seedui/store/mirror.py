@@ -1,0 +1,149 @@
+"""Keeps `responses.csv` equal to the database, from a thread that no answer waits for."""
+
+import hashlib
+import json
+import logging
+import os
+import shutil
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock
+
+from seedui.errors import StorageError
+from seedui.store import csv_log, tables
+from seedui.store.records import Responder, new_id
+
+if TYPE_CHECKING:
+    from seedui.store.store import Store
+
+log = logging.getLogger(__name__)
+
+_INTERVAL = 0.25
+
+
+@dataclass(frozen=True)
+class _Mark:
+    """How the file was left. It is kept beside the file, as several processes may take turns."""
+
+    database_id: str
+    seq: int
+    withdrawals: int
+    keys: str
+    size: int
+    modified_ns: int
+
+
+class Mirror:
+    def __init__(self, store: "Store") -> None:
+        self.path = store.state / "responses.csv"
+        self.problem = ""
+        """Why the file is behind, while it is."""
+        self._store = store
+        self._mark_path = store.state / ".responses.mark"
+        self._file_lock = FileLock(store.state / ".responses.lock")
+        self._keys = ""
+        self._starting = threading.Lock()
+        self._stop = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def start(self) -> None:
+        with self._starting:
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._run, name="seedui-mirror", daemon=True)
+                self._thread.start()
+
+    def close(self) -> None:
+        self._stop.set()
+        if self._thread:
+            self._thread.join()
+            self.sync()
+
+    def _run(self) -> None:
+        self.sync()
+        while not self._stop.wait(_INTERVAL):
+            self.sync()
+
+    def sync(self) -> None:
+        try:
+            with self._file_lock:
+                self._sync()
+        except (OSError, StorageError) as error:
+            if not self.problem:
+                log.warning("%s is behind (%s). The database has every saved answer.", self.path, error)
+            self.problem = str(error)
+        else:
+            self.problem = ""
+
+    def _sync(self) -> None:
+        with self._store.read() as ledger:
+            seq, withdrawals, responders = ledger.seq, len(ledger.withdrawn), dict(ledger.responders)
+        # Only a process's first pass compares keys: two with different datasets must not undo each other.
+        first = not self._keys
+        keys = self._keys or self._digest_of_keys()
+        mark = self._untouched_mark()
+        if mark and mark.seq <= seq and mark.withdrawals == withdrawals and (mark.keys == keys or not first):
+            if mark.seq == seq:
+                self._keys = keys
+                return
+            with self.path.open("ab") as file:
+                file.writelines(self._lines(responders, mark.seq, seq))
+        else:
+            self._rewrite(responders, seq, ours=mark is not None and mark.seq <= seq)
+        stat = self.path.stat()
+        mark = _Mark(self._store.database_id, seq, withdrawals, keys, stat.st_size, stat.st_mtime_ns)
+        self._mark_path.write_text(json.dumps(asdict(mark)), encoding="utf-8")
+        self._keys = keys
+
+    def _digest_of_keys(self) -> str:
+        keys = "".join(item.fingerprint + item.key for item in self._store.dataset)
+        return hashlib.sha256(keys.encode()).hexdigest()
+
+    def _untouched_mark(self) -> _Mark | None:
+        try:
+            mark = _Mark(**json.loads(self._mark_path.read_text(encoding="utf-8")))
+            stat = self.path.stat()
+        except (FileNotFoundError, ValueError, TypeError):
+            return None
+        same = (self._store.database_id, stat.st_size, stat.st_mtime_ns)
+        return mark if (mark.database_id, mark.size, mark.modified_ns) == same else None
+
+    def _lines(self, responders: Mapping[str, Responder], after: int, upto: int) -> Iterator[bytes]:
+        records = (
+            csv_log.record(row, responders[row["responder_id"]], self._store.dataset)
+            for row in self._store.rows(tables.responses, after, upto)
+        )
+        while page := list(islice(records, 1000)):
+            yield csv_log.encode([entry[name] for name in csv_log.COLUMNS] for entry in page)
+
+    def _rewrite(self, responders: Mapping[str, Responder], seq: int, *, ours: bool) -> None:
+        fresh = self.path.with_name(".responses.new")
+        try:
+            if self.path.exists():
+                # Fails at once while Excel holds the file, before any long work is done.
+                self.path.open("ab").close()
+            with fresh.open("wb") as file:
+                file.write(csv_log.document([]))
+                file.writelines(self._lines(responders, 0, seq))
+            if not ours and self.path.exists() and not _is_start_of(self.path, fresh):
+                aside = self.path.with_name(
+                    f"responses.edited-{datetime.now(UTC):%Y%m%d-%H%M%S}-{new_id()[:4]}.csv"
+                )
+                shutil.move(self.path, aside)
+                log.warning("%s differed from the database, and is kept as %s.", self.path, aside.name)
+            os.replace(fresh, self.path)
+        finally:
+            fresh.unlink(missing_ok=True)
+
+
+def _is_start_of(short: Path, whole: Path) -> bool:
+    with short.open("rb") as first, whole.open("rb") as second:
+        while block := first.read(1 << 20):
+            if block != second.read(len(block)):
+                return False
+    return True

@@ -1,0 +1,174 @@
+"""A state folder and its database, opened for one dataset."""
+
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Self, TypeVar
+
+from sqlalchemy import Connection, Select, Table, select
+
+from seedui.errors import SeeduiError
+from seedui.items import Dataset
+from seedui.store import database, tables
+from seedui.store.batcher import Batcher
+from seedui.store.change import Change, Row
+from seedui.store.ledger import Ledger, Snapshot
+from seedui.store.mirror import Mirror
+from seedui.store.records import Event, Lease, Reply, Responder, Response
+
+T = TypeVar("T")
+
+_PAGE = 2000
+
+
+def make_state_folder(state: Path) -> None:
+    try:
+        state.mkdir(parents=True, exist_ok=True, mode=0o700)
+        tempfile.TemporaryFile(dir=state).close()
+    except OSError as error:
+        raise SeeduiError(
+            f"The state folder {state} can't be written: {error.strerror}. Name another with --state."
+        ) from error
+
+
+def _between(table: Table, names: Iterable[str], after: int, upto: int) -> Select:
+    columns = (table.c[name] for name in names)
+    return select(*columns).where(table.c.seq > after, table.c.seq <= upto).order_by(table.c.seq)
+
+
+def _names(record: type) -> list[str]:
+    return [field.name for field in fields(record)]
+
+
+class Store:
+    """Any number of threads and processes may share a database: each write first catches up with the rest.
+
+    The CSV mirror starts with the first write, or with `mirror.start()`, so a command that only reads
+    leaves the folder as it is.
+    """
+
+    def __init__(self, state: Path, dataset: Dataset, database_url: str | None = None) -> None:
+        make_state_folder(state)
+        self.state = state
+        self.dataset = dataset
+        self.engine = database.connect(state, database_url)
+        self._ledger = Ledger()
+        self._lock = threading.RLock()
+        self._batcher = Batcher(self.write)
+        with self._connection() as connection:
+            self.database_id: str = connection.execute(select(tables.clock.c.database_id)).scalar_one()
+        self.mirror = Mirror(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._batcher.close()
+        self.mirror.close()
+        self.engine.dispose()
+
+    @contextmanager
+    def write(self) -> Iterator[Change]:
+        """All or nothing, alone among all writers, and on disk when the block ends. Does not nest."""
+        with self._lock, self._connection() as connection:
+            self._catch_up(connection, database.lock(connection))
+            change = Change(self._ledger, self.dataset)
+            try:
+                yield change
+                if not change.is_empty:
+                    change.flush(connection)
+                connection.commit()
+            except BaseException:
+                if not change.is_empty:
+                    self._ledger = Ledger()
+                raise
+            if change.erased and database.is_sqlite(connection):
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        if not change.is_empty:
+            self.mirror.start()
+
+    def submit(self, work: Callable[[Change], T]) -> Future[T]:
+        """Run `work` in a shared transaction. The future resolves after the commit.
+
+        Work that raises fails alone, but what it had added stays: check first, then add.
+        """
+        return self._batcher.submit(work)
+
+    @contextmanager
+    def read(self) -> Iterator[Ledger]:
+        """The up-to-date ledger. Writers wait meanwhile, so keep the block short."""
+        with self._lock:
+            with self._connection() as connection:
+                self._catch_up(connection, database.now(connection))
+            yield self._ledger
+
+    def snapshot(self) -> Snapshot:
+        with self.read() as ledger:
+            return Snapshot(
+                self.dataset,
+                ledger.seq,
+                dict(ledger.responders),
+                list(ledger.responses),
+                list(ledger.events.values()),
+            )
+
+    def replies(self, response_ids: Iterable[str]) -> dict[str, Reply]:
+        wanted = list(response_ids)
+        columns = tables.responses.c
+        query = select(columns.response_id, *(columns[name] for name in _names(Reply)))
+        found = {}
+        with self._connection() as connection:
+            for start in range(0, len(wanted), _PAGE):
+                page = query.where(columns.response_id.in_(wanted[start : start + _PAGE]))
+                found.update({row[0]: Reply(*row[1:]) for row in connection.execute(page)})
+        return found
+
+    def rows(self, table: Table, after: int, upto: int) -> Iterator[Row]:
+        """A table's whole rows with `after < seq <= upto`, in order, read a page at a time."""
+        names = table.c.keys()
+        while True:
+            with self._connection() as connection:
+                page = connection.execute(_between(table, names, after, upto).limit(_PAGE)).all()
+            yield from (dict(zip(names, row, strict=True)) for row in page)
+            if len(page) < _PAGE:
+                return
+            after = page[-1].seq
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        with database.failing_clearly(self.engine), self.engine.connect() as connection:
+            yield connection
+
+    def _catch_up(self, connection: Connection, seq: int) -> None:
+        if seq == self._ledger.seq:
+            return
+        # Held aside, so that a read which fails half way leaves no half-filled ledger behind.
+        ledger, self._ledger = self._ledger, Ledger()
+        if seq < ledger.seq:
+            ledger = Ledger()
+
+        def new(table: Table, names: Iterable[str]) -> Iterable:
+            return connection.execute(_between(table, names, ledger.seq, seq))
+
+        for row in new(tables.responders, _names(Responder)):
+            ledger.responders[row[0]] = Responder(*row)
+        share = sys.intern
+        for id_, who, item, at, choice, status, phase, study, *rest in new(
+            tables.responses, Response._fields
+        ):
+            shared = (id_, share(who), share(item), at, choice, share(status), share(phase), share(study))
+            ledger.add_response(Response._make((*shared, *rest)))
+        for who, fingerprints, expires_at in new(tables.leases, _names(Lease)):
+            ledger.leases[who] = Lease(who, tuple(fingerprints), expires_at)
+        for row in new(tables.events, _names(Event)):
+            ledger.add_event(Event(*row))
+        ledger.seq = seq
+        self._ledger = ledger

@@ -1,0 +1,78 @@
+"""Today's tables. A change here needs a migration in `migrations/versions`, and a new `REVISION`."""
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, MetaData, Table, Text
+
+REVISION = "0001"
+
+metadata = MetaData()
+
+
+def _text(*names: str) -> list[Column]:
+    return [Column(name, Text, nullable=False) for name in names]
+
+
+def _seq() -> Column:
+    return Column("seq", BigInteger, nullable=False, index=True)
+
+
+# One row. Every write locks it and moves `seq` on, so `seq` is the order of commits in all tables.
+clock = Table(
+    "clock",
+    metadata,
+    Column("database_id", Text, primary_key=True),
+    Column("seq", BigInteger, nullable=False),
+)
+
+responders = Table(
+    "responders",
+    metadata,
+    Column("responder_id", Text, primary_key=True),
+    *_text("kind", "name", "study"),
+    Column("details", JSON, nullable=False),
+    Column("created_at", Double, nullable=False),
+    _seq(),
+)
+
+responses = Table(
+    "responses",
+    metadata,
+    Column("response_id", Text, primary_key=True),
+    *_text("responder_id", "fingerprint", "status", "phase", "study", "shown_order", "feedback"),
+    Column("answered_at", Double, nullable=False),
+    Column("choice", Text),
+    Column("unsure", Boolean, nullable=False),
+    Column("seconds", Double),
+    Column("shown_width", Integer),
+    Column("assisted", Boolean, nullable=False),
+    Column("tab_leaves", Integer, nullable=False),
+    Column("harness_choice", Text),
+    Column("harness_correct", Boolean),
+    # The item as it was, so that the CSV is whole whichever dataset is open.
+    *_text("dataset", "question_id", "subset", "subtype", "image_id", "key", "accepted"),
+    *_text("reply", "reasoning", "error"),
+    Column("input_tokens", Integer),
+    Column("output_tokens", Integer),
+    _seq(),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("event_id", Text, primary_key=True),
+    *_text("kind", "subject", "fingerprint"),
+    Column("data", JSON, nullable=False),
+    Column("at", Double, nullable=False),
+    _seq(),
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    Column("responder_id", Text, primary_key=True),
+    Column("fingerprints", JSON, nullable=False),
+    Column("expires_at", Double, nullable=False),
+    _seq(),
+)
+
+# What a backup holds. Leases are left out: losing one only returns items to the pool.
+RECORD = (responders, responses, events)

@@ -1,0 +1,40 @@
+import os
+import secrets
+
+import pytest
+from hypothesis import settings
+from sqlalchemy import create_engine, make_url
+
+from seedui.store import Store
+from tests.support import make_dataset
+
+settings.register_profile("seedui", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seedui")
+
+
+@pytest.fixture
+def postgres_url():
+    """A new, empty database on the server that SEEDUI_TEST_POSTGRES names."""
+    if not (server := os.environ.get("SEEDUI_TEST_POSTGRES")):
+        pytest.skip("set SEEDUI_TEST_POSTGRES to a server's URL to test on PostgreSQL")
+    name = f"seedui_test_{secrets.token_hex(6)}"
+    admin = create_engine(make_url(server).set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
+    with admin.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+    yield make_url(server).set(database=name).render_as_string(hide_password=False)
+    admin.dispose()
+    with admin.connect() as connection:
+        connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+    admin.dispose()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    """Runs a test on both databases. None is the state folder's SQLite."""
+    return request.getfixturevalue("postgres_url") if request.param == "postgres" else None
+
+
+@pytest.fixture
+def store(tmp_path):
+    with Store(tmp_path / "state", make_dataset()) as opened:
+        yield opened

@@ -1,0 +1,102 @@
+"""Builders that tests share."""
+
+import csv
+import io
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from seedui.items import Credit, Dataset, Item, Picture
+from seedui.store import Reply, Responder, Response, response_id
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def outside_data(*parts):
+    """A file that is not the project's own, read in place. Skips the test where the folder is absent."""
+    path = ROOT.parent.joinpath("shared", "data", *parts)
+    if not path.exists():
+        pytest.skip(f"the outside test data ({'/'.join(parts)}) is not beside this checkout")
+    return path
+
+
+def png(shade=0, size=(16, 16)):
+    buffer = io.BytesIO()
+    Image.new("RGB", size, (shade % 256, shade // 256 % 256, 90)).save(buffer, "PNG")
+    return buffer.getvalue()
+
+
+@dataclass(frozen=True)
+class Swatch:
+    shade: int
+
+    def read(self):
+        return Picture(png(self.shade), "image/png")
+
+
+def make_dataset(count=12, per_image=3):
+    items = [
+        Item(
+            question_id=f"q{n}",
+            question=f"Question {n}?",
+            choices=tuple(f"{word} {n}" for word in ("north", "south", "east", "west")),
+            key="ABCD"[n % 4],
+            subset=("chart", "map", "web")[n // per_image % 3],
+            subtype=f"kind {n // per_image % 6}",
+            image_id=f"image-{n // per_image}",
+            image=Swatch(n // per_image),
+            metadata={"level": f"L{n % 2 + 1}"},
+        )
+        for n in range(count)
+    ]
+    return Dataset("made-up", "made-up", tuple(items), Credit("Made-up items"))
+
+
+def add_answers(store, name, choices, kind="human", reply="", **fields):
+    """Store `choices`, a mapping of question_id to letter, for the responder with the id `id-NAME`."""
+    who = f"id-{name}"
+    with store.write() as change:
+        change.add_responder(Responder(who, kind, name, fields.get("study", "")))
+        for question_id, choice in choices.items():
+            item = store.dataset.by_id[question_id]
+            response = Response(
+                response_id(who, item.fingerprint), who, item.fingerprint, time.time(), choice
+            )
+            change.add_response(response._replace(**fields), item, Reply(reply))
+    return who
+
+
+def clean_environment(**extra):
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("SEEDUI_", "OPENAI_"))}
+    return {**kept, "PYTHONPATH": str(ROOT), **extra}
+
+
+def run_seedui(*arguments, cwd=None, timeout=120, **environment):
+    return subprocess.run(
+        [sys.executable, "-m", "seedui", *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        cwd=cwd,
+        timeout=timeout,
+        env=clean_environment(**environment),
+    )
+
+
+def read_log(state):
+    with open(Path(state, "responses.csv"), encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def eventually(check, seconds=15):
+    """The first true value of `check()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := check()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.05)
+    return value
