@@ -48,7 +48,7 @@ class Place:
     allow_outside_paths: AllowOutsidePaths = False
 
     def dataset(self, *, fall_back: bool) -> Dataset:
-        """The named dataset, else the remembered one, else the benchmark (or the sample, with `fall_back`)."""
+        """The named dataset, else the remembered one, else the benchmark or, with `fall_back`, the sample."""
         return open_dataset(*self._source(), fall_back=fall_back)
 
     def open(self, *, fall_back: bool) -> Store:

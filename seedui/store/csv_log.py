@@ -37,7 +37,7 @@ def iso_time(at: float) -> str:
 
 
 def record(row: Mapping[str, Any], responder: Responder, dataset: Dataset) -> dict[str, Any]:
-    """A row of the responses table as the CSV's columns, scored by the open dataset's key where it has one."""
+    """A row of the responses table as the CSV's columns, scored by today's key where the item is open."""
     item = dataset.by_fingerprint.get(row["fingerprint"])
     key, accepted = (item.key, item.accepted) if item else (row["key"], set(row["accepted"]))
     return {
