@@ -1,0 +1,286 @@
+"""Keeps a shelf of fragments and the database equal, as sets of rows.
+
+Three rules make any number of instances safe on one shelf with no lock between them: a fragment is
+never changed, no name is used twice, and a fragment is removed only once its rows are lastingly in
+a newer one.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from typing import NamedTuple
+
+from seedui.errors import SeeduiError, StorageError
+from seedui.store import tables
+from seedui.store.backup import fragment
+from seedui.store.backup.fragment import Entry, Summary
+from seedui.store.backup.shelf import (
+    draft_name,
+    failing_clearly,
+    is_abandoned_draft,
+    open_shelf,
+    without_secrets,
+)
+from seedui.store.records import Responder
+from seedui.store.store import Store
+
+log = logging.getLogger(__name__)
+
+_MOST_FRAGMENTS = 48
+_MERGED_AT_ONCE = 32
+_ROWS_PER_WRITE = 2000
+
+
+class _Mark(NamedTuple):
+    """All rows up to `seq`, the newest at the time `seen`, are backed up from the time `lasting`."""
+
+    seq: int
+    seen: float | None
+    lasting: float
+
+
+class Backup:
+    """Call `restore` before serving, then `start`, and `close` before the store closes."""
+
+    def __init__(self, store: Store, url: str) -> None:
+        self.url = without_secrets(url)
+        self._store = store
+        with failing_clearly(self.url, "opened"):
+            self._shelf = open_shelf(url)
+        self._marks = [_Mark(0, None, 0.0)]
+        self._lasting = 0.0
+        """When the last file that was written will have settled."""
+        self._known: dict[str, Summary] = {}
+        self._ahead: set[tuple[str, str]] = set()
+        """Rows that were read from the shelf, and so need not be written to it."""
+        self._replaced: dict[str, float] = {}
+        """Fragments whose rows are in a newer one, and when each may go."""
+        self._failures: dict[str, str] = {}
+        self._lock = threading.RLock()
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="seedui-backup", daemon=True)
+
+    @property
+    def seq(self) -> int:
+        """Every row with a `seq` up to this one is in the backup."""
+        return self._settled().seq
+
+    @property
+    def age(self) -> float | None:
+        """Seconds since the backup was last known to be up to date."""
+        seen = self._settled().seen
+        return None if seen is None else time.monotonic() - seen
+
+    @property
+    def problem(self) -> str:
+        """Empty when all is well."""
+        if failures := list(self._failures.values()):
+            return failures[0]
+        if (age := self.age or 0) > 60 + 2 * self._shelf.interval:
+            return f"The backup {self.url} has not answered for {age:.0f} seconds."
+        return ""
+
+    def restore(self) -> None:
+        """Bring the backup's rows into the database. Raises where it can't be read or written."""
+        with self._lock:
+            with failing_clearly(self.url, "created"):
+                self._shelf.create()
+            before = self._clock()
+            self._pull()
+            with failing_clearly(self.url, "written"):
+                self._shelf.write(probe := draft_name(), b"seedui\n")
+                self._shelf.remove([probe])
+            self._push()
+            if restored := self._clock() - before:
+                log.info("Restored %s records from %s.", f"{restored:,}", self.url)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def flush(self) -> None:
+        """Return once all that the database holds now is in the backup, or raise StorageError."""
+        with self._lock:
+            try:
+                self._push()
+            except StorageError as error:
+                self._note("_push", str(error))
+                raise
+            self._note("_push", "")
+            mark = self._marks[-1]
+        while (left := mark.lasting - time.monotonic()) > 0:
+            time.sleep(left)
+
+    def sync(self) -> None:
+        """One round: write, read what others wrote, and tidy. A failure shows in `problem`."""
+        for step in (self._push, self._pull, self._compact):
+            try:
+                with self._lock:
+                    step()
+            except SeeduiError as error:
+                self._note(step.__name__, str(error))
+            else:
+                self._note(step.__name__, "")
+
+    def close(self) -> None:
+        self._stop.set()
+        if not self._thread.is_alive():
+            return
+        self._thread.join()
+        self.sync()
+        if "_push" in self._failures:
+            log.error(
+                "The last answers are only in %s. Start again with it to back them up.", self._store.state
+            )
+        elif (left := self._lasting - time.monotonic()) > 0:
+            time.sleep(left)
+            self.sync()
+
+    def _run(self) -> None:
+        while not self._stop.wait(self._shelf.interval):
+            self.sync()
+
+    def _note(self, step: str, failure: str) -> None:
+        if not failure:
+            if self._failures.pop(step, None) and not self._failures:
+                log.info("The backup %s works again.", self.url)
+            return
+        if not self._failures:
+            log.warning("%s", failure)
+        self._failures[step] = failure
+
+    def _settled(self) -> _Mark:
+        now = time.monotonic()
+        return next(mark for mark in reversed(self._marks) if mark.lasting <= now)
+
+    def _clock(self) -> int:
+        with self._store.read() as ledger:
+            return ledger.seq
+
+    def _push(self) -> None:
+        seen, after = time.monotonic(), self._marks[-1].seq
+        with self._store.read() as ledger:
+            upto = ledger.seq
+            responders = dict(ledger.responders) if upto > after else {}
+        if upto > after:
+            self._write(fragment.new_name(), self._unsent(responders, after, upto))
+        self._ahead.clear()
+        settled = self._settled()
+        waiting = [mark for mark in self._marks if mark.lasting > settled.lasting]
+        self._marks = [settled, *waiting, _Mark(upto, seen, self._lasting)]
+
+    def _unsent(self, responders: Mapping[str, Responder], after: int, upto: int) -> Iterator[Entry]:
+        for table in tables.RECORD:
+            for row in self._store.rows(table, after, upto):
+                if (entry := Entry(table.name, row)).key not in self._ahead:
+                    if table is tables.responses:
+                        yield Entry("responders", vars(responders[entry.person]))
+                    yield entry
+
+    def _write(self, name: str, entries: Iterable[Entry]) -> None:
+        if encoded := fragment.encode(entries):
+            with failing_clearly(self.url, "written"):
+                self._shelf.write(name, encoded[0])
+            self._known[name] = encoded[1]
+            self._lasting = time.monotonic() + self._shelf.settling
+
+    def _pull(self) -> None:
+        """Read until a listing shows nothing new, as another instance may be compacting meanwhile."""
+        missed: set[str] = set()
+        while True:
+            try:
+                with failing_clearly(self.url, "read"):
+                    names = set(self._shelf.names())
+            except StorageError as error:
+                if isinstance(error.__cause__, FileNotFoundError):
+                    self._start_over()
+                    with failing_clearly(self.url, "created"):
+                        self._shelf.create()
+                raise
+            if self._known.keys() - names:
+                self._start_over()
+            self._replaced.update(dict.fromkeys(filter(is_abandoned_draft, names), 0.0))
+            new = sorted(filter(fragment.is_fragment, names - self._known.keys() - self._replaced.keys()))
+            if not new:
+                return
+            if stuck := missed.intersection(new):
+                raise StorageError(f"The backup {self.url} lists {min(stuck)}, which can't be found in it.")
+            for name, data in self._fetch(new):
+                if data is None:
+                    missed.add(name)
+                else:
+                    self._merge(name, data)
+
+    def _start_over(self) -> None:
+        """Someone else removed a fragment: trust only what can be read again, and write the rest anew."""
+        self._marks = [_Mark(0, self._settled().seen, 0.0)]
+        self._known.clear()
+        self._ahead.clear()
+        self._replaced.clear()
+
+    def _fetch(self, names: list[str]) -> list[tuple[str, bytes | None]]:
+        def read(name: str) -> tuple[str, bytes | None]:
+            with failing_clearly(self.url, "read"):
+                try:
+                    return name, self._shelf.read(name)
+                except FileNotFoundError:
+                    return name, None
+
+        with ThreadPoolExecutor(8) as pool:
+            return list(pool.map(read, names))
+
+    def _entries(self, name: str, data: bytes) -> Iterator[Entry]:
+        try:
+            yield from fragment.decode(data)
+        except fragment.Unreadable as error:
+            raise StorageError(f"In the backup {self.url}, {name} {error}") from error
+
+    def _merge(self, name: str, data: bytes) -> None:
+        entries, people = self._entries(name, data), set()
+        while page := list(islice(entries, _ROWS_PER_WRITE)):
+            with self._store.write() as change:
+                for entry in page:
+                    change.add_row(*entry)
+            self._ahead.update(entry.key for entry in page)
+            people.update(entry.person for entry in page)
+        self._known[name] = Summary(len(data), frozenset(people))
+
+    def _compact(self) -> None:
+        with self._store.read() as ledger:
+            withdrawn = frozenset(ledger.withdrawn)
+        erased = {name for name, summary in self._known.items() if summary.people & withdrawn}
+        if erased:
+            # The withdrawal goes first, or a crash could let an older copy bring the person back.
+            self._push()
+        if names := sorted(erased | _small_ones(self._known)):
+            found = {name: data for name, data in self._fetch(names) if data is not None}
+            entries = (entry for name, data in found.items() for entry in self._entries(name, data))
+            kept = (entry for entry in entries if entry.person not in withdrawn)
+            self._write(fragment.new_name(beside=names[0]), kept)
+            for name in found:
+                del self._known[name]
+                self._replaced[name] = self._lasting
+        if due := [name for name, at in self._replaced.items() if at <= time.monotonic()]:
+            with failing_clearly(self.url, "tidied"):
+                self._shelf.remove(due)
+            for name in due:
+                del self._replaced[name]
+        if erased and self._shelf.keeps_history:
+            log.warning(
+                "A withdrawn person is still in the history of %s. Squash it to erase them.", self.url
+            )
+
+
+def _small_ones(known: Mapping[str, Summary]) -> set[str]:
+    """What to merge once there are too many. A large one waits for its equal, so few rows move often."""
+    chosen: set[str] = set()
+    if len(known) > _MOST_FRAGMENTS:
+        total = 0
+        for name in sorted(known, key=lambda name: known[name].size):
+            if len(chosen) >= _MERGED_AT_ONCE and known[name].size > total:
+                break
+            chosen.add(name)
+            total += known[name].size
+    return chosen

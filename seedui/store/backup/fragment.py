@@ -1,0 +1,93 @@
+"""The backup's file format, which every later release must read.
+
+Format 1 is gzipped JSON Lines: `{"seedui_backup": 1}`, then `[table, row]` for each row. A response
+comes after its responder in the same file, so fragments can be read in any order, or alone. The
+gzip trailer shows a file that was cut short or changed.
+"""
+
+import gzip
+import io
+import json
+import secrets
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from seedui.store import tables
+from seedui.store.change import Row
+from seedui.store.records import Kind
+
+FORMAT = 1
+SUFFIX = ".seedui.jsonl.gz"
+
+_COLUMNS = {table.name: set(table.c.keys()) - {"seq"} for table in tables.RECORD}
+_ID = {table.name: table.primary_key.columns[0].name for table in tables.RECORD}
+
+
+class Unreadable(Exception):
+    """The message says why, and what to do."""
+
+
+class Entry(NamedTuple):
+    table: str
+    row: Row
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.table, self.row[_ID[self.table]]
+
+    @property
+    def person(self) -> str:
+        """Whose withdrawal erases this row. The withdrawal itself stays."""
+        if self.table != "events":
+            return self.row["responder_id"]
+        return "" if self.row["kind"] == Kind.WITHDRAWAL else self.row["subject"]
+
+
+@dataclass(frozen=True)
+class Summary:
+    size: int
+    people: frozenset[str]
+
+
+def new_name(beside: str = "") -> str:
+    """Names sort by the age of their oldest row, so a restore keeps the order of answers."""
+    stamp = beside.partition("-")[0] or f"{time.time_ns() // 1000:016d}"
+    return f"{stamp}-{secrets.token_hex(8)}{SUFFIX}"
+
+
+def is_fragment(name: str) -> bool:
+    return name.endswith(SUFFIX) and not name.startswith(".")
+
+
+def encode(entries: Iterable[Entry]) -> tuple[bytes, Summary] | None:
+    """A fragment with each row once, or None where there are no rows."""
+    buffer, seen, people = io.BytesIO(), set(), set()
+    with gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=6, mtime=0) as file:
+        file.write(b'{"seedui_backup": %d}\n' % FORMAT)
+        for entry in entries:
+            if entry.key not in seen:
+                seen.add(entry.key)
+                people.add(entry.person)
+                row = {name: value for name, value in entry.row.items() if name != "seq"}
+                file.write(json.dumps([entry.table, row], separators=(",", ":")).encode() + b"\n")
+    return (buffer.getvalue(), Summary(buffer.tell(), frozenset(people))) if seen else None
+
+
+def decode(data: bytes) -> Iterator[Entry]:
+    try:
+        lines = iter(gzip.decompress(data).splitlines())
+        version = json.loads(next(lines, b""))["seedui_backup"]
+        if version > FORMAT:
+            raise Unreadable(f"is in format {version}, from a later seedui. Upgrade seedui.")
+        for line in lines:
+            entry = Entry(*json.loads(line))
+            if odd := entry.row.keys() ^ _COLUMNS[entry.table]:
+                raise ValueError(f"a row of {entry.table} differs in {', '.join(sorted(odd))}")
+            yield entry
+    except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise Unreadable(
+            f"is damaged ({error}). Put a good copy in its place, or move it out to go on without its rows."
+        ) from error
