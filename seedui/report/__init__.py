@@ -1,0 +1,1 @@
+"""Tables, figures, the key audit and exports."""

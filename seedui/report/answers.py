@@ -1,0 +1,187 @@
+"""Which answers count. Every figure, export and audit takes that from here."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import IntEnum
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from seedui.items import LETTERS, Item
+from seedui.stats.clusters import codes, pairs
+from seedui.store import Responder, Response, Snapshot
+
+_CHOICES: Mapping[str | None, int] = {None: -1} | {letter: n for n, letter in enumerate(LETTERS)}
+
+
+class Standing(IntEnum):
+    """What a response is to the report. Each has exactly one."""
+
+    HEADLINE = 0
+    MODEL = 1
+    INFORMAL = 2  # a real person's, outside the study
+    SIMULATED = 3  # a script's, kept out of the headline
+    EXCLUDED = 4  # would be in the headline, but for its person's exclusion
+    EXCLUDED_OTHER = 5
+    ASSISTED = 6
+    SURPLUS = 7
+    PRACTICE = 8
+    CHECK = 9
+    REPEAT = 10  # not the responder's first answer to the item
+    ERROR = 11  # a failed call that no answer has made good
+    RETRIED = 12  # a failed call for an item that was answered, or that failed before
+
+
+def is_simulated(responder: Responder) -> bool:
+    return bool(responder.details.get("simulated"))
+
+
+def _earlier(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """For each row of `among`, how many before it have the same key. 0 for the other rows."""
+    rows = np.flatnonzero(among)
+    rows = rows[np.argsort(keys[rows], kind="stable")]
+    found = np.zeros(len(keys), dtype=np.int64)
+    found[rows] = np.arange(len(rows)) - np.searchsorted(keys[rows], keys[rows])
+    return found
+
+
+class Answers:
+    """The responses to the open dataset's items, oldest first, as columns of equal length.
+
+    `who` indexes `responders`, `item` indexes `items`, and `choice` is 0 for A or -1 for none. Select rows
+    with `of(Standing.HEADLINE)`, or with `counted`.
+    """
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.items: Sequence[Item] = snapshot.dataset.items
+        self._place = {item.fingerprint: n for n, item in enumerate(self.items)}
+        known = [response for response in snapshot.responses if response.fingerprint in self._place]
+        self.responses: Sequence[Response] = sorted(known, key=attrgetter("answered_at"))
+        # In order of first answer, so that an export, once imported, adds up to the same last digit.
+        present = dict.fromkeys(map(attrgetter("responder_id"), self.responses))
+        self.responders: Sequence[Responder] = [snapshot.responders[each] for each in present]
+        self.item = self._coded("fingerprint", self._place)
+        self.who = self._coded("responder_id", {each: n for n, each in enumerate(present)})
+        self.choice = self._coded("choice", _CHOICES)
+        self.correct = self.scores({})
+        self.standing = self._standing()
+
+    def of(self, *standings: Standing) -> np.ndarray:
+        """True for each row with one of these standings."""
+        return np.array([each in standings for each in Standing])[self.standing]
+
+    @cached_property
+    def counted(self) -> np.ndarray:
+        """Every row that counts toward its own responder's score, in the headline or apart from it."""
+        return self.of(Standing.HEADLINE, Standing.MODEL, Standing.INFORMAL, Standing.SIMULATED)
+
+    @cached_property
+    def simulated(self) -> bool:
+        """Whether the headline is of simulated people. It never holds both kinds."""
+        people = np.unique(self.who[self.of(Standing.HEADLINE, Standing.EXCLUDED)])
+        return any(is_simulated(self.responders[who]) for who in people)
+
+    @cached_property
+    def item_image(self) -> np.ndarray:
+        """Each item's image, as a number. One entry per item, not per row."""
+        return codes(item.image_id for item in self.items)
+
+    @cached_property
+    def image(self) -> np.ndarray:
+        return self.item_image[self.item]
+
+    @cached_property
+    def local_study(self) -> str:
+        """The name of the study that was run on this record and these items, if any."""
+        study = self.snapshot.study
+        return study.subject if study and any(each in self._place for each in study.data["sample"]) else ""
+
+    @cached_property
+    def in_study(self) -> np.ndarray:
+        """True for each row from the study that was run here or, with none, from an imported one."""
+        names = set(map(attrgetter("study"), self.responses))
+        wanted = {name: name == self.local_study if self.local_study else bool(name) for name in names}
+        return self._coded("study", wanted).astype(bool) & self._by(lambda each: each.kind == "human")
+
+    @cached_property
+    def has_study(self) -> bool:
+        return bool(self.local_study or self.in_study.any())
+
+    @cached_property
+    def settings(self) -> Mapping[str, Any] | None:
+        """The study's settings. None with no study, or where an import brought none or several."""
+        if self.local_study and self.snapshot.study:
+            return self.snapshot.study.data["settings"]
+        people = np.unique(self.who[self.in_study])
+        found = [self.responders[who].details.get("study_settings") for who in people]
+        return found[0] if found and all(each == found[0] for each in found) else None
+
+    def column(self, field: str, rows: np.ndarray | None = None) -> np.ndarray:
+        """A numeric or true-or-false field of `Response`, as floats with NaN for None."""
+        return np.array(list(map(attrgetter(field), self.select(rows))), dtype=float)
+
+    def select(self, rows: np.ndarray | None) -> Iterable[Response]:
+        if rows is None:
+            return self.responses
+        return map(self.responses.__getitem__, np.flatnonzero(rows).tolist())
+
+    def accepted(self, corrections: Mapping[str, frozenset[str]]) -> np.ndarray:
+        """A table of which choices (columns) are right for each item. The last column is for no choice."""
+        table = np.zeros((len(self.items), len(LETTERS) + 1), dtype=bool)
+        for n, item in enumerate(self.items):
+            for letter in corrections.get(item.fingerprint, item.accepted):
+                table[n, _CHOICES[letter]] = True
+        return table
+
+    def scores(self, corrections: Mapping[str, frozenset[str]]) -> np.ndarray:
+        """Whether each row is right, by the dataset's keys with these corrections, by fingerprint."""
+        return self.accepted(corrections)[self.item, self.choice]
+
+    def _coded(self, field: str, numbers: Mapping[Any, int]) -> np.ndarray:
+        values = map(attrgetter(field), self.responses)
+        return np.fromiter(map(numbers.__getitem__, values), np.int64, len(self.responses))
+
+    def _by(self, test: Callable[[Responder], bool]) -> np.ndarray:
+        return np.array([test(each) for each in self.responders], dtype=bool)[self.who]
+
+    def _standing(self) -> np.ndarray:
+        # The first rule that fits a row decides. What no rule takes is the headline.
+        phases = {"main": 0, "practice": Standing.PRACTICE, "check": Standing.CHECK}
+        phase = self._coded("phase", phases | {"surplus": Standing.SURPLUS})
+        standing = np.full(len(phase), Standing.HEADLINE, dtype=np.int8)
+
+        def left() -> np.ndarray:
+            return standing == Standing.HEADLINE.value
+
+        def mark(rows: np.ndarray, as_: Standing) -> None:
+            standing[rows & left()] = as_
+
+        failed = self._coded("status", {"answered": 0, "unparsed": 0, "error": 1}).astype(bool)
+        pair = pairs(self.who, self.item)
+        standing[failed] = np.where(
+            np.isin(pair[failed], pair[~failed]) | (_earlier(pair, failed)[failed] > 0),
+            Standing.RETRIED,
+            Standing.ERROR,
+        )
+        standing[left()] = phase[left()]
+        mark(_earlier(pair, left()) > 0, Standing.REPEAT)
+        mark(self._coded("assisted", {False: 0, True: 1}).astype(bool), Standing.ASSISTED)
+        mark(self._by(lambda each: each.kind == "model"), Standing.MODEL)
+
+        excluded = self._by(lambda each: each.responder_id in self.snapshot.excluded)
+        scripted = self._by(is_simulated)
+        inside = self.in_study if self.has_study else np.ones(len(phase), dtype=bool)
+        kept = left() & inside & ~excluded
+        candidates = kept if kept.any() else left() & inside
+        inside = inside & (scripted if scripted[candidates].all() else ~scripted)
+        mark(excluded & inside, Standing.EXCLUDED)
+        mark(excluded, Standing.EXCLUDED_OTHER)
+        mark(~inside & scripted, Standing.SIMULATED)
+        mark(~inside, Standing.INFORMAL)
+
+        # A restored annotator, or two servers that overlapped, can overfill an item.
+        if self.local_study and self.settings:
+            mark(_earlier(self.item, left()) >= self.settings["answers_per_item"], Standing.SURPLUS)
+        return standing

@@ -1,0 +1,90 @@
+"""The variance of a mean whose values go together by image and by annotator."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+# Far above rounding error, and far below the variance that one odd answer in a billion gives.
+_NO_VARIANCE = 1e-24
+
+
+def codes(labels: Iterable[Hashable]) -> np.ndarray:
+    """Labels of any kind as small whole numbers: equal labels get equal numbers."""
+    if isinstance(labels, np.ndarray) and labels.dtype.kind in "iu":
+        return np.unique(labels, return_inverse=True)[1]
+    seen: dict[Hashable, int] = {}
+    return np.array([seen.setdefault(label, len(seen)) for label in labels], dtype=np.int64)
+
+
+def pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """One number for each pair of numbers."""
+    return first * (int(second.max(initial=0)) + 1) + second
+
+
+@dataclass(frozen=True)
+class Moments:
+    """One entry per part."""
+
+    count: np.ndarray
+    mean: np.ndarray
+    variance: np.ndarray
+    df: np.ndarray
+    defined: np.ndarray
+    """False with fewer than two groups of some kind, where the variance means nothing."""
+
+
+class _Grouping:
+    def __init__(self, part: np.ndarray, labels: np.ndarray) -> None:
+        found, self.group = np.unique(pairs(part, labels), return_inverse=True)
+        self.part = found // (int(labels.max(initial=0)) + 1)
+
+    def spread(
+        self, values: np.ndarray, used: np.ndarray, count: np.ndarray, mean: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """V = Σ s² / (1 − w) / n² and G = 1 / Σ w², for each group's sum s of y − mean and share w."""
+        sizes = np.bincount(self.group, used)
+        sums = np.bincount(self.group, values) - sizes * mean[self.part]
+        share = sizes / count[self.part]
+        variance = np.bincount(self.part, sums**2 / np.where(share < 1, 1 - share, 1), len(count)) / count**2
+        concentration = np.bincount(self.part, share**2, len(count))
+        return variance, 1 / np.where(concentration > 0, concentration, 1)
+
+
+class Clusters:
+    """Which answers go together. Built once, it serves any values and any selection of those answers.
+
+    All arguments are whole numbers from 0, one per answer. Without `annotators` the grouping is by image
+    alone. `part` splits the answers into `parts` that are estimated separately, such as subsets.
+    """
+
+    def __init__(
+        self,
+        images: np.ndarray,
+        annotators: np.ndarray | None = None,
+        part: np.ndarray | None = None,
+        parts: int = 1,
+    ) -> None:
+        self.part = np.zeros(len(images), dtype=np.int64) if part is None else part
+        self.parts = parts
+        labels = [images] if annotators is None else [images, annotators, pairs(annotators, images)]
+        self._groupings = [_Grouping(self.part, each) for each in labels]
+
+    def moments(self, values: np.ndarray, used: np.ndarray | None = None) -> Moments:
+        """Two ways: V = max(V_image + V_annotator − V_cell, each of the three), df = min(G) − 1.
+
+        Assumes that answers which share neither an image nor an annotator are independent.
+        """
+        used = np.ones(len(values)) if used is None else used.astype(float)
+        values = values * used
+        count = np.bincount(self.part, used, self.parts)
+        divisor = np.maximum(count, 1)
+        mean = np.bincount(self.part, values, self.parts) / divisor
+        spreads = [grouping.spread(values, used, divisor, mean) for grouping in self._groupings]
+        variance, groups = spreads[0]
+        if len(spreads) > 1:
+            (by_annotator, annotators), (by_cell, _) = spreads[1:]
+            variance = np.max([variance + by_annotator - by_cell, variance, by_annotator, by_cell], axis=0)
+            groups = np.minimum(groups, annotators)
+        variance = np.where(variance > _NO_VARIANCE, variance, 0)
+        return Moments(count.astype(np.int64), mean, variance, np.maximum(1, groups - 1), groups > 1)
