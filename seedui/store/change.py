@@ -96,12 +96,12 @@ class Change:
 
     def lease(self, lease: Lease) -> None:
         self.ledger.seq += 1
-        self.ledger.leases[lease.responder_id] = lease
+        self.ledger.set_lease(lease)
         self._leased[lease.responder_id] = self.ledger.seq
 
     def renew(self, lease: Lease, expires_at: float) -> None:
         self.ledger.seq += 1
-        self.ledger.leases[lease.responder_id] = replace(lease, expires_at=expires_at)
+        self.ledger.set_lease(replace(lease, expires_at=expires_at))
         self._renewed[lease.responder_id] = self.ledger.seq
 
     def flush(self, connection: Connection) -> None:

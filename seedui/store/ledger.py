@@ -31,6 +31,8 @@ class Ledger:
         self.by_id: dict[str, Response] = {}
         self.events: dict[str, Event] = {}
         self.leases: dict[str, Lease] = {}
+        self.lease_log: list[str] = []
+        """Whose lease changed, in order, for those who keep a tally."""
         self.withdrawn: set[str] = set()
         self.excluded: dict[str, str] = {}
         """The reason, for each person who is excluded now."""
@@ -57,6 +59,10 @@ class Ledger:
         self.by_id[response.response_id] = response
         if response.status != "error":
             self._answers[response.responder_id].setdefault(response.fingerprint, response)
+
+    def set_lease(self, lease: Lease) -> None:
+        self.leases[lease.responder_id] = lease
+        self.lease_log.append(lease.responder_id)
 
     def add_event(self, event: Event) -> None:
         if event.kind == Kind.WITHDRAWAL:

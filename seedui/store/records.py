@@ -82,12 +82,13 @@ class Kind(StrEnum):
     """The kinds of event, each with its subject and data."""
 
     SECRET = "secret"  # {"key"}: seals tokens and tickets
-    REVEAL = "reveal"  # a person or a browser saw an item's key or answers; no fingerprint means all items
+    REVEAL = "reveal"  # a person or browser, an item (or all): {"key"}, false if they saw only answers
+    CALL = "call"  # a visitor had a live model answer an item
     FLAG = "flag"  # a person, an item: {"problem", "comment"}
     BACKGROUND = "background"  # a person: {"answers": {question: answer}}
     EXCLUSION = "exclusion"  # a person: {"excluded", "reason", "by": "rule" | "owner" | "import"}
     WITHDRAWAL = "withdrawal"  # a person, all of whose other records are erased
-    STUDY = "study"  # the study's name: {"settings", "sample", "practice"}; items by fingerprint
+    STUDY = "study"  # the study's name: {"settings", "sample"}, the sample as fingerprints
     STUDY_STATE = "study_state"  # the study's name: {"state": "open" | "paused" | "closed"}
     INVITE = "invite"  # an invitation's id: {"label"}
     REVOCATION = "revocation"  # an invitation's id

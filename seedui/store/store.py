@@ -167,7 +167,7 @@ class Store:
             shared = (id_, share(who), share(item), at, choice, share(status), share(phase), share(study))
             ledger.add_response(Response._make((*shared, *rest)))
         for who, fingerprints, expires_at in new(tables.leases, _names(Lease)):
-            ledger.leases[who] = Lease(who, tuple(fingerprints), expires_at)
+            ledger.set_lease(Lease(who, tuple(fingerprints), expires_at))
         for row in new(tables.events, _names(Event)):
             ledger.add_event(Event(*row))
         ledger.seq = seq

@@ -1,0 +1,123 @@
+"""How many answers each item of a study has, and who holds the rest."""
+
+import heapq
+import random
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from seedui.items import Item
+from seedui.store import Ledger, Response
+
+
+class Pool:
+    """A running tally of the ledger. `follow` costs only what has changed since the last call."""
+
+    def __init__(self, study: str, sample: Sequence[Item], answers_per_item: int) -> None:
+        self.items = {item.fingerprint: item for item in sample}
+        self._study = study
+        self._wanted = answers_per_item
+        self._start_over(None)
+
+    def _start_over(self, epoch: object) -> None:
+        self.filled = dict.fromkeys(self.items, 0)
+        """Counted answers."""
+        self.unfilled = set(self.items)
+        self.free = set(self.items)
+        """Items with a place that is neither answered nor held."""
+        self.worked: Counter[str] = Counter()
+        """Each person's answers, practice and checks aside."""
+        self._holders: dict[str, set[str]] = {fingerprint: set() for fingerprint in self.items}
+        self._held: dict[str, dict[str, None]] = {}
+        self._held_from: dict[str, tuple[str, ...]] = {}
+        self._expiries: list[tuple[float, str]] = []
+        self._epoch = epoch
+        self._responses_read = self._leases_read = 0
+
+    def held_by(self, person: str) -> Mapping[str, None]:
+        """The unanswered items of a live lease, in order."""
+        return self._held.get(person, {})
+
+    def follow(self, ledger: Ledger, now: float) -> None:
+        if ledger.epoch is not self._epoch:
+            self._start_over(ledger.epoch)
+        for response in ledger.responses[self._responses_read :]:
+            if response.study == self._study and response.fingerprint in self.items:
+                self._count(response, excluded=response.responder_id in ledger.excluded)
+        self._responses_read = len(ledger.responses)
+        for person in dict.fromkeys(ledger.lease_log[self._leases_read :]):
+            self._hold(ledger, person, now)
+        self._leases_read = len(ledger.lease_log)
+        while self._expiries and self._expiries[0][0] <= now:
+            self._hold(ledger, heapq.heappop(self._expiries)[1], now, expiring=True)
+
+    def pick(self, count: int, has: Collection[str], rng: random.Random) -> list[str]:
+        """Free items for a person who already `has` some.
+
+        The least answered come first, so that the last people are not left with the same few items. Among
+        those, one question per image, and images with the most questions left first for the same reason.
+        """
+        levels: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        candidates = sorted(self.free.difference(has))
+        rng.shuffle(candidates)
+        for fingerprint in candidates:
+            levels[self._load(fingerprint)][self.items[fingerprint].image_id].append(fingerprint)
+        seen = Counter(self.items[fingerprint].image_id for fingerprint in has if fingerprint in self.items)
+        picked: list[str] = []
+        for _, images in sorted(levels.items()):
+            ranked = sorted(
+                ((seen[image] + turn, -len(left), place, fingerprint))
+                for place, (image, left) in enumerate(images.items())
+                for turn, fingerprint in enumerate(left)
+            )
+            for *_, fingerprint in ranked[: count - len(picked)]:
+                picked.append(fingerprint)
+                seen[self.items[fingerprint].image_id] += 1
+            if len(picked) == count:
+                break
+        return picked
+
+    def _load(self, fingerprint: str) -> int:
+        return self.filled[fingerprint] + len(self._holders[fingerprint])
+
+    def _count(self, response: Response, *, excluded: bool) -> None:
+        person, fingerprint = response.responder_id, response.fingerprint
+        if response.phase in ("main", "surplus"):
+            self.worked[person] += 1
+        if response.phase == "main" and not response.assisted and not excluded:
+            self.filled[fingerprint] += 1
+        full = self.filled[fingerprint] >= self._wanted
+        if full:
+            self.unfilled.discard(fingerprint)
+        for holder in [person, *(self._holders[fingerprint] if full else ())]:
+            self._release(holder, fingerprint)
+
+    def _hold(self, ledger: Ledger, person: str, now: float, *, expiring: bool = False) -> None:
+        lease = ledger.leases.get(person)
+        if lease and (lease.expires_at <= now or person in ledger.excluded):
+            lease = None
+        if lease and not expiring:
+            heapq.heappush(self._expiries, (lease.expires_at, person))
+        if lease and self._held_from.get(person) is lease.fingerprints:
+            return
+        for fingerprint in list(self.held_by(person)):
+            self._release(person, fingerprint)
+        self._held.pop(person, None)
+        self._held_from.pop(person, None)
+        if lease:
+            answered = ledger.answers(person)
+            held = [each for each in lease.fingerprints if each in self.unfilled and each not in answered]
+            self._held[person], self._held_from[person] = dict.fromkeys(held), lease.fingerprints
+            for fingerprint in held:
+                self._holders[fingerprint].add(person)
+                self._review(fingerprint)
+
+    def _release(self, person: str, fingerprint: str) -> None:
+        self._held.get(person, {}).pop(fingerprint, None)
+        self._holders[fingerprint].discard(person)
+        self._review(fingerprint)
+
+    def _review(self, fingerprint: str) -> None:
+        if self._load(fingerprint) < self._wanted:
+            self.free.add(fingerprint)
+        else:
+            self.free.discard(fingerprint)

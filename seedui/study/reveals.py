@@ -1,0 +1,43 @@
+"""Who has seen what. An answer given after seeing the key or others' choices is assisted."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+
+from seedui.store import Change, Event, Kind, Ledger, Responder
+from seedui.store.records import derived_id
+
+
+class Sight(IntEnum):
+    NOTHING = 0
+    ANSWERS = 1
+    KEY = 2
+
+
+def _subjects(person: Responder | None, browser: str) -> list[str]:
+    """The person, and the browsers that they use: someone can look first and give a name afterwards."""
+    browsers = {browser, person.details.get("browser", "") if person else ""} - {""}
+    return [*([person.responder_id] if person else []), *(f"browser {each}" for each in browsers)]
+
+
+def revealed(ledger: Ledger, person: Responder | None, browser: str, fingerprint: str) -> Sight:
+    return max(
+        (
+            Sight.KEY if event.data["key"] else Sight.ANSWERS
+            for subject in _subjects(person, browser)
+            for event in ledger.events_of(Kind.REVEAL, subject)
+            if event.fingerprint in ("", fingerprint)
+        ),
+        default=Sight.NOTHING,
+    )
+
+
+def reveal(
+    change: Change, person: Responder | None, browser: str, fingerprints: Iterable[str], sight: Sight
+) -> None:
+    """Record a look at these items. The empty fingerprint stands for all of them."""
+    subject = next(iter(_subjects(person, browser)), "unknown")
+    for fingerprint in fingerprints:
+        event_id = derived_id("v", subject, fingerprint, sight.name)
+        change.add_event(
+            Event(Kind.REVEAL, subject, fingerprint, {"key": sight is Sight.KEY}, event_id=event_id)
+        )

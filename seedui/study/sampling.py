@@ -1,0 +1,94 @@
+"""Which items a study asks about, which it keeps for practice, and its attention checks."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from seedui.items import Dataset, Item
+from seedui.store.records import derived_id
+
+
+def _drawn(items: Iterable[Item], *seed: object) -> list[Item]:
+    """A random order that depends on neither the file's order of rows nor Python's version."""
+    return sorted(items, key=lambda item: derived_id("", *map(str, seed), item.fingerprint))
+
+
+def _shares(sizes: Mapping[str, int], total: int, start: Mapping[str, int]) -> Counter[str]:
+    """Split `total` in proportion to `sizes` by largest remainder, with no part below its `start`."""
+    whole = sum(sizes.values())
+    parts = Counter(start)
+    for _ in range(total - parts.total()):
+        parts[max(sorted(sizes), key=lambda name: sizes[name] * total - parts[name] * whole)] += 1
+    return parts
+
+
+def draw_sample(dataset: Dataset, size: int | None, seed: int, keep: Sequence[str] = ()) -> list[str]:
+    """Fingerprints of `size` items, in proportion by subset and then subtype, starting with `keep`."""
+    kept = [dataset.by_fingerprint[fingerprint] for fingerprint in keep]
+    size = min(size or len(dataset), len(dataset))
+    sample = dict.fromkeys(keep)
+    drawn = _drawn(dataset, seed)
+    subsets = _shares(Counter(item.subset for item in drawn), size, Counter(item.subset for item in kept))
+    for subset, share in sorted(subsets.items()):
+        members = [item for item in drawn if item.subset == subset]
+        have = Counter(item.subtype for item in kept if item.subset == subset)
+        wanted = _shares(Counter(item.subtype for item in members), share, have)
+        for item in members:
+            if have[item.subtype] < wanted[item.subtype] and item.fingerprint not in sample:
+                have[item.subtype] += 1
+                sample[item.fingerprint] = None
+    return list(sample)
+
+
+def practice_items(dataset: Dataset, sample: Sequence[Item], count: int, seed: int) -> list[Item]:
+    """Up to `count` items outside the sample: on other images where there are any, across subsets."""
+    if not count:
+        return []
+    asked, shown = {item.fingerprint for item in sample}, {item.image_id for item in sample}
+    outside = _drawn((item for item in dataset if item.fingerprint not in asked), seed, "practice")
+    picked: list[Item] = []
+    while outside and len(picked) < count:
+        best = min(
+            outside,
+            key=lambda item: (
+                item.image_id in shown,
+                sum(item.image_id == other.image_id for other in picked),
+                sum(item.subset == other.subset for other in picked),
+            ),
+        )
+        outside.remove(best)
+        picked.append(best)
+    return picked
+
+
+def check_items(dataset: Dataset, count: int, seed: int) -> list[Item]:
+    """A real image and real choices, under a question that says which to pick."""
+    checks = []
+    for number in range(1, count + 1):
+        model = _drawn(dataset, seed, "check", number)[0]
+        index = random.Random(f"{seed} check {number}").randrange(len(model.choices))
+        question = f"To show that you read each question, please pick “{model.choices[index].strip()}” here."
+        checks.append(
+            replace(model, question_id=f"check-{number}", question=question, key=model.letters[index])
+        )
+    return checks
+
+
+def mixed_order(items: Iterable[Item], rng: random.Random) -> list[Item]:
+    """A random order in which each image comes up once before any comes up again."""
+    shuffled = list(items)
+    rng.shuffle(shuffled)
+    seen: Counter[str] = Counter()
+    rounds: dict[int, list[Item]] = defaultdict(list)
+    for item in shuffled:
+        rounds[seen[item.image_id]].append(item)
+        seen[item.image_id] += 1
+    order: list[Item] = []
+    for members in rounds.values():
+        # Shuffled again, or images with many questions would crowd the start of the first round.
+        rng.shuffle(members)
+        if order and order[-1].image_id == members[0].image_id:
+            members.reverse()
+        order += members
+    return order

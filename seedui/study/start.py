@@ -1,0 +1,58 @@
+"""Starting a study in a state folder, or taking it up again."""
+
+import logging
+
+from seedui.errors import SeeduiError
+from seedui.items import Dataset
+from seedui.store import Event, Kind, Ledger, Store
+from seedui.study.sampling import draw_sample
+from seedui.study.settings import StudySettings, spoiling_changes
+from seedui.study.study import Study
+
+log = logging.getLogger(__name__)
+
+
+def stored_study(store: Store) -> Study | None:
+    with store.read() as ledger:
+        return _stored(ledger, store.dataset)
+
+
+def start_study(store: Store, settings: StudySettings) -> Study:
+    dataset = store.dataset
+    if (settings.items or 0) > len(dataset):
+        log.warning(
+            "The study asks for %s items and the dataset has %s: using all.", settings.items, len(dataset)
+        )
+    with store.write() as change:
+        ledger = change.ledger
+        last = ledger.latest(Kind.STUDY)
+        joined = last and any(person.study == last.subject for person in ledger.responders.values())
+        # Until someone joins there is nothing to spoil, and the file may change freely.
+        running = _stored(ledger, dataset) if joined else None
+        if running and (reasons := spoiling_changes(running.settings, settings, len(dataset))):
+            raise SeeduiError(
+                f"People have joined the study in {store.state}, so {'; '.join(reasons)}. "
+                "Undo the change, or start a new study with another --state."
+            )
+        keep = list(running.pool.items) if running else []
+        data = {
+            "settings": settings.model_dump(),
+            "sample": draw_sample(dataset, settings.items, settings.seed, keep),
+        }
+        if not last or last.data != data:
+            change.add_event(Event(Kind.STUDY, running.name if running else settings.title, data=data))
+        started = _stored(ledger, dataset)
+    assert started
+    return started
+
+
+def _stored(ledger: Ledger, dataset: Dataset) -> Study | None:
+    if not (last := ledger.latest(Kind.STUDY)):
+        return None
+    if missing := sum(each not in dataset.by_fingerprint for each in last.data["sample"]):
+        raise SeeduiError(
+            f"{missing} of the {len(last.data['sample'])} items of the study “{last.subject}” are not in "
+            f"{dataset.name}. Open the study's own dataset with --data, or use another --state."
+        )
+    sample = [dataset.by_fingerprint[each] for each in last.data["sample"]]
+    return Study(last.subject, StudySettings.model_validate(last.data["settings"]), dataset, sample)

@@ -1,0 +1,157 @@
+"""A running study: each annotator's lease, what they see next, and whether their answer counts."""
+
+import random
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+from seedui.items import Dataset, Item
+from seedui.store import Change, Event, Kind, Lease, Ledger, Responder, Response
+from seedui.store.records import Phase
+from seedui.study import quality
+from seedui.study.pool import Pool
+from seedui.study.sampling import check_items, mixed_order, practice_items
+from seedui.study.settings import ExclusionRules, Feedback, StudySettings
+from seedui.study.shuffling import shuffled_order
+from seedui.study.work import Queue, State, Task
+
+# A lease is written this much longer than promised, so that most activity needs no write to renew it.
+_LEASE_SLACK = 1.05
+_NO_RULES = ExclusionRules()
+
+
+class Study:
+    """Call its methods inside `Store.write` or `Store.read`: their lock guards the pool."""
+
+    def __init__(self, name: str, settings: StudySettings, dataset: Dataset, sample: Sequence[Item]) -> None:
+        self.name = name
+        self.settings = settings
+        self.feedback: Feedback = settings.feedback
+        self.pool = Pool(name, sample, settings.answers_per_item)
+        self.quota = min(settings.items_per_annotator, len(sample))
+        checks = check_items(dataset, settings.attention_checks, settings.seed)
+        self.checks = {item.fingerprint: item for item in checks}
+        self._dataset = dataset
+        self._sample = sample
+        self._practice = practice_items(dataset, sample, settings.practice, settings.seed)
+
+    def item(self, fingerprint: str) -> Item | None:
+        return self._dataset.by_fingerprint.get(fingerprint) or self.checks.get(fingerprint)
+
+    def switch(self, ledger: Ledger) -> str:
+        """What the owner last chose: open, paused or closed."""
+        event = ledger.latest(Kind.STUDY_STATE, self.name)
+        return event.data["state"] if event else "open"
+
+    def prospect(self, ledger: Ledger, person: str = "") -> State:
+        """What a person who holds no items can expect; with no `person`, a newcomer."""
+        self.pool.follow(ledger, time.time())
+        switch, answers = self.switch(ledger), ledger.answers(person)
+        worked = self.pool.worked[person]
+        if worked >= self.quota or person in ledger.excluded:
+            return "finished"
+        if switch == "closed":
+            return "finished" if worked else "closed"
+        if all(each in answers for each in self.pool.unfilled):
+            return "finished" if worked else "full"
+        if switch == "paused":
+            return "paused"
+        return "waiting" if all(each in answers for each in self.pool.free) else "working"
+
+    def upcoming(self, change: Change, person: Responder, count: int, subset: str = "") -> Queue:
+        who, ledger = person.responder_id, change.ledger
+        answers = ledger.answers(who)
+        at_work = self.switch(ledger) == "open" and who not in ledger.excluded
+        held = self._lease(change, who) if at_work else {}
+        state = "working" if held else self.prospect(ledger, who)
+        worked = self.pool.worked[who]
+        checks = [item for item in self.checks.values() if item.fingerprint not in answers]
+        answered = worked + len(self.checks) - len(checks)
+        if not held:
+            return Queue("waiting" if state == "working" else state, [], answered, answered)
+        tasks = list(islice(self._tasks(who, answers, held, checks), count))
+        return Queue(state, tasks, answered, answered + len(held) + len(checks))
+
+    def phase(self, change: Change, person: Responder, task: Task) -> Phase:
+        if task.phase != "main":
+            return task.phase
+        self.pool.follow(change.ledger, time.time())
+        wanted = task.item.fingerprint in self.pool.unfilled and self.switch(change.ledger) != "closed"
+        return "main" if wanted and self.pool.worked[person.responder_id] < self.quota else "surplus"
+
+    def answered(self, change: Change, person: Responder) -> None:
+        who, ledger = person.responder_id, change.ledger
+        self._renew(change, who, time.time())
+        # Once the owner has ruled on a person, the rules leave them alone.
+        if self.settings.exclude != _NO_RULES and not ledger.latest(Kind.EXCLUSION, who):
+            conduct = quality.conduct(ledger.answers(who).values(), self.checks)
+            if breaches := conduct.breaches(self.settings.exclude, min(quality.ENOUGH_ANSWERS, self.quota)):
+                data = {"excluded": True, "reason": "; ".join(breaches), "by": "rule"}
+                change.add_event(Event(Kind.EXCLUSION, who, data=data))
+
+    def _lease(self, change: Change, who: str) -> Mapping[str, None]:
+        """Hold a person's whole task for them, as far as there are free items."""
+        pool, ledger, now = self.pool, change.ledger, time.time()
+        pool.follow(ledger, now)
+        held = pool.held_by(who)
+        short = self.quota - pool.worked[who] - len(held)
+        if short > 0 and pool.free:
+            has = {*ledger.answers(who), *held, *(item.fingerprint for item in self._practice_for(who))}
+            # After a lapse, the items that their page has already fetched come back first.
+            lapsed = ledger.leases[who].fingerprints if who in ledger.leases else ()
+            again = [each for each in lapsed if each in pool.free and each not in has][:short]
+            rng = random.Random(f"{self.settings.seed} {who} {len(has)}")
+            picked = pool.pick(short - len(again), has.union(again), rng)
+            fresh = [item.fingerprint for item in mixed_order((pool.items[each] for each in picked), rng)]
+            if again or fresh:
+                change.lease(Lease(who, (*held, *again, *fresh), self._expiry(now)))
+                pool.follow(ledger, now)
+        if held := pool.held_by(who):
+            self._renew(change, who, now)
+        return held
+
+    def _expiry(self, now: float, slack: float = _LEASE_SLACK) -> float:
+        return now + self.settings.lease_minutes * 60 * slack
+
+    def _renew(self, change: Change, who: str, now: float) -> None:
+        lease = change.ledger.leases.get(who)
+        if lease and now < lease.expires_at < self._expiry(now, slack=1):
+            change.renew(lease, self._expiry(now))
+
+    def _practice_for(self, who: str) -> list[Item]:
+        """Where too few items lie outside the study, each person practises on their own few inside it.
+
+        Those are then never theirs to answer, so the same few for everyone could never fill.
+        """
+        missing = min(self.settings.practice - len(self._practice), len(self._sample) - 1)
+        if missing <= 0:
+            return self._practice
+        return self._practice + random.Random(f"{who} practice").sample(self._sample, missing)
+
+    def _tasks(
+        self, who: str, answers: Mapping[str, Response], held: Mapping[str, None], checks: list[Item]
+    ) -> Iterator[Task]:
+        def task(item: Item, phase: Phase) -> Task:
+            seed = f"{self.settings.seed} {who} {item.fingerprint}"
+            return Task(
+                item, shuffled_order(item, seed) if self.settings.shuffle_choices else item.letters, phase
+            )
+
+        worked = self.pool.worked[who]
+        if not worked:
+            practice = self._practice_for(who)
+            yield from (task(item, "practice") for item in practice if item.fingerprint not in answers)
+        due = self._check_places(who, worked + len(held)) if checks else {}
+        waiting = list(checks)
+        for place, fingerprint in enumerate(held, start=worked):
+            while waiting and due[waiting[0].fingerprint] <= place:
+                yield task(waiting.pop(0), "check")
+            yield task(self.pool.items[fingerprint], "main")
+
+    def _check_places(self, who: str, length: int) -> dict[str, int]:
+        """One check in each equal stretch of the task, and never as its last item."""
+        rng = random.Random(f"{who} checks")
+        return {
+            fingerprint: int(length * (number + rng.random()) / len(self.checks))
+            for number, fingerprint in enumerate(self.checks)
+        }

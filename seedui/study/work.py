@@ -1,0 +1,48 @@
+"""What the answering routes need from a way of handing out items: a study, or informal answering."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from seedui.items import Item
+from seedui.store import Change, Responder
+from seedui.store.records import Phase
+from seedui.study.settings import Feedback
+
+State = Literal["working", "finished", "waiting", "full", "paused", "closed"]
+
+
+@dataclass(frozen=True)
+class Task:
+    """An item as one person is to see it."""
+
+    item: Item
+    order: str
+    phase: Phase = "main"
+
+
+@dataclass(frozen=True)
+class Queue:
+    state: State
+    tasks: list[Task]
+    answered: int
+    total: int
+
+    @property
+    def done(self) -> bool:
+        return self.state in ("finished", "full", "closed")
+
+
+class Work(Protocol):
+    name: str
+    """The study's name, or empty."""
+    feedback: Feedback
+
+    def item(self, fingerprint: str) -> Item | None: ...
+
+    def upcoming(self, change: Change, person: Responder, count: int, subset: str = "") -> Queue: ...
+
+    def phase(self, change: Change, person: Responder, task: Task) -> Phase:
+        """The phase of an answer that arrives now."""
+
+    def answered(self, change: Change, person: Responder) -> None:
+        """Called once an answer is stored."""
