@@ -29,7 +29,8 @@ def records() -> list[dict[str, str]]:
     for number, (subset, sheet) in enumerate(SHEETS, 1):
         for question in sheet.questions():
             key = keys[subset].pop()
-            choices = list(question.wrong)
+            # Left in order, the wrong choices would give the right one away as the one out of place.
+            choices = chance.sample(question.wrong, 3)
             choices.insert("ABCD".index(key), question.right)
             found.append(
                 {

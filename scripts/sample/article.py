@@ -8,7 +8,7 @@ from .question import EASY, HARD, MEDIUM, Question, ask, highest
 
 SUBTYPE = "encyclopedia"
 BEGUN, LIT, AUTOMATED, STEPS, HEIGHT, RANGE = 1868, 1874, 1987, 163, 41, 22
-# The year from which each lamp burned, its fuel, and its range in nautical miles.
+# The year from which each lamp burned, its source, and its range in nautical miles.
 LAMPS = (
     (LIT, "Colza oil", 12),
     (1896, "Paraffin", 15),
@@ -30,10 +30,18 @@ HISTORY = (
     f"April to September."
 )
 FACTS = {
-    "Location": "Averil Island", "Material": "Granite", "Height": f"{HEIGHT} m (135 ft)", "Focal height": "68 m (223 ft)",
-    "First lit": LIT, "Automated": AUTOMATED, "Range": f"{RANGE} nmi", "Signal": "3 flashes / 20 s",
-    "Fog signal": "1 blast / 45 s", "Operator": "Harbour Board", "Heritage": "Listed in 1971",
-}  # fmt: skip
+    "Location": "Averil Island",
+    "Material": "Granite",
+    "Height": f"{HEIGHT} m (135 ft)",
+    "Focal height": "68 m (223 ft)",
+    "First lit": LIT,
+    "Automated": AUTOMATED,
+    "Range": f"{RANGE} nmi",
+    "Signal": "3 flashes / 20 s",
+    "Fog signal": "1 blast / 45 s",
+    "Operator": "Harbour Board",
+    "Heritage": "Listed in 1971",
+}
 
 
 def _paragraph(c: Canvas, y: float, text: str) -> None:

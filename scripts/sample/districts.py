@@ -9,7 +9,7 @@ SUBTYPE = "choropleth map"
 GRID = (
     (("Skerrow", 610), ("Northmere", 740), ("High Tarn", 685), ("Caldwick", 820)),
     (("Westray Fen", 705), ("Ashcombe", 1130), ("Kingsmoor", 1345), ("Elverton", 960)),
-    (("Brinemouth", 890), ("Port Averil", 1520), ("Larkhill", 1210), ("Oxleaze", 775)),
+    (("Brinemouth", 890), ("Crownfield", 1520), ("Larkhill", 1210), ("Oxleaze", 775)),
     (("Selkie Head", 655), ("Tidewell", 1045), ("Redmarsh", 930), ("Yarrow", 580)),
 )
 RENT = {name: rent for row in GRID for name, rent in row}
@@ -82,7 +82,7 @@ def questions() -> list[Question]:
             MEDIUM,
             "Which district on the coast has the highest median rent?",
             highest(RENT.keys() - inland, RENT.__getitem__),
-            ["Elverton", "Port Averil", "Tidewell", "Brinemouth"],
+            ["Elverton", "Crownfield", "Tidewell", "Brinemouth"],
         ),
         ask(
             MEDIUM,
@@ -92,7 +92,7 @@ def questions() -> list[Question]:
         ),
         ask(
             HARD,
-            "How much more does a year's median rent cost in Kingsmoor than in the district just north of it?",
+            "How much more is a year's median rent in Kingsmoor than in the district just north of it?",
             f"${12 * (RENT['Kingsmoor'] - north[CELL['Kingsmoor'][1]]):,}",
             ["$660", "$1,620", "$7,260", "$7,920"],
         ),

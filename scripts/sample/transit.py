@@ -16,7 +16,7 @@ STATIONS = {
     "Foundry": (400, 560, "ne"), "Kiln Lane": (400, 620, "e"), "Airport": (400, 675, "e"),
     "Heron Park": (120, 150, "n"), "Abbey Fields": (190, 220, "w"), "Botanic Garden": (260, 290, "w"),
     "Ropewalk": (260, 460, "w"), "Stadium": (300, 560, "s"), "Glassworks": (510, 560, "s"),
-    "Marsh End": (610, 560, "s"), "Ferry Point": (710, 630, "s"), "Quarry Hill": (230, 150, "n"),
+    "Marsh End": (610, 560, "ne"), "Ferry Point": (710, 630, "s"), "Quarry Hill": (230, 150, "n"),
     "Hospital": (305, 240, "s"), "Clock Tower": (540, 240, "e"), "Playhouse": (540, 310, "e"),
     "Fish Market": (600, 450, "w"), "Lighthouse": (700, 450, "s"),
 }  # fmt: skip
@@ -87,13 +87,13 @@ def questions() -> list[Question]:
         ),
         ask(
             MEDIUM,
-            "On the Green line, how many stations lie between Abbey Fields and Glassworks, not counting those two?",
+            "How many other stations lie between Abbey Fields and Glassworks on the Green line?",
             green.index("Glassworks") - green.index("Abbey Fields") - 1,
             [4, 5, 6, 7],
         ),
         ask(
             HARD,
-            "What is the least number of stops from Hospital to Ropewalk, counting Ropewalk but not Hospital?",
+            "What is the least number of stops from Hospital to Ropewalk, not counting Hospital itself?",
             shortest(links, "Hospital", "Ropewalk"),
             [4, 5, 6, 7],
         ),

@@ -74,7 +74,7 @@ def questions() -> list[Question]:
         ask(MEDIUM, "How many services get less money than last year?", len(cut), [4, 5, 6, 7]),
         ask(
             HARD,
-            "In which department does the largest service take the greatest share of that department's money?",
+            "In which department does the largest service take the greatest share of the department's money?",
             highest(BUDGET, lambda name: max(cost for cost, _ in BUDGET[name].values()) / TOTALS[name]),
             BUDGET,
         ),
