@@ -82,7 +82,8 @@ class Mirror:
 
     def _sync(self) -> None:
         with self._store.read() as ledger:
-            seq, withdrawals, responders = ledger.seq, len(ledger.withdrawn), dict(ledger.responders)
+            seq, withdrawn, responders = ledger.seq, list(ledger.withdrawn), dict(ledger.responders)
+        withdrawals = len(withdrawn)
         # Only a process's first pass compares keys: two with different datasets must not undo each other.
         first = not self._keys
         keys = self._keys or self._digest_of_keys()
@@ -95,6 +96,8 @@ class Mirror:
                 file.writelines(self._lines(responders, mark.seq, seq))
         else:
             self._rewrite(responders, seq, ours=mark is not None and mark.seq <= seq)
+            for aside in self._store.state.glob("responses.edited-*.csv") if withdrawn else ():
+                _erase(aside, withdrawn)
         stat = self.path.stat()
         mark = _Mark(self._store.database_id, seq, withdrawals, keys, stat.st_size, stat.st_mtime_ns)
         self._mark_path.write_text(json.dumps(asdict(mark)), encoding="utf-8")
@@ -139,6 +142,22 @@ class Mirror:
             os.replace(fresh, self.path)
         finally:
             fresh.unlink(missing_ok=True)
+
+
+def _erase(path: Path, people: list[str]) -> None:
+    """Drop the rows that name these ids, as bytes: the editor chose the file's encoding and separator."""
+    ids = [person.encode() for person in people]
+    rows, quotes = [b""], 0
+    for line in path.read_bytes().splitlines(keepends=True):
+        rows[-1] += line
+        quotes += line.count(b'"')
+        if quotes % 2 == 0:
+            rows.append(b"")
+    kept = [row for row in rows if not any(each in row for each in ids)]
+    if len(kept) < len(rows):
+        fresh = path.with_name(".responses.new")
+        fresh.write_bytes(b"".join(kept))
+        os.replace(fresh, path)
 
 
 def _is_start_of(short: Path, whole: Path) -> bool:
