@@ -83,19 +83,34 @@ class Backup:
             return f"The backup {self.url} has not answered for {age:.0f} seconds."
         return ""
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._known
+
     def restore(self) -> None:
         """Bring the backup's rows into the database. Raises where it can't be read or written."""
         with self._lock:
             with failing_clearly(self.url, "created"):
                 self._shelf.create()
-            before = self._clock()
-            self._pull()
+            restored = self.fetch()
             with failing_clearly(self.url, "written"):
                 self._shelf.write(probe := draft_name(), b"seedui\n")
                 self._shelf.remove([probe])
             self._push()
-            if restored := self._clock() - before:
+            if restored:
                 log.info("Restored %s records from %s.", f"{restored:,}", self.url)
+
+    def fetch(self) -> int:
+        """Only read the backup into the database. Returns how many rows were new."""
+        before = self._clock()
+        # A mounted bucket's listing can be as stale as its writes are slow.
+        deadline = time.monotonic() + 4 * self._shelf.settling
+        with self._lock:
+            while missing := self._read_new():
+                if time.monotonic() >= deadline:
+                    raise StorageError(f"The backup {self.url} lists {missing}, which can't be found in it.")
+                time.sleep(1)
+        return self._clock() - before
 
     def start(self) -> None:
         self._thread.start()
@@ -175,7 +190,7 @@ class Backup:
         for table in tables.RECORD:
             for row in self._store.rows(table, after, upto):
                 if (entry := Entry(table.name, row)).key not in self._ahead:
-                    if table is tables.responses:
+                    if table is tables.responses and entry.person in responders:
                         yield Entry("responders", vars(responders[entry.person]))
                     yield entry
 
@@ -187,40 +202,45 @@ class Backup:
             self._lasting = time.monotonic() + self._shelf.settling
 
     def _pull(self) -> None:
-        """Read until a listing shows nothing new, as another instance may be compacting meanwhile."""
+        try:
+            self._read_new()
+        except StorageError as error:
+            if not isinstance(error.__cause__, FileNotFoundError):
+                raise
+            log.warning("The backup %s is gone, and will be written anew.", self.url)
+            self._start_over()
+            with failing_clearly(self.url, "created"):
+                self._shelf.create()
+
+    def _read_new(self) -> str:
+        """Read until a listing shows nothing new, as another instance may be compacting meanwhile.
+
+        Returns the name of a fragment that stays listed and can't be found, if there is one.
+        """
         missed: set[str] = set()
         while True:
-            try:
-                with failing_clearly(self.url, "read"):
-                    names = set(self._shelf.names())
-            except StorageError as error:
-                if isinstance(error.__cause__, FileNotFoundError):
-                    self._start_over()
-                    with failing_clearly(self.url, "created"):
-                        self._shelf.create()
-                raise
+            with failing_clearly(self.url, "read"):
+                names = set(self._shelf.names())
             if self._known.keys() - names:
                 self._start_over()
             self._replaced.update(dict.fromkeys(filter(is_abandoned_draft, names), 0.0))
             new = sorted(filter(fragment.is_fragment, names - self._known.keys() - self._replaced.keys()))
-            if not new:
-                return
-            if stuck := missed.intersection(new):
-                raise StorageError(f"The backup {self.url} lists {min(stuck)}, which can't be found in it.")
-            for name, data in self._fetch(new):
+            if missed.issuperset(new):
+                return min(new, default="")
+            for name, data in self._download(new):
                 if data is None:
                     missed.add(name)
                 else:
                     self._merge(name, data)
 
     def _start_over(self) -> None:
-        """Someone else removed a fragment: trust only what can be read again, and write the rest anew."""
+        """A fragment is gone or damaged: trust only what can be read again, and write the rest anew."""
         self._marks = [_Mark(0, self._settled().seen, 0.0)]
         self._known.clear()
         self._ahead.clear()
         self._replaced.clear()
 
-    def _fetch(self, names: list[str]) -> list[tuple[str, bytes | None]]:
+    def _download(self, names: list[str]) -> list[tuple[str, bytes | None]]:
         def read(name: str) -> tuple[str, bytes | None]:
             with failing_clearly(self.url, "read"):
                 try:
@@ -235,6 +255,8 @@ class Backup:
         try:
             yield from fragment.decode(data)
         except fragment.Unreadable as error:
+            if name in self._known:
+                self._start_over()
             raise StorageError(f"In the backup {self.url}, {name} {error}") from error
 
     def _merge(self, name: str, data: bytes) -> None:
@@ -255,7 +277,7 @@ class Backup:
             # The withdrawal goes first, or a crash could let an older copy bring the person back.
             self._push()
         if names := sorted(erased | _small_ones(self._known)):
-            found = {name: data for name, data in self._fetch(names) if data is not None}
+            found = {name: data for name, data in self._download(names) if data is not None}
             entries = (entry for name, data in found.items() for entry in self._entries(name, data))
             kept = (entry for entry in entries if entry.person not in withdrawn)
             self._write(fragment.new_name(beside=names[0]), kept)

@@ -53,7 +53,7 @@ class Summary:
 
 
 def new_name(beside: str = "") -> str:
-    """Names sort by the age of their oldest row, so a restore keeps the order of answers."""
+    """Names sort by the age of their oldest row, so a restore reads the earliest answers first."""
     stamp = beside.partition("-")[0] or f"{time.time_ns() // 1000:016d}"
     return f"{stamp}-{secrets.token_hex(8)}{SUFFIX}"
 

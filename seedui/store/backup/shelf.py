@@ -41,13 +41,14 @@ def is_abandoned_draft(name: str) -> bool:
 
 
 class Folder:
-    interval = 2.0
     keeps_history = False
 
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().absolute()
-        # A mounted bucket may take a closed file and upload it some seconds later.
-        self.settling = 10.0 if any(map(self.path.is_relative_to, mounted_buckets())) else 0.0
+        # A mounted bucket may put off an upload until writes have paused for two seconds. The longer
+        # interval leaves it that pause, and the settling time allows for the upload itself.
+        on_bucket = any(map(self.path.is_relative_to, mounted_buckets()))
+        self.interval, self.settling = (5.0, 10.0) if on_bucket else (2.0, 0.0)
 
     def create(self) -> None:
         self.path.mkdir(parents=True, exist_ok=True, mode=0o700)

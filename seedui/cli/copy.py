@@ -1,0 +1,75 @@
+"""`seedui copy`: move the record to another database, or bring a backup home."""
+
+import tempfile
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from seedui.cli.shared import Database, State
+from seedui.errors import SeeduiError
+from seedui.items import Credit, Dataset
+from seedui.store import Store, tables
+from seedui.store.backup import Backup
+
+# Rows carry their items with them, so a copy needs no download.
+_NO_ITEMS = Dataset("", "", (), Credit(""))
+
+
+def command(
+    to: Annotated[str | None, typer.Option(help="The database to copy into: postgresql://…")] = None,
+    from_backup: Annotated[
+        str | None, typer.Option(help="A backup to copy into the state folder. It is only read.")
+    ] = None,
+    state: State = Path("seedui-data"),
+    database: Database = None,
+) -> None:
+    """Copy answers, people and the study to another database, or from a backup. Safe to run again."""
+    if not to and not from_backup:
+        raise SeeduiError("Say where to copy: --to postgresql://USER@HOST/NAME, or --from-backup URL.")
+    if not from_backup and not database and not (state / "seedui.db").exists():
+        raise SeeduiError(f"{state} holds no database to copy. Name the study's folder with --state.")
+    with Store(state, _NO_ITEMS, database) as source:
+        if from_backup:
+            backup = Backup(source, from_backup)
+            added = backup.fetch()
+            if backup.is_empty:
+                raise SeeduiError(f"{backup.url} holds no backup. Name the folder with the .jsonl.gz files.")
+            _tell(added, backup.url, source)
+        if to:
+            with tempfile.TemporaryDirectory() as scratch, Store(Path(scratch), _NO_ITEMS, to) as target:
+                if target.database_id == source.database_id:
+                    raise SeeduiError("--to names the database that is being copied. Name another.")
+                _tell(copy_record(source, target), _place(source), target)
+
+
+def copy_record(source: Store, target: Store) -> int:
+    """Add what the target lacks, and return how many rows that was."""
+    with source.read() as ledger:
+        upto, leases = ledger.seq, list(ledger.leases.values())
+    added = 0
+    for table in tables.RECORD:
+        rows = source.rows(table, 0, upto)
+        while page := list(islice(rows, 2000)):
+            with target.write() as change:
+                added += sum(change.add_row(table.name, row) for row in page)
+    with target.write() as change:
+        without_lease = change.ledger.responders.keys() - change.ledger.leases.keys()
+        for lease in leases:
+            if lease.responder_id in without_lease:
+                change.lease(lease)
+    return added
+
+
+def _place(store: Store) -> str:
+    url = store.engine.url
+    return str(
+        url.database if url.get_backend_name() == "sqlite" else url.set(drivername="postgresql", query={})
+    )
+
+
+def _tell(added: int, origin: str, target: Store) -> None:
+    with target.read() as ledger:
+        print(f"Copied {added:,} new records from {origin} to {_place(target)}.")
+        print(f"It now holds {len(ledger.responses):,} responses by {len(ledger.responders):,} responders.")
