@@ -1,0 +1,162 @@
+"""Images that stay on disk until they are asked for."""
+
+import hashlib
+import io
+import re
+import struct
+import tempfile
+import threading
+import weakref
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
+from typing import IO, Any
+
+from seedui.errors import SeeduiError
+from seedui.items import limits
+from seedui.items.item import Picture
+
+Opener = Callable[[], IO[bytes]]
+
+# Each kind's first bytes, and what a whole file holds near its end.
+_KINDS = {
+    "Png": (rb"\x89PNG\r\n\x1a\n", b"IEND"),
+    "Jpeg": (rb"\xff\xd8\xff", b"\xff\xd9"),
+    "WebP": (rb"(?s)RIFF....WEBP", b""),
+    "Gif": (rb"GIF8[79]a", b";"),
+}
+_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, struct.error, zlib.error, zipfile.BadZipFile)
+_ORIENTATION = 0x0112
+
+
+class Spool:
+    """A nameless temporary file for images that can't be read quickly from where they came."""
+
+    def __init__(self) -> None:
+        self._file: IO[bytes] | None = None
+        self._lock = threading.Lock()
+
+    def add(self, data: bytes) -> Opener:
+        with self._lock:
+            try:
+                if self._file is None:
+                    self._file = tempfile.TemporaryFile(prefix="seedui-")  # noqa: SIM115
+                    weakref.finalize(self, self._file.close)
+                start = self._file.seek(0, 2)
+                self._file.write(data)
+                self._file.flush()
+            except OSError as error:
+                raise NoRoom(error) from error
+            return partial(self._open, self._file, start, len(data))
+
+    def _open(self, file: IO[bytes], start: int, size: int) -> IO[bytes]:
+        with self._lock:
+            file.seek(start)
+            return io.BytesIO(file.read(size))
+
+
+class NoRoom(SeeduiError):
+    def __init__(self, error: OSError) -> None:
+        super().__init__(
+            f"The data can't be unpacked into the temporary folder: {error.strerror}. "
+            "Free some space there, or set TMPDIR to another folder."
+        )
+
+
+class StoredImage:
+    """An item's `image`. Items that show one file share one of these."""
+
+    __slots__ = ("_digest", "_open", "_spool", "_turned", "name")
+
+    def __init__(self, name: str, opener: Opener, spool: Spool, digest: str = "") -> None:
+        self.name = name
+        self._open = opener
+        self._spool = spool
+        self._digest = digest
+        self._turned: Opener | None = None
+
+    @property
+    def digest(self) -> str:
+        self._digest = self._digest or digest_of(self.stored_bytes())
+        return self._digest
+
+    def stored_bytes(self) -> bytes:
+        with self._explained(), self._open() as file:
+            return file.read()
+
+    def read(self) -> Picture:
+        with self._explained():
+            with (self._turned or self._open)() as file:
+                data = file.read()
+            kind, image = self._header(io.BytesIO(data))
+            if data.rfind(_KINDS[kind][1]) < 0:
+                raise EOFError("it is cut short")
+            # Pillow decodes a whole PNG to look for EXIF, so look for the chunk's name first.
+            if (kind != "Png" or b"eXIf" in data) and image.getexif().get(_ORIENTATION) in range(2, 9):
+                data = _upright(image)
+                self._turned = self._spool.add(data)
+        return Picture(data, f"image/{kind.lower()}")
+
+    def check_header(self) -> None:
+        """Raise unless this starts as an image within the limits. Nothing is decoded."""
+        with self._explained(), self._open() as file:
+            self._header(file)
+
+    def decoded_size(self) -> tuple[int, int]:
+        """Width and height as shown, after decoding all of it."""
+        data = self.read().data
+        with self._explained():
+            _, image = self._header(io.BytesIO(data))
+            image.load()
+            return image.size
+
+    def _header(self, file: IO[bytes]) -> tuple[str, Any]:
+        start = file.read(12)
+        file.seek(0)
+        kind = next((kind for kind, (mark, _) in _KINDS.items() if re.match(mark, start)), None)
+        if start == b"version http":
+            raise SeeduiError(f"{self.name} is a Git LFS pointer. Run `git lfs pull` in its folder.")
+        if kind is None:
+            raise SeeduiError(f"{self.name} is not a PNG, JPEG, WebP or GIF. Save it as one of those.")
+        # Not Image.open, which has a pixel limit and a warning of its own.
+        image = getattr(import_module(f"PIL.{kind}ImagePlugin"), f"{kind}ImageFile")(file)
+        if image.width * image.height > limits.PIXELS:
+            raise SeeduiError(
+                f"{self.name} is {image.width:,}×{image.height:,}, "
+                f"over the limit of {limits.PIXELS:,} pixels. Scale it down."
+            )
+        return kind, image
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        from PIL.Image import DecompressionBombError
+
+        try:
+            yield
+        except FileNotFoundError as error:
+            raise SeeduiError(f"{self.name} is missing. Put the file back.") from error
+        except PermissionError as error:
+            raise SeeduiError(f"{self.name} can't be read: {error.strerror}. Check its rights.") from error
+        except DecompressionBombError as error:
+            raise SeeduiError(
+                f"{self.name} is over the limit of {limits.PIXELS:,} pixels. Scale it down."
+            ) from error
+        except _DAMAGE as error:
+            raise SeeduiError(f"{self.name} is broken ({error}). Replace it with a whole copy.") from error
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _upright(image: Any) -> bytes:
+    from PIL import ImageOps
+
+    buffer = io.BytesIO()
+    settings = {"JPEG": {"quality": 95, "subsampling": 0}, "WEBP": {"lossless": True}}.get(image.format, {})
+    profile = image.info.get("icc_profile")
+    ImageOps.exif_transpose(image).save(buffer, image.format, icc_profile=profile, **settings)
+    return buffer.getvalue()

@@ -1,0 +1,71 @@
+"""Finding out quickly whether a host will serve a file."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+from seedui.errors import SeeduiError
+
+T = TypeVar("T")
+
+PATIENCE = 4.0
+"""Seconds for a host to answer. With start-up, the sample is then open within ten."""
+
+
+class Unreachable(SeeduiError):
+    """One copy can't be had. The message is the cause alone."""
+
+
+def start(call: Callable[[], T], host: str, patience: float) -> Callable[[], T]:
+    """Begin `call`, and return what waits for it. No socket timeout covers DNS, so this uses a thread."""
+    outcome: Future[T] = Future()
+    deadline = time.monotonic() + patience
+
+    def run() -> None:
+        try:
+            if os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE"):
+                raise Unreachable("it is not downloaded, and HF_HUB_OFFLINE is set")
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    def wait() -> T:
+        try:
+            return outcome.result(max(0, deadline - time.monotonic()))
+        except TimeoutError:
+            raise Unreachable(f"{host_name(host)} gave no answer in {patience:g} seconds") from None
+
+    threading.Thread(target=run, daemon=True).start()
+    return wait
+
+
+def touch(url: str) -> None:
+    """Fetch the start of a file, from the storage host that it redirects to: a firewall may block only that."""
+    import httpx
+
+    try:
+        with httpx.stream(
+            "GET", url, headers={"Range": "bytes=0-0"}, follow_redirects=True, timeout=30
+        ) as reply:
+            reply.raise_for_status()
+            if "text/html" in reply.headers.get("content-type", ""):
+                raise Unreachable(f"{host_name(url)} sent a web page in place of the data")
+            next(reply.iter_raw(), None)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise failure(url, error) from error
+
+
+def failure(url: str, error: BaseException) -> Unreachable:
+    """Without the URL, which may hold a password or a signature."""
+    if status := getattr(getattr(error, "response", None), "status_code", None):
+        return Unreachable(f"{host_name(url)} answered {status}")
+    return Unreachable(
+        f"{host_name(url)} can't be reached ({str(error).partition(chr(10))[0] or type(error).__name__})"
+    )
+
+
+def host_name(url: str) -> str:
+    return url.split("://")[-1].partition("/")[0].rpartition("@")[2]
