@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from seedui.errors import SeeduiError
 from seedui.items import Dataset, Item
-from seedui.stats import wilson
+from seedui.stats.intervals import wilson
 from seedui.store import Change, Event, Kind, Ledger, Snapshot, Store
 from seedui.store.change import storable
 from seedui.store.csv_log import document, iso_time
@@ -109,7 +109,8 @@ def accepted_letters(item: Item, letters: Iterable[str]) -> frozenset[str]:
     wanted = set(letters)
     if unknown := wanted - set(item.letters):
         raise SeeduiError(
-            f'"{min(unknown)}" is not a choice of item {item.question_id}. Name letters from A to {item.letters[-1]}.'
+            f'"{min(unknown)}" is not a choice of item {item.question_id}. '
+            f"Name letters from A to {item.letters[-1]}."
         )
     return frozenset().union(*map(item.twins, wanted))
 

@@ -1,0 +1,88 @@
+"""`seedui audit`: items ranked by doubt about their key."""
+
+import json
+import logging
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from seedui.cli.shared import Place, with_place
+from seedui.report.audit.ranking import Doubt, audit
+from seedui.report.audit.rulings import Ruling, key_error_rate, standing
+
+log = logging.getLogger(__name__)
+
+_TEXT_ROWS = 30
+
+
+@with_place
+def command(
+    place: Place,
+    format: Annotated[Literal["text", "json"], typer.Option(help="The form of the result.")] = "text",
+    limit: Annotated[
+        int | None,
+        typer.Option(
+            min=1, help=f"How many items to list. Text lists up to {_TEXT_ROWS} disputed ones, JSON all."
+        ),
+    ] = None,
+) -> None:
+    """Rank items by doubt about their key, each with a suggested key and the evidence."""
+    with place.open(fall_back=True) as store:
+        snapshot = store.snapshot()
+    found, rulings = audit(snapshot), standing(snapshot, snapshot.dataset)
+    notes = [*found.notes, *([rate.sentence] if (rate := key_error_rate(snapshot)) else [])]
+    if format == "json":
+        log.warning("%s", " ".join(notes))
+        entries = [_entry(each, rulings.get(each.item.fingerprint)) for each in found.doubts[:limit]]
+        print(json.dumps(entries, indent=2, ensure_ascii=False))
+        return
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.print(" ".join(notes))
+    disputed = [each for each in found.doubts if each.is_disputed]
+    if listed := found.doubts[:limit] if limit else disputed[:_TEXT_ROWS]:
+        console.print(_table(listed, rulings))
+    console.print(
+        f"Disputed: {len(disputed):,} of {len(found.doubts):,} items.", end=" " if disputed else "\n"
+    )
+    if disputed:
+        console.print("Rule on them in the app's Audit tab.")
+
+
+def _entry(doubt: Doubt, ruling: Ruling | None) -> dict[str, Any]:
+    return {
+        "question_id": doubt.item.question_id,
+        "doubt": round(doubt.doubt, 6),
+        "suggested_key": doubt.suggested_key,
+        "key": doubt.item.key,
+        "people": doubt.tally("human"),
+        "models": doubt.tally("model"),
+        "flags": [{"problem": flag.problem, "comment": flag.comment} for flag in doubt.flags],
+        "defects": [defect.text for defect in doubt.defects],
+        "ruling": ruling and {"ruling": ruling.verdict, "accepted": ruling.letters},
+    }
+
+
+def _table(doubts: Sequence[Doubt], rulings: Mapping[str, Ruling]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for name in ("item", "doubt", "key", "suggested", "evidence"):
+        table.add_column(name, overflow="fold")
+    for each in doubts:
+        evidence = [
+            f"{name} " + " ".join(f"{letter}×{count}" for letter, count in tally.items())
+            for name, tally in (("people", each.tally("human")), ("models", each.tally("model")))
+            if tally
+        ]
+        evidence += [
+            f"{n} flagged {label}" for label, n in Counter(flag.label for flag in each.flags).items()
+        ]
+        evidence += [defect.text for defect in each.defects]
+        if ruling := rulings.get(each.item.fingerprint):
+            evidence.append(f"ruled: {ruling.verdict} {ruling.letters}")
+        cells = (each.item.question_id, f"{each.doubt:.2f}", each.item.key, each.suggested_key)
+        table.add_row(*cells, "; ".join(evidence))
+    return table
