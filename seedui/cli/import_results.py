@@ -1,0 +1,26 @@
+"""`seedui import`: a harness's results, or a responses CSV."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from seedui.cli.shared import Place, with_place
+from seedui.results import import_results
+
+
+@with_place
+def command(
+    place: Place,
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...",
+            help="Output of evalscope, lmms-eval or VLMEvalKit, or a responses CSV: files, folders or zips.",
+        ),
+    ],
+    name: Annotated[str, typer.Option(help="What to call a harness's model, if not as its files do.")] = "",
+) -> None:
+    """Add another harness's results, or people's answers from a CSV. It adds all of them or none."""
+    with place.open(fall_back=False) as store:
+        print(import_results(store, files, name=name, encoding=place.encoding))

@@ -1,0 +1,79 @@
+"""Responses that have been read and checked, and their one write."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from seedui.errors import SeeduiError
+from seedui.items import Item
+from seedui.results.summary import ALREADY, Imported, Score
+from seedui.store import Change, Event, Kind, Reply, Responder, Response
+from seedui.store.records import derived_id
+
+REPEATED = "repeated (the first answer stands)"
+
+
+class OtherDataset(SeeduiError):
+    """Results with no item of the open dataset."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    response: Response
+    item: Item
+    reply: Reply
+    former_id: str = ""
+    """The id that the file gave it."""
+
+
+@dataclass
+class Batch:
+    """One responder's rows."""
+
+    responder: Responder
+    place: str
+    entries: list[Entry] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    excluded: bool = False
+
+
+def write(change: Change, batch: Batch) -> Imported:
+    ledger, responder, skipped = change.ledger, batch.responder, batch.skipped
+    who = responder.responder_id
+    firsts: dict[str, Entry] = {}
+    added = 0
+    for entry in sorted(batch.entries, key=lambda entry: entry.response.answered_at):
+        response = entry.response
+        first = firsts.setdefault(response.response_id, entry)
+        here = ledger.by_id.get(response.response_id) or ledger.by_id.get(entry.former_id)
+        if who in ledger.withdrawn:
+            skipped["withdrawn"] += 1
+        elif here and here.fingerprint == response.fingerprint and here.choice == response.choice:
+            skipped[ALREADY] += 1
+        elif first is not entry or response.response_id in ledger.by_id:
+            skipped[REPEATED] += 1
+        else:
+            change.add_responder(responder)
+            added += change.add_response(response, entry.item, entry.reply)
+    # Any ruling made here stands, so an old download never undoes the owner's decision.
+    if batch.excluded and who in ledger.responders and not ledger.latest(Kind.EXCLUSION, who):
+        data = {"excluded": True, "reason": "Marked as excluded in an imported file", "by": "import"}
+        change.add_event(Event(Kind.EXCLUSION, who, data=data, event_id=derived_id("e", "import", who)))
+    if responder.kind != "model":
+        return Imported(who, responder.name, responder.kind, added, dict(skipped))
+    answered = [entry for entry in firsts.values() if entry.response.status != "error"]
+    return Imported(
+        who,
+        responder.name,
+        responder.kind,
+        added,
+        dict(skipped),
+        harness=str(responder.details.get("harness", "")),
+        score=_score([entry.response.choice in entry.item.accepted for entry in answered]),
+        harness_score=_score([entry.response.harness_correct for entry in firsts.values()]),
+        reported_score=responder.details.get("reported_score"),
+    )
+
+
+def _score(verdicts: list[bool | None]) -> Score | None:
+    known = [verdict for verdict in verdicts if verdict is not None]
+    return Score(sum(known), len(known)) if known else None
