@@ -139,8 +139,8 @@ class Models:
                 notes.append(f"its rows do not give the score in {report.file}. Are both of one run?")
         if changed := other_keys(pairs):
             notes.append(
-                f'{harness} had another key for {counted(len(changed), "item")}, such as "{changed[0].question_id}". '
-                "Its score is by its own keys."
+                f"{harness} had another key for {counted(len(changed), 'item')}, such as "
+                f'"{changed[0].question_id}". Its score is by its own keys.'
             )
         if not any(sample.question or sample.prompt for sample in run.samples):
             notes.append("the file has no question text, so its rows were matched by id alone.")

@@ -116,8 +116,8 @@ def _refusal(run: Run, dataset: Dataset, pairs: Pairs) -> SeeduiError:
 def _other_dataset(run: Run, dataset: Dataset, evidence: str) -> OtherDataset:
     task = f'"{run.origin.task}"' if run.origin.task else "another dataset"
     return OtherDataset(
-        f'{run.file} holds {run.origin.harness} results for {task}, and the open dataset is "{dataset.name}": '
-        f"{evidence}. Name the dataset that was run with --data."
+        f"{run.file} holds {run.origin.harness} results for {task}, and the open dataset is "
+        f'"{dataset.name}": {evidence}. Name the dataset that was run with --data.'
     )
 
 
