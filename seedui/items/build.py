@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -9,7 +10,7 @@ from typing import Any, Literal
 from seedui.errors import SeeduiError
 from seedui.items.benchmark import PUBLISHED
 from seedui.items.columns import WANTED, Columns
-from seedui.items.forms.rows import Number, Row, as_text, column_name
+from seedui.items.forms.rows import Row, as_text, column_name
 from seedui.items.image_cells import ImageFinder, path_name
 from seedui.items.images import NoRoom, StoredImage, digest_of
 from seedui.items.item import LETTERS, Item, plain_text
@@ -18,8 +19,10 @@ from seedui.items.keys import Answer, read_keys
 ONLY_SUBSET = "general"
 """The subset of an item that is given none."""
 
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+
 Checks = Literal["exists", "header", "decode"]
-"""How closely to look at each image."""
+"""How closely to look at each image. `exists` is for a download that was checked when it came."""
 
 
 @dataclass(frozen=True)
@@ -81,10 +84,15 @@ def build(rows: Iterable[Row], finder: ImageFinder, key_base: int | None, checks
     for what, there in (("answer", "key"), ("image", "images")):
         if not any(getattr(columns, there) for columns in layouts.values()):
             raise SeeduiError(f"{name} has no {what} column. It needs {WANTED}.")
+    # pandas writes a column of whole numbers as 12.0 once it has held a gap.
+    if all(re.fullmatch(r"(\d+\.0)?", draft.question_id) for draft in drafts):
+        for draft in drafts:
+            draft.question_id = draft.question_id.removesuffix(".0")
     _add_keys(name, drafts, key_base)
     sizes = _add_images(drafts, finder, checks)
     _check_ids(drafts, given=any(columns.question_id for columns in layouts.values()))
-    items = _items(drafts)
+    ids_kept = checks == "exists" and all(columns.image_id == "image_id" for columns in layouts.values())
+    items = _items(drafts, ids_kept=ids_kept)
     problems = [*skipped, *(problem for draft in drafts for problem in draft.problems)]
     return Built(
         tuple(items),
@@ -99,13 +107,10 @@ def _draft(row: Row, columns: Columns, finder: ImageFinder) -> _Draft:
     def text(column: str) -> str:
         return as_text(values.get(column)) if column else ""
 
-    question_id = text(columns.question_id).strip()
-    if isinstance(values.get(columns.question_id), Number):
-        question_id = question_id.removesuffix(".0")
     draft = _Draft(
         row.file,
         row.number,
-        question_id,
+        text(columns.question_id).strip(),
         text(columns.question),
         plain_text(text(columns.subset)),
         plain_text(text(columns.subtype)),
@@ -131,10 +136,8 @@ def _draft(row: Row, columns: Columns, finder: ImageFinder) -> _Draft:
         raise
     except SeeduiError as error:
         draft.note(error)
-    if re.search(
-        "[\ud800-\udfff]",
-        "".join((question_id, draft.question, *(draft.answer.choices if draft.answer else ()))),
-    ):
+    texts = draft.question_id, draft.question, *(draft.answer.choices if draft.answer else ())
+    if _HALF_CHARACTER.search("".join(texts)):
         draft.note("its text holds half of a Unicode character (a lone \\ud800 to \\udfff). Correct it.")
     return draft
 
@@ -163,7 +166,7 @@ def _add_keys(name: str, drafts: list[_Draft], base: int | None) -> None:
                 either = " Either one counts as right." if key in (twin, letter) else ""
                 draft.note(f"choices {twin} and {letter} are the same.{either}", "oddity")
     if hinted := next((draft for draft in drafts if "hint" in draft.metadata), None):
-        hinted.note("hints are kept as metadata, and are shown to neither people nor models.", "oddity")
+        hinted.note("hints are kept as metadata, and people are not shown them.", "oddity")
 
 
 def _add_images(drafts: list[_Draft], finder: ImageFinder, checks: Checks) -> dict[object, tuple[int, int]]:
@@ -177,8 +180,8 @@ def _add_images(drafts: list[_Draft], finder: ImageFinder, checks: Checks) -> di
         try:
             if isinstance(draft.cell, StoredImage):
                 image = draft.cell
-            elif draft.cell in held:
-                image = held[draft.cell]
+            elif holder := held.get(draft.cell) or held.get(draft.cell.removesuffix(".0")):
+                image = holder
             elif held and draft.cell.isdigit():
                 raise SeeduiError(
                     f"its image is that of index {draft.cell}, which has none. Correct the cell."
@@ -213,19 +216,17 @@ def _check_ids(drafts: list[_Draft], *, given: bool) -> None:
             draft.note(f"{what} is repeated from {where}. Give each item an id of its own, or remove one.")
 
 
-def _items(drafts: list[_Draft]) -> list[Item]:
+def _items(drafts: list[_Draft], *, ids_kept: bool) -> list[Item]:
     shown = [(draft, draft.image) for draft in drafts if draft.image]
-    by_name = _names_tell_images_apart([(draft.image_name, image) for draft, image in shown])
-    spellings = {name: name for name in PUBLISHED}
-    if not {draft.subset.casefold() for draft in drafts} <= {"", *spellings}:
-        spellings = {}
+    by_name = ids_kept or _names_tell_images_apart([(draft.image_name, image) for draft, image in shown])
+    subsets = _spellings({draft.subset: None for draft in drafts})
     return [
         Item(
             draft.question_id,
             draft.question,
             draft.answer.choices,
             draft.key,
-            spellings.setdefault(draft.subset.casefold(), draft.subset) or ONLY_SUBSET,
+            subsets[draft.subset],
             draft.subtype,
             draft.image_name if by_name else image.digest,
             image,
@@ -234,6 +235,13 @@ def _items(drafts: list[_Draft]) -> list[Item]:
         for draft, image in shown
         if draft.answer and all(problem.level != "error" for problem in draft.problems)
     ]
+
+
+def _spellings(subsets: Iterable[str]) -> dict[str, str]:
+    """One spelling for `Chart`, `chart` and `chart.`: the benchmark's, or else the file's first."""
+    folded = {subset: unicodedata.normalize("NFKC", subset).casefold().rstrip(".") for subset in subsets}
+    first = {name: name for name in PUBLISHED if set(folded.values()) <= {"", *PUBLISHED}}
+    return {subset: first.setdefault(name, subset) or ONLY_SUBSET for subset, name in folded.items()}
 
 
 def _names_tell_images_apart(named: list[tuple[str, StoredImage]]) -> bool:

@@ -80,6 +80,14 @@ def is_header(names: Set[str]) -> bool:
     return bool(columns.question and (columns.choices or columns.lettered))
 
 
+def lacking(names: Iterable[str]) -> str:
+    """What a table with these columns needs to be one of questions."""
+    columns = Columns.of(names)
+    if columns.question:
+        return "the choices too: in columns choice_A, choice_B and so on, or as a list in choices"
+    return "a column named question too" if columns.choices or columns.lettered else WANTED
+
+
 def _is_row_number(name: str) -> bool:
     return name.startswith(("unnamed:", "_index_level_"))
 

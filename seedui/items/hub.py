@@ -3,6 +3,7 @@
 import logging
 import os
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,6 +17,10 @@ from seedui.items.local import Found, read_files, read_path
 from seedui.items.network import Unreachable
 
 log = logging.getLogger(__name__)
+
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
+_CARD_IMAGES = 10
+"""Up to this many images in a repository are taken to illustrate its card."""
 
 
 def endpoint() -> str:
@@ -55,7 +60,7 @@ def download_authors_copy() -> Path:
 
 
 def download(repo: str, parts: list[str], revision: str | None, options: ReadOptions) -> Found:
-    """Any dataset. `parts` are its configuration, its split, or both."""
+    """Any dataset. `parts` are its configuration, its split or both, or else the path of its table."""
     from huggingface_hub import HfApi
 
     api = HfApi(endpoint())
@@ -65,16 +70,18 @@ def download(repo: str, parts: list[str], revision: str | None, options: ReadOpt
             return api.dataset_info(repo, revision=revision, timeout=30)
 
     info = network.start(look_up, endpoint(), 2 * network.PATIENCE)()
-    if parts or any(file.rfilename.endswith((".parquet", ".arrow")) for file in info.siblings or ()):
+    kinds = Counter(Path(file.rfilename).suffix.lower() for file in info.siblings or ())
+    # `datasets` would leave behind the images that a table names, and retype a CSV's choices.
+    loose_images = kinds[".zip"] or sum(kinds[kind] for kind in _IMAGE_SUFFIXES) > _CARD_IMAGES
+    if (kinds[".parquet"] or kinds[".arrow"]) and not loose_images:
         found = load(repo, parts, info.sha, options)
     else:
-        # `datasets` would leave behind the images that a CSV or JSON file names.
         log.info("Downloading %s.", repo)
         with _explained():
             folder = api.snapshot_download(
                 repo, repo_type="dataset", revision=info.sha, cache_dir=cache.hub_cache()
             )
-        found = read_path(Path(str(folder)), options, "header")
+        found = read_path(Path(str(folder), *parts), options, "header")
     if found.name == benchmark.NAME:
         return found
     card = info.card_data or {}
@@ -92,6 +99,9 @@ def load(repo: str, parts: list[str], revision: str, options: ReadOptions) -> Fo
     """Through `datasets`, which knows a repository's configurations and splits."""
     log.info("Downloading %s.", repo)
     import datasets
+
+    # Otherwise it reports each load to a counter, and asks a second host for a summary.
+    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = datasets.config.USE_PARQUET_EXPORT = False
 
     work = cache.own_folder("downloads", repo)
     work.parent.mkdir(parents=True, exist_ok=True)
@@ -137,7 +147,7 @@ def _explained() -> Iterator[None]:
     except GatedRepoError as error:
         raise Unreachable("it is gated: accept its terms on the Hub, and set HF_TOKEN") from error
     except RepositoryNotFoundError as error:
-        raise Unreachable("there is no such folder or Hub dataset (a private one needs HF_TOKEN)") from error
+        raise Unreachable("the Hub has no such dataset (a private one needs HF_TOKEN)") from error
     except RevisionNotFoundError as error:
         raise Unreachable("it has no such revision") from error
     except Exception as error:  # The two libraries and their transports share no error type.

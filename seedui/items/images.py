@@ -10,7 +10,7 @@ import weakref
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from importlib import import_module
 from typing import IO, Any
@@ -19,7 +19,7 @@ from seedui.errors import SeeduiError
 from seedui.items import limits
 from seedui.items.item import Picture
 
-Opener = Callable[[], IO[bytes]]
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 # Each kind's first bytes, and what a whole file holds near its end.
 _KINDS = {
@@ -30,6 +30,7 @@ _KINDS = {
 }
 _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, struct.error, zlib.error, zipfile.BadZipFile)
 _ORIENTATION = 0x0112
+_SAVING: dict[str, dict[str, Any]] = {"JPEG": {"quality": 95, "subsampling": 0}, "WEBP": {"lossless": True}}
 
 
 class Spool:
@@ -156,7 +157,8 @@ def _upright(image: Any) -> bytes:
     from PIL import ImageOps
 
     buffer = io.BytesIO()
-    settings = {"JPEG": {"quality": 95, "subsampling": 0}, "WEBP": {"lossless": True}}.get(image.format, {})
     profile = image.info.get("icc_profile")
-    ImageOps.exif_transpose(image).save(buffer, image.format, icc_profile=profile, **settings)
+    ImageOps.exif_transpose(image).save(
+        buffer, image.format, icc_profile=profile, **_SAVING.get(image.format, {})
+    )
     return buffer.getvalue()

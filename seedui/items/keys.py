@@ -13,6 +13,7 @@ from seedui.items.item import LETTERS, plain_text
 _LETTER = re.compile(r"(?:(?:choice|option)[ _]?)?\(?([a-z])[.):]?", re.IGNORECASE | re.ASCII)
 _LABELLED = re.compile(r"\(?([A-Z])[.):] (.+)")
 _POSITION = re.compile(r"([0-9]{1,2})(?:\.0)?")
+_STRAIGHT = str.maketrans("‘’“”–—−", "''\"\"---")
 _BASES = ("from 0", "from 1")
 _BY_COLUMN = {
     "answerletter": ("letter",),
@@ -59,6 +60,11 @@ def _only(readings: dict[str, int], way: str) -> bool:
     return readings.keys() - set(_BASES) == {way}
 
 
+def _loose(text: str) -> str:
+    """Without the case, quotes and dashes that a word processor changes."""
+    return text.casefold() if text.isascii() else text.casefold().translate(_STRAIGHT)
+
+
 def _readings(answer: Answer, base: int | None) -> dict[str, int]:
     text, found = plain_text(answer.text), {}
     choices = [plain_text(choice) for choice in answer.choices]
@@ -68,7 +74,7 @@ def _readings(answer: Answer, base: int | None) -> dict[str, int]:
         at = LETTERS.index(labelled[1])
         if choices[at : at + 1] == [labelled[2]]:
             found["letter"] = at
-    alike = {choice for choice in choices if choice.casefold() == text.casefold()}
+    alike = {choice for choice in choices if _loose(choice) == _loose(text)}
     if text and (text in alike or len(alike) == 1):
         found["text"] = choices.index(text if text in alike else alike.pop())
     if position := _POSITION.fullmatch(text):

@@ -1,24 +1,27 @@
 """Questions on this machine: a file, a folder or a zip."""
 
+import logging
 import posixpath
 import re
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
 from seedui.errors import SeeduiError
 from seedui.items import benchmark
 from seedui.items.build import Built, Checks, build
-from seedui.items.columns import WANTED, is_header
+from seedui.items.columns import WANTED, is_header, lacking
 from seedui.items.image_cells import ImageFinder
 from seedui.items.item import Credit, ReadOptions
 from seedui.items.tables import SUFFIXES, Request, Row, WrongColumns, stream_rows
 from seedui.items.trees import Archive, Folder, Tree, open_file
 
-_Opener = Callable[[str], IO[bytes]]
+log = logging.getLogger(__name__)
+
+_MOST_TABLES = 10
 _SHARD = re.compile(r"-\d{5}-of-(\d{5})")
 _NOT_QUESTIONS = ("state.json", "dataset_info.json", "dataset_infos.json", "dataset_dict.json")
 
@@ -30,6 +33,17 @@ class Found:
     credit: Credit
 
 
+@dataclass(frozen=True)
+class _Table:
+    tree: Tree
+    names: list[str]
+    rows: Iterator[Row]
+
+
+class _NoQuestions(SeeduiError):
+    pass
+
+
 def read_path(path: Path, options: ReadOptions, checks: Checks) -> Found:
     tree: Tree
     if path.is_dir():
@@ -38,24 +52,24 @@ def read_path(path: Path, options: ReadOptions, checks: Checks) -> Found:
         tree = Archive(open_file(path), path.name)
     else:
         return read_files([path], options, checks)
-    tree, names = _questions(tree, path.name, options)
-    return _read(tree, tree.open, names, path.name, options, checks)
+    return _read(_questions(tree, path.name, options), path.name, options, checks)
 
 
 def read_files(paths: list[Path], options: ReadOptions, checks: Checks) -> Found:
     """Tables in one folder, as one dataset. The owner named them, so they may be links to anywhere."""
     folder, names = paths[0].parent, [path.name for path in paths]
-    tree = Folder(folder, options.allow_outside_paths)
-    return _read(tree, lambda name: open_file(folder / name), names, names[0], options, checks)
+    if (parts := _parts(names)) > len(names):
+        log.warning("%s is one of %d parts. Name their folder to open them all.", names[0], parts)
+    rows = _rows(lambda name: open_file(folder / name), names, options)
+    table = _Table(Folder(folder, options.allow_outside_paths), names, rows)
+    return _read(table, names[0], options, checks)
 
 
-def _read(
-    tree: Tree, opener: _Opener, names: list[str], label: str, options: ReadOptions, checks: Checks
-) -> Found:
-    built = build(_rows(opener, names, options), ImageFinder(tree), options.key_base, checks)
+def _read(table: _Table, label: str, options: ReadOptions, checks: Checks) -> Found:
+    built = build(table.rows, ImageFinder(table.tree), options.key_base, checks)
     if not built.items and all(problem.level != "error" for problem in built.problems):
-        raise SeeduiError(f"{names[0]} has a header and no questions. Add a row for each.")
-    if benchmark.is_benchmark(built.items, [label, *names]):
+        raise SeeduiError(f"{table.names[0]} has a header and no questions. Add a row for each.")
+    if benchmark.is_benchmark(built.items, [label, *table.names]):
         return Found(built, benchmark.NAME, benchmark.CREDIT)
     return Found(built, label, Credit(label))
 
@@ -74,71 +88,70 @@ def _is_archive(path: Path) -> bool:
             return True
 
 
-def _rows(opener: _Opener, names: list[str], options: ReadOptions) -> Iterator[Row]:
+def _rows(opener: Callable[[str], IO[bytes]], names: list[str], options: ReadOptions) -> Iterator[Row]:
     for name in names:
-        with (
-            opener(name) as file,
-            closing(stream_rows(Request(file, name, is_header, WANTED, options.encoding))) as rows,
-        ):
-            yield from rows
+        with opener(name) as file:
+            try:
+                yield from stream_rows(Request(file, name, is_header, WANTED, options.encoding))
+            except WrongColumns as error:
+                raise WrongColumns(name, lacking(error.columns), error.columns) from None
 
 
-def _questions(tree: Tree, label: str, options: ReadOptions) -> tuple[Tree, list[str]]:
+def _questions(tree: Tree, label: str, options: ReadOptions) -> _Table:
     """The table of questions that is nearest the top, with all its shards."""
     refusals: list[SeeduiError] = []
     zips: list[str] = []
     for files in tree.levels():
         zips += [name for name in files if name.lower().endswith(".zip")]
-        tables: dict[str, list[str]] = {}
+        shards: dict[str, list[str]] = {}
         for name in files:
             if name.lower().endswith(SUFFIXES) and posixpath.basename(name) not in _NOT_QUESTIONS:
-                tables.setdefault(_SHARD.split(name)[0], []).append(name)
-        fitting, unreadable = [], []
-        for names in tables.values():
+                shards.setdefault(_SHARD.split(name)[0], []).append(name)
+        fitting = []
+        for names in shards.values():
+            rows = _rows(tree.open, names, options)
             try:
-                next(_rows(tree.open, names[:1], options), None)
-                fitting.append(names)
-            except WrongColumns as refusal:
-                refusals.append(refusal)
+                fitting.append(_Table(tree, names, chain(list(islice(rows, 1)), rows)))
             except SeeduiError as refusal:
-                # It may be the questions, damaged. Only a readable table beside it says otherwise.
-                (refusals if names[0].lower().endswith(".txt") else unreadable).append(refusal)
-                if _is_test(names[0]):
+                # A damaged table may be the very questions, so another is never taken in its place.
+                if not isinstance(refusal, WrongColumns) and not names[0].lower().endswith(".txt"):
                     raise
+                refusals.append(refusal)
+            if len(fitting) > _MOST_TABLES:
+                break
         if fitting:
-            return tree, _whole(_one(fitting, label))
-        if unreadable:
-            raise unreadable[0]
+            return _whole(_one(fitting, label))
     if len(zips) == 1:
-        return _questions(tree.archive(zips[0]), f"{label}/{zips[0]}", options)
-    nearest = f" The nearest is {refusals[0]}" if refusals else ""
-    raise SeeduiError(
-        f"{label} holds no file of questions (CSV, TSV, xlsx, JSON, JSON Lines or parquet)."
-        + (nearest or " Name the file that has the questions; its images may be in a zip beside it.")
+        try:
+            return _questions(tree.archive(zips[0]), f"{label}/{zips[0]}", options)
+        except _NoQuestions as refusal:
+            refusals.append(refusal)
+    raise _NoQuestions(
+        f"{label} holds no file of questions (CSV, TSV, xlsx, JSON, JSON Lines or parquet). "
+        + (str(refusals[0]) if refusals else "Name that file; its images may be in a zip beside it.")
     )
 
 
-def _is_test(name: str) -> bool:
-    return "test" in re.split(r"[\W_]", name.lower())
-
-
-def _one(tables: list[list[str]], label: str) -> list[str]:
-    """The only table, or the only one of the test split where the others are other splits."""
-    splits = [
-        names for names in tables if re.search(r"(?i)(?<![a-z])(train|dev|val|validation)(?![a-z])", names[0])
-    ]
-    rest = [names for names in tables if names not in splits]
+def _one(tables: list[_Table], label: str) -> _Table:
+    """The only table, or the test split where the others are other splits."""
     if len(tables) == 1:
         return tables[0]
-    if len(rest) == 1 and _is_test(rest[0][0]):
-        return rest[0]
-    listed = ", ".join(names[0] for names in tables[:10])
+    words = [set(re.split(r"[\W_]", table.names[0].lower())) for table in tables]
+    rest = [at for at, each in enumerate(words) if not each & {"train", "dev", "val", "validation"}]
+    if len(rest) == 1 and "test" in words[rest[0]] and len(tables) <= _MOST_TABLES:
+        return tables[rest[0]]
+    listed = ", ".join(table.names[0] for table in tables)
     raise SeeduiError(f"{label} holds several files of questions: {listed}. Name the one that you want.")
 
 
-def _whole(names: list[str]) -> list[str]:
-    if (shard := _SHARD.search(names[0])) and len(names) != int(shard[1]):
+def _whole(table: _Table) -> _Table:
+    if (parts := _parts(table.names)) != len(table.names):
         raise SeeduiError(
-            f"{names[0]} is one of {int(shard[1])} parts, and {len(names)} are here. Copy the whole set again."
+            f"{table.names[0]} is one of {parts} parts, and the folder has {len(table.names)}. "
+            "Copy the whole set again."
         )
-    return names
+    return table
+
+
+def _parts(names: list[str]) -> int:
+    return int(shard[1]) if (shard := _SHARD.search(names[0])) else 1

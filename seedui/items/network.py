@@ -1,6 +1,7 @@
 """Finding out quickly whether a host will serve a file."""
 
 import os
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -43,7 +44,7 @@ def start(call: Callable[[], T], host: str, patience: float) -> Callable[[], T]:
 
 
 def touch(url: str) -> None:
-    """Fetch the start of a file, from the storage host that it redirects to: a firewall may block only that."""
+    """Fetch a file's start from the storage host that it redirects to, which a firewall may block."""
     import httpx
 
     try:
@@ -62,9 +63,8 @@ def failure(url: str, error: BaseException) -> Unreachable:
     """Without the URL, which may hold a password or a signature."""
     if status := getattr(getattr(error, "response", None), "status_code", None):
         return Unreachable(f"{host_name(url)} answered {status}")
-    return Unreachable(
-        f"{host_name(url)} can't be reached ({str(error).partition(chr(10))[0] or type(error).__name__})"
-    )
+    cause = re.sub(r"\w+://\S+", "its address", str(error).strip().partition("\n")[0]) or type(error).__name__
+    return Unreachable(f"the download from {host_name(url)} failed ({cause})")
 
 
 def host_name(url: str) -> str:

@@ -13,7 +13,7 @@ from seedui.items.item import ReadOptions
 from seedui.items.local import Found, read_path
 from seedui.items.network import Unreachable
 
-HUB_ID = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?P<parts>(:[\w .-]+){0,2})(@(?P<revision>\w[\w./-]*))?")
+HUB_ID = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?P<parts>(:\w[\w .-]*){0,2})(@(?P<revision>\w[\w./-]*))?")
 _COPIES = (benchmark.AUTHORS, benchmark.PARQUET, benchmark.MODELSCOPE)
 
 
@@ -54,7 +54,9 @@ def read_remote(source: str, options: ReadOptions, checks: Checks) -> Found:
     try:
         return cache.kept(name, checks) or _keep(name, download(), checks)
     except (Unreachable, OSError) as error:
-        raise Unavailable(f"{source} could not be downloaded: {error}.") from error
+        raise Unavailable(
+            f'"{source}" is not on this machine, and could not be downloaded: {error}.'
+        ) from error
 
 
 def _on_disk(copy: str, checks: Checks) -> Found | None:

@@ -76,7 +76,7 @@ def read_source(source: str, options: ReadOptions, checks: Checks) -> tuple[Foun
     if on_disk:
         return read_path(path, options, checks), str(path)
     source = re.sub(r"^(https://huggingface\.co/|hf://)datasets/", "", source)
-    if HUB_ID.fullmatch(source) and not source.lower().endswith((*SUFFIXES, ".zip")):
+    if (match := HUB_ID.fullmatch(source)) and not match["repo"].lower().endswith((*SUFFIXES, ".zip")):
         return read_remote(source, options, checks), source
     raise SeeduiError(
         f'There is no file or folder "{source}". '

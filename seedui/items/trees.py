@@ -5,12 +5,14 @@ import posixpath
 import shutil
 import stat
 import tempfile
+import threading
 import unicodedata
 import weakref
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path, PureWindowsPath
 from typing import IO
@@ -45,7 +47,8 @@ class Tree(ABC):
         """A listed file, quick to seek in."""
 
     def archive(self, name: str) -> "Archive":
-        limits.check_count(name, "zips inside one another", self.depth + 1, limits.ZIP_NESTING)
+        if self.depth >= limits.ZIP_NESTING:
+            raise SeeduiError(f"{name}: zips are nested past the limit of {limits.ZIP_NESTING}. Unpack one.")
         return Archive(self.open(name), name, self.depth + 1)
 
     def levels(self) -> Iterator[list[str]]:
@@ -84,7 +87,7 @@ class Folder(Tree):
             except (OSError, ValueError):
                 continue
             if stat.S_ISREG(facts.st_mode):
-                return partial(open, path, "rb"), facts.st_size
+                return partial(_open_binary, path), facts.st_size
         return None
 
     def open(self, name: str) -> IO[bytes]:
@@ -127,6 +130,7 @@ class Archive(Tree):
         weakref.finalize(self, file.close)
         self.name = name
         self.depth = depth
+        self._lock = threading.Lock()
         try:
             self._zip = zipfile.ZipFile(file)
         except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
@@ -142,7 +146,7 @@ class Archive(Tree):
             if member.file_size > max(limits.IMAGE_BYTES, member.compress_size * limits.PACKING_RATIO):
                 raise SeeduiError(
                     f"{name}: {member.filename} unpacks to {limits.size_text(member.file_size)}, over the "
-                    f"limit of {limits.PACKING_RATIO} times its packed size. If you trust it, unpack it first."
+                    f"limit of {limits.PACKING_RATIO} times its packed size. Unpack it yourself."
                 )
         self._members = {_member_name(each): each for each in members}
 
@@ -172,9 +176,12 @@ class Archive(Tree):
             raise NoRoom(error) from error
         return copy
 
-    def _open_member(self, member: zipfile.ZipInfo) -> IO[bytes]:
+    @contextmanager
+    def _open_member(self, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
         try:
-            return self._zip.open(member)
+            # Some releases of Python 3.12 misread a zip that two threads read at once.
+            with self._lock, self._zip.open(member) as file:
+                yield file
         except NotImplementedError as error:
             raise SeeduiError(
                 f"{self.name} is packed in a rare way. Unpack it, and open the folder."
@@ -205,6 +212,10 @@ def open_file(path: Path) -> IO[bytes]:
         raise SeeduiError(
             f"{path} can't be read: {error.strerror}. Check the path and its rights."
         ) from error
+
+
+def _open_binary(path: str) -> IO[bytes]:
+    return open(path, "rb")
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:

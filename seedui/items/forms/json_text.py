@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
+from typing import IO, Any
 
 from seedui.errors import SeeduiError
 from seedui.items import limits
@@ -48,14 +48,15 @@ def _records(request: Request) -> Iterator[tuple[int, Any]]:
     except json.JSONDecodeError as error:
         raise SeeduiError(
             f"{request.name}, line {number or error.lineno}, column {error.colno}: this is not valid JSON "
-            f"({error.msg}). Correct it there, or copy the file again if it is cut short."
+            f"({error.msg}). Remove any comment, code fence or trailing comma there, "
+            "or copy the file again if it is cut short."
         ) from error
     except RecursionError as error:
         raise too_deep(request.name) from error
     yield from enumerate(chain.from_iterable(_entries(request, each) for each in documents), 1)
 
 
-def _first_line(text: Any) -> str:
+def _first_line(text: IO[str]) -> str:
     while (line := text.readline(limits.ROW_BYTES)).isspace():
         pass
     return line.lstrip("\ufeff")

@@ -25,7 +25,7 @@ class WrongColumns(SeeduiError):
     def __init__(self, name: str, wanted: str, columns: Iterable[str]) -> None:
         self.columns = tuple(column for column in columns if column)
         shown = ", ".join(column[:40] for column in self.columns[:20])
-        cause = f"its columns are {shown}" if shown else "it is empty"
+        cause = f"its columns are {shown}" if shown else "it is empty, or has no named columns"
         super().__init__(f"{name}: {cause}. It needs {wanted}.")
 
 
@@ -73,7 +73,7 @@ def column_name(header: str) -> str:
 
 def as_text(value: Any) -> str:
     if isinstance(value, str):
-        return str(value)
+        return value.replace("\0", "") if "\0" in value else str(value)  # PostgreSQL can't store a NUL.
     if value is None or isinstance(value, bytes):
         return ""
     if isinstance(value, float):
@@ -132,6 +132,9 @@ def rows_of_records(request: Request, records: Iterable[tuple[int, Any]]) -> Ite
         if record is None or record == {}:
             continue
         if not isinstance(record, dict):
+            if not known:
+                _check_nesting(place, {"": record})
+                raise WrongColumns(request.name, f"a list of objects with {request.wanted}", ())
             raise SeeduiError(f"{place}: expected an object with named fields. It needs {request.wanted}.")
         if (names := known.get(fields := tuple(record))) is None:
             names = column_names(place, fields)

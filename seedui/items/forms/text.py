@@ -73,10 +73,10 @@ def _encoding(request: Request) -> str:
         except LookupError as error:
             raise SeeduiError(f'"{request.encoding}" is not an encoding. {_FIX}') from error
         return request.encoding
-    if b"\0" in start.rstrip(b"\0"):
-        even, odd = start[0::2].count(0), start[1::2].count(0)
-        if max(even, odd) > len(start) / 10 and min(even, odd) < max(even, odd) / 4:
-            return "utf-16-le" if odd > even else "utf-16-be"
+    even, odd = start[0::2].count(0), start[1::2].count(0)
+    if max(even, odd) > len(start) / 10 and min(even, odd) < max(even, odd) / 4:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    if len(re.findall(rb"[\0-\x08\x0e-\x19]", start.rstrip(b"\0"))) > len(start) / 25:
         raise SeeduiError(f"{request.name} is not a table. Use CSV, TSV, xlsx, JSON, JSON Lines or parquet.")
     return "utf-8" if _is_utf8(request.file) else _code_page(request)
 

@@ -21,7 +21,8 @@ def read(request: Request) -> Iterator[Row]:
         with zipfile.ZipFile(request.file) as packed:
             size = sum(each.file_size for each in packed.infolist() if "/media/" not in each.filename)
         limits.check_size(request.name, "its unpacked size", size, limits.WHOLE_BYTES)
-        yield from rows_of_grid(request, _grid(request, _sheet(request)), ragged=True)
+        sheet = _sheet(request)
+        yield from rows_of_grid(request, _filled(_grid(request, sheet), _merged(sheet)), ragged=True)
     except _DAMAGE as error:
         raise SeeduiError(
             f"{request.name} is not an xlsx workbook, or is damaged ({error}). Save it again as xlsx or CSV."
@@ -72,6 +73,33 @@ def _grid(request: Request, sheet: Any) -> Grid:
                 for cell, result in zip(cells, computed, strict=True)
             ]
         yield number, [_text(cell) for cell in cells]
+
+
+def _merged(sheet: Any) -> dict[int, dict[int, int]]:
+    """For each merged range's first row: its column, and its last row. Read-only openpyxl skips these."""
+    from openpyxl.utils import column_index_from_string
+
+    merged: dict[int, dict[int, int]] = {}
+    with sheet._get_source() as xml:
+        text = b""
+        while block := xml.read(limits.MB):
+            text = text[-100:] + block
+            for column, first, last in re.findall(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"', text):
+                merged.setdefault(int(first), {})[column_index_from_string(column.decode()) - 1] = int(last)
+    return merged
+
+
+def _filled(grid: Grid, merged: dict[int, dict[int, int]]) -> Grid:
+    """A cell that is merged down over several rows belongs to each of them."""
+    carried: dict[int, tuple[str, int]] = {}
+    for number, cells in grid:
+        carried = {at: each for at, each in carried.items() if each[1] >= number}
+        if carried and any(cells):
+            cells = [*cells, *[""] * (max(carried) + 1 - len(cells))]
+            for at, (text, _) in carried.items():
+                cells[at] = text
+        carried |= {at: (cells[at], last) for at, last in merged.get(number, {}).items() if at < len(cells)}
+        yield number, cells
 
 
 def _text(cell: Any) -> str:

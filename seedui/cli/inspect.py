@@ -1,0 +1,119 @@
+"""`seedui inspect`: what is in a dataset, and what is wrong with it."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from seedui.cli.shared import AllowOutsidePaths, Encoding, KeyBase
+from seedui.errors import SeeduiError
+from seedui.items import Item, ReadOptions, benchmark
+from seedui.items.benchmark import Figures
+from seedui.items.build import Problem
+from seedui.items.local import Found
+from seedui.items.sources import read_source
+from seedui.models.prompts import prompt_text
+
+_FIELDS = ("question_id", "question", "choices", "key", "subset", "subtype", "image_id")
+_SIZES_SHOWN = 5
+
+
+def command(
+    source: Annotated[
+        str,
+        typer.Argument(help="seed-bench-2-plus, sample, a Hub id, a file or a folder.", envvar="SEEDUI_DATA"),
+    ],
+    items: Annotated[bool, typer.Option("--items", help="Print the items as JSON Lines.")] = False,
+    key_base: KeyBase = None,
+    encoding: Encoding = None,
+    allow_outside_paths: AllowOutsidePaths = False,
+) -> None:
+    """Count a dataset's items, images and prompt lengths, and list its problems."""
+    options = ReadOptions(key_base, encoding, allow_outside_paths)
+    found, _ = read_source(source, options, "header" if items else "decode")
+    console = Console(stderr=items, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    errors = [problem for problem in found.built.problems if problem.level == "error"]
+    if not items:
+        _summarise(console, found)
+    _list(console, "warning", [problem for problem in found.built.problems if problem.level != "error"])
+    _list(console, "problem", errors)
+    if errors:
+        raise SeeduiError(f"{found.name} has {_count(len(errors), 'problem')}. The first: {errors[0]}")
+    if items:
+        for item in found.built.items:
+            print(_json_line(item))
+    else:
+        console.print("\nNo problems.")
+
+
+def _json_line(item: Item) -> str:
+    line = json.dumps({name: getattr(item, name) for name in _FIELDS}, ensure_ascii=False)
+    # Python's splitlines and some editors end a line at these.
+    return re.sub("[\x85\u2028\u2029]", lambda mark: f"\\u{ord(mark[0]):04x}", line)
+
+
+def _summarise(console: Console, found: Found) -> None:
+    items, credit = found.built.items, found.credit
+    console.print(", ".join(filter(None, (credit.title, credit.authors, credit.licence))))
+    if not items:
+        return
+    sizes = Counter(found.built.sizes.values()).most_common()
+    listed = [f"{count:,} at {width}×{height}" for (width, height), count in sizes[:_SIZES_SHOWN]]
+    listed += [_count(len(sizes) - _SIZES_SHOWN, "other size")] if len(sizes) > _SIZES_SHOWN else []
+    images = _count(len(found.built.sizes), "image")
+    console.print(f"{_count(len(items), 'item')} on {images}: {', '.join(listed)}")
+    if columns := sorted({name for item in items for name in item.metadata}):
+        console.print(f"Metadata: {', '.join(columns)}")
+
+    subsets: dict[str, list[Item]] = {}
+    for item in items:
+        subsets.setdefault(item.subset, []).append(item)
+    table = Table("subset", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in ("items", "images", "subtypes", "mean prompt", "shortest", "longest"):
+        table.add_column(heading, justify="right")
+    compared = found.name == benchmark.NAME
+    differing = []
+    groups = [(name, group, benchmark.PUBLISHED.get(name)) for name, group in sorted(subsets.items())]
+    for name, group, published in [*groups, ("overall", list(items), benchmark.PUBLISHED_OVERALL)]:
+        figures = _figures(group)
+        subtypes = {item.subtype for item in group if item.subtype}
+        table.add_row(
+            name, *_cells(figures, f"{len({item.image_id for item in group}):,}", str(len(subtypes)))
+        )
+        if compared and published:
+            table.add_row("  published", *_cells(published, "", ""), style="dim")
+            differing += [name] if figures != published else []
+    console.print()
+    console.print(table)
+    console.print("Prompt lengths are in characters, for evalscope's prompt.")
+    if differing:
+        console.print(f"This copy differs from the published figures in: {', '.join(differing)}.")
+    elif compared:
+        console.print("This copy matches the published figures.")
+
+
+def _figures(items: Sequence[Item]) -> Figures:
+    lengths = [len(prompt_text(item)) for item in items]
+    return Figures(len(items), round(fmean(lengths), 2), min(lengths), max(lengths))
+
+
+def _cells(figures: Figures, images: str, subtypes: str) -> tuple[str, ...]:
+    lengths = f"{figures.mean:.2f}", str(figures.shortest), str(figures.longest)
+    return f"{figures.items:,}", images, subtypes, *lengths
+
+
+def _list(console: Console, kind: str, problems: Sequence[Problem]) -> None:
+    if problems:
+        console.print(f"\n{_count(len(problems), kind)}:")
+        console.print("\n".join(f"  {problem}" for problem in problems))
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

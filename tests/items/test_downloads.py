@@ -1,0 +1,182 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from seedui.errors import SeeduiError
+from seedui.items import benchmark, load_items, network, open_dataset
+from tests.items import forms
+from tests.items.hubs import Hubs
+from tests.support import clean_environment
+
+# The Hub's client libraries read their endpoint at import, so they run in a process of their own.
+OPEN_EACH = """
+import json, sys
+from seedui.errors import SeeduiError
+from seedui.items import open_dataset
+
+for source in sys.argv[1:]:
+    try:
+        dataset = open_dataset(source or None)
+        answer = {"name": dataset.name, "licence": dataset.credit.licence, "items": len(dataset)}
+    except SeeduiError as error:
+        answer = {"error": str(error)}
+    heavy = {"datasets", "huggingface_hub", "pyarrow", "httpx", "pandas"} & set(sys.modules)
+    print(json.dumps(answer | {"heavy": sorted(heavy)}))
+"""
+
+
+@pytest.fixture
+def hubs(tmp_path, monkeypatch):
+    server = Hubs()
+    for name, value in server.environment(tmp_path / "home").items():
+        monkeypatch.setenv(name, value)
+    yield server
+    server.close()
+
+
+def open_each(*sources):
+    done = subprocess.run(
+        [sys.executable, "-c", OPEN_EACH, *sources], capture_output=True, text=True, env=clean_environment()
+    )
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def assert_opens_from_disk(hubs, source=None):
+    hubs.requests.clear()
+    dataset = open_dataset(source)
+    assert forms.as_rows(dataset) == forms.ROWS
+    assert [item.image.read().data for item in dataset] == [forms.picture(row) for row in forms.ROWS]
+    assert hubs.requests == []
+    return dataset
+
+
+def test_the_authors_copy_is_downloaded_once_at_its_pinned_revision(hubs):
+    hubs.publish(benchmark.AUTHORS, forms.authors_files(), benchmark.AUTHORS_REVISION)
+    hubs.publish(benchmark.PARQUET, forms.parquet_files(forms.ROWS[:2]), benchmark.PARQUET_REVISION)
+    (first,) = open_each("")
+    assert (first["name"], first["licence"]) == ("seed-bench-2-plus", "CC BY-NC 4.0")
+    assert "datasets" not in first["heavy"]
+    assert assert_opens_from_disk(hubs).source == "seed-bench-2-plus"
+    assert open_each("")[0]["heavy"] == []
+
+
+def test_the_parquet_copy_comes_through_datasets_where_the_authors_is_gone(hubs):
+    card = (
+        "---\nconfigs:\n- config_name: default\n  data_files:\n  - split: test\n    path: data/test-*\n---\n"
+    )
+    files = forms.parquet_files() | {"README.md": card.encode()}
+    hubs.publish(benchmark.PARQUET, files, benchmark.PARQUET_REVISION)
+    (first,) = open_each("")
+    assert first.get("name") == "seed-bench-2-plus", first
+    assert "datasets" in first["heavy"]
+    assert_opens_from_disk(hubs)
+    assert open_each("")[0]["heavy"] == []
+
+
+def test_any_hub_id_opens_with_its_cards_licence_or_says_what_to_name(hubs):
+    def split(rows):
+        return forms.parquet_bytes(forms.embedded(rows))
+
+    splits = {"data/train-00000-of-00001.parquet": split(forms.ROWS[:1])}
+    hubs.publish("lab/quiz", splits | forms.parquet_files(), license="apache-2.0")
+    hubs.publish("lab/untested", splits | {"data/validation-00000-of-00001.parquet": split(forms.ROWS[:2])})
+    card = "".join(f"- config_name: {name}\n  data_files: {name}.parquet\n" for name in ("en", "de"))
+    languages = {"en.parquet": split(forms.ROWS[:3]), "de.parquet": split(forms.ROWS[:4])}
+    hubs.publish("lab/languages", languages | {"README.md": f"---\nconfigs:\n{card}---\n".encode()})
+    hubs.publish("lab/sheet", forms.own_files("q.csv", forms.delimited(forms.ROWS).encode()))
+    quiz, untested, validation, unnamed, german, sheet, absent, old = open_each(
+        *("lab/quiz", "lab/untested", "lab/untested:validation", "lab/languages", "lab/languages:de"),
+        *("lab/sheet", "lab/absent", "lab/quiz@v0"),
+    )
+    assert (quiz.get("name"), quiz.get("licence")) == ("lab/quiz", "apache-2.0"), quiz
+    assert not any(
+        "quiz/data/train" in path and not span for path, span in hubs.requests if "storage" in path
+    )
+    assert "lab/untested:validation" in untested["error"]
+    assert "en, de" in unnamed["error"]
+    assert [each.get("items") for each in (validation, german, sheet)] == [2, 4, 5], (
+        validation,
+        german,
+        sheet,
+    )
+    assert "no such dataset" in absent["error"]
+    assert "no such revision" in old["error"]
+    assert_opens_from_disk(hubs, "lab/quiz")
+    assert_opens_from_disk(hubs, "https://huggingface.co/datasets/lab/sheet")
+
+
+def test_modelscope_is_the_last_copy_tried(hubs):
+    notes = {f"notes/{n}.md": b"note" for n in range(3)}
+    hubs.modelscope[benchmark.MODELSCOPE] = notes | forms.evalscope_files()
+    assert open_dataset(None).name == "seed-bench-2-plus"
+    assert assert_opens_from_disk(hubs)[0].metadata == {"level": "L1"}
+
+
+def test_a_modelscope_listing_is_read_to_its_last_page(hubs):
+    hubs.modelscope[benchmark.MODELSCOPE] = {f".hidden{n}": b"" for n in range(250)} | forms.evalscope_files()
+    assert len(load_items(benchmark.MODELSCOPE)) == 5
+
+
+def test_a_broken_modelscope_download_carries_on_in_the_next_run(hubs):
+    hubs.modelscope[benchmark.MODELSCOPE] = files = forms.evalscope_files()
+    hubs.cuts = 4
+    with pytest.raises(SeeduiError, match="failed"):
+        load_items(benchmark.MODELSCOPE)
+    hubs.requests.clear()
+    assert forms.as_rows(load_items(benchmark.MODELSCOPE)) == forms.ROWS
+    resumed_at = int(hubs.requests[-1][1].removeprefix("bytes=").rstrip("-"))
+    assert resumed_at > 0.9 * len(*files.values())
+
+
+def test_a_modelscope_file_with_the_wrong_checksum_is_not_kept(hubs):
+    hubs.modelscope[benchmark.MODELSCOPE] = forms.evalscope_files()
+    hubs.garbled = True
+    with pytest.raises(SeeduiError, match="does not match its checksum"):
+        load_items(benchmark.MODELSCOPE)
+    hubs.garbled = False
+    assert len(load_items(benchmark.MODELSCOPE)) == 5
+
+
+def test_a_listed_path_outside_the_folder_is_not_downloaded(hubs, tmp_path):
+    hubs.modelscope[benchmark.MODELSCOPE] = {"../stray.txt": b"x"} | forms.evalscope_files()
+    assert len(load_items(benchmark.MODELSCOPE)) == 5
+    assert not list(tmp_path.rglob("stray.txt"))
+
+
+def test_with_no_copy_the_sample_stands_in_and_says_why(hubs):
+    dataset = open_dataset(None, fall_back=True)
+    assert (dataset.name, dataset.credit.licence) == ("sample", "MIT")
+    assert "answered 401" in dataset.fallback_reason
+    assert benchmark.MODELSCOPE in dataset.fallback_reason
+
+
+@pytest.mark.parametrize("silent", ["/", "/storage"])
+def test_a_host_that_hangs_is_given_up_on(hubs, monkeypatch, silent):
+    monkeypatch.setattr(network, "PATIENCE", 0.5)
+    hubs.publish(benchmark.AUTHORS, forms.authors_files(), benchmark.AUTHORS_REVISION)
+    hubs.silent = silent
+    assert "gave no answer" in open_dataset(None, fall_back=True).fallback_reason
+
+
+def test_offline_mode_asks_no_host(hubs, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert "HF_HUB_OFFLINE" in open_dataset(None, fall_back=True).fallback_reason
+    assert hubs.requests == []
+
+
+@pytest.mark.parametrize(
+    ("source", "fall_back"), [(None, False), ("seed-bench-2-plus", True), (benchmark.AUTHORS, True)]
+)
+def test_a_named_source_never_falls_back(hubs, source, fall_back):
+    with pytest.raises(SeeduiError, match="--data sample"):
+        open_dataset(source, fall_back=fall_back)
+
+
+@pytest.mark.parametrize("source", ["data/questions.csv", "./data/typo", "typo", ""])
+def test_a_mistyped_path_is_not_looked_up_on_the_hub(hubs, source):
+    with pytest.raises(SeeduiError, match="no file or folder"):
+        load_items(source)
+    assert hubs.requests == []
