@@ -1,0 +1,151 @@
+"""`seedui eval`: a model answers many items."""
+
+import asyncio
+import logging
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, TextColumn
+from rich.progress import Progress as Bar
+from rich.table import Table
+
+from seedui.cli.shared import Place, with_place
+from seedui.errors import SeeduiError
+from seedui.models.batch import DEFAULT_CONCURRENCY, MOST_CONCURRENCY, Pace, Progress, Run
+from seedui.models.endpoints import Endpoint, Settings, parse_extra_body
+from seedui.models.prompts import DEFAULT_PROMPT, PROMPTS, read_prompt
+from seedui.models.scores import Score, model_scores, share
+from seedui.models.selection import Selection
+
+log = logging.getLogger(__name__)
+
+_LISTED = 20
+_LOG_EVERY = 15
+
+
+def _flag(panel: str, text: str, *names: str, **limits: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel=panel, **limits)
+
+
+@with_place
+def command(
+    place: Place,
+    model: Annotated[str, _flag("Model", "The name that the endpoint knows the model by.")],
+    api_url: Annotated[str | None, _flag("Model", "The base URL. Else OPENAI_BASE_URL, else OpenAI.")] = None,
+    api_key: Annotated[str | None, _flag("Model", "Else the variable that belongs to that URL.")] = None,
+    name: Annotated[str, _flag("Model", "A label for the results. Another label is another run.")] = "",
+    limit: Annotated[int | None, _flag("Items", "The first N of each subset.", min=1)] = None,
+    subsets: Annotated[str, _flag("Items", "Some subsets, such as chart,map.")] = "",
+    answered: Annotated[bool, _flag("Items", "Only items that people have answered.", "--answered")] = False,
+    prompt: Annotated[str, _flag("Request", f"{', '.join(PROMPTS)}, or a template file.")] = DEFAULT_PROMPT,
+    no_image: Annotated[bool, _flag("Request", "Send the text alone.", "--no-image")] = False,
+    temperature: Annotated[float, _flag("Request", "The sampling temperature.")] = 0.0,
+    max_tokens: Annotated[int | None, _flag("Request", "A cap on each reply's tokens.", min=1)] = None,
+    extra_body: Annotated[str, _flag("Request", "More fields for the request, as a JSON object.")] = "",
+    concurrency: Annotated[
+        int, _flag("Request", "The most calls at once.", min=1, max=MOST_CONCURRENCY)
+    ] = DEFAULT_CONCURRENCY,
+    timeout: Annotated[float, _flag("Request", "Seconds to wait for one reply.")] = Endpoint.timeout,
+) -> None:
+    """Have a model answer many items. The same command again asks only for what is missing or failed."""
+    endpoint = Endpoint.given(
+        model=model,
+        api_url=api_url,
+        api_key=api_key,
+        name=name,
+        prompt=read_prompt(prompt, Path()),
+        settings=Settings(temperature, max_tokens, not no_image, parse_extra_body(extra_body)),
+        timeout=timeout,
+    )
+    selection = Selection(tuple(filter(None, map(str.strip, subsets.split(",")))), limit, answered)
+    with place.open(fall_back=False) as store:
+        store.mirror.start()
+        run = Run(store, endpoint, selection.items(store), Pace(concurrency))
+        if earlier := run.progress.earlier:
+            log.info("%s has already answered %d of these %d items.", run.name, earlier, len(run.items))
+        with _stopping_on_signals(run):
+            progress = asyncio.run(_watch(run))
+        score = model_scores(store.snapshot(), run.items).get(endpoint.responder.responder_id)
+    if progress.cause and not progress.answered:
+        raise SeeduiError(progress.cause)
+    if score:
+        _print_score(score, progress)
+    if progress.answered < progress.total:
+        _explain_gaps(progress)
+        raise typer.Exit(1)
+
+
+@contextmanager
+def _stopping_on_signals(run: Run) -> Iterator[None]:
+    """Ctrl-C stops the run in good order."""
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+    before = {number: signal.signal(number, lambda *_: run.stop()) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+async def _watch(run: Run) -> Progress:
+    """A bar on a terminal, and a line now and then in a log."""
+    console = Console(stderr=True)
+    running = asyncio.create_task(run.run())
+    columns = BarColumn(20), TextColumn("{task.description}", markup=False)
+    logged_at = time.monotonic()
+    with Bar(
+        *columns, console=console, auto_refresh=False, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("", total=len(run.items))
+        while not running.done():
+            await asyncio.wait([running], timeout=0.25)
+            now = run.progress
+            bar.update(task, completed=now.answered + now.failed, description=now.summary, refresh=True)
+            if not console.is_terminal and time.monotonic() - logged_at > _LOG_EVERY:
+                log.info("%s", now.summary)
+                logged_at = time.monotonic()
+    return running.result()
+
+
+def _print_score(score: Score, progress: Progress) -> None:
+    table = Table("subset", box=None, pad_edge=False)
+    for title in ("answered", "correct", "accuracy", score.harness, "unparsed", "failed"):
+        table.add_column(title, justify="right")
+    for subset, tally in [*sorted(score.subsets.items()), ("overall", score.overall)]:
+        ours, theirs = (
+            share(tally.correct, tally.answered),
+            share(tally.harness_correct, tally.harness_answered),
+        )
+        table.add_row(
+            subset, *map(str, (tally.answered, tally.correct, ours, theirs, tally.unparsed, tally.failed))
+        )
+    print(score.responder.name)
+    Console(markup=False, highlight=False, emoji=False).print(table)
+    if ids := [item.question_id for item, _ in score.differing]:
+        more = (
+            f" and {len(ids) - _LISTED} more (see harness_choice in responses.csv)" if ids[_LISTED:] else ""
+        )
+        print(f"The two readings differ on {len(ids)}: {', '.join(ids[:_LISTED])}{more}")
+    if progress.input_tokens or progress.output_tokens:
+        print(f"Tokens in this run: {progress.input_tokens:,} in, {progress.output_tokens:,} out")
+
+
+def _explain_gaps(progress: Progress) -> None:
+    for message, count in progress.errors.most_common(5):
+        if message != progress.cause:
+            log.warning("%d failed: %s", count, message)
+    if progress.cause:
+        log.error("The run ended early. %s", progress.cause)
+    log.warning(
+        "%d of %d items have no answer yet. Run the same command again to ask only for those.",
+        progress.total - progress.answered,
+        progress.total,
+    )

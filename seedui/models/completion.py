@@ -1,0 +1,63 @@
+"""A model's reply, gathered from a whole response or from a stream's chunks."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+
+def _text(content: object) -> str:
+    if isinstance(content, list):
+        return "".join(_text(part) for part in content)
+    if isinstance(content, dict):
+        return _text(content.get("text"))
+    return content if isinstance(content, str) else ""
+
+
+def _count(value: object) -> int | None:
+    return value if isinstance(value, int) and 0 <= value < 2**31 else None
+
+
+@dataclass
+class Completion:
+    text: str = ""
+    reasoning: str = ""
+    refusal: str = ""
+    finish_reason: str = ""
+    has_content: bool = False
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    seconds: float = 0.0
+    started: float = field(default_factory=time.monotonic)
+
+    def add(self, body: dict[str, Any]) -> None:
+        """Take in a response or a chunk, whatever shape its parts have."""
+        self.seconds = time.monotonic() - self.started
+        if isinstance(usage := body.get("usage"), dict):
+            self.input_tokens = _count(usage.get("prompt_tokens"))
+            self.output_tokens = _count(usage.get("completion_tokens"))
+        choices = body.get("choices")
+        if not (isinstance(choices, list) and choices and isinstance(choice := choices[0], dict)):
+            return
+        if choice.get("index"):
+            return
+        self.finish_reason = _text(choice.get("finish_reason")) or self.finish_reason
+        if not isinstance(message := choice.get("delta") or choice.get("message"), dict):
+            return
+        content = message.get("content")
+        self.has_content |= isinstance(content, str | list)
+        self.reasoning += _text(message.get("reasoning_content")) or _text(message.get("reasoning"))
+        self.refusal += _text(message.get("refusal"))
+        for part in content if isinstance(content, list) else [content]:
+            kind = part.get("type") if isinstance(part, dict) else "text"
+            if kind in ("thinking", "reasoning"):
+                self.reasoning += _text(part.get(kind)) or _text(part)
+            elif kind == "refusal":
+                self.refusal += _text(part.get(kind))
+            else:
+                self.text += _text(part)
+
+    @property
+    def is_reply(self) -> bool:
+        """False where nothing came and nothing says why: that is the endpoint's failure, not the model's."""
+        explained = self.refusal or self.reasoning or self.finish_reason in ("length", "content_filter")
+        return self.finish_reason != "error" and bool(self.has_content or explained)

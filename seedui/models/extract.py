@@ -1,0 +1,168 @@
+"""Reads the choice from a model's reply as a careful person would. A wrong letter is worse than none.
+
+In order: the last announced answer, a verdict on one option, a letter on a line of its own or at the
+start, and last the words of exactly one choice. Every pattern looks at a bounded stretch of the reply.
+"""
+
+import re
+from collections.abc import Sequence
+
+from seedui.models.labels import ENDS, WORD_END, Reading, read_opening
+from seedui.models.prose import GIVES_UP, read_prose
+from seedui.models.wording import BOX, Choices, clean, without_thinking
+
+_WINDOW = 400
+_IS = r"(?:is|(?:would|should|must|will|has to|seems to|appears to) be|remains)"
+_ANNOUNCES = re.compile(
+    rf"(?P<field>{BOX}|(?:answer|\bans|\b(?:correct|best|final|my) (?:option|choice)|^(?:option|choice)"
+    r"|答案|respuesta|réponse|antwort|正解)[\"']? ?(?:[:=]|- )|^[# ]{0,7}(?:final |correct )?answer$)"
+    rf"|\banswer(?: (?:to|for) (?:the|this|your) question| here| choice| option)?,?(?: therefore,?)? {_IS}\b"
+    rf"|\b(?:correct|best|right|final|closest|my|appropriate|accurate) (?:option|choice|pick|guess|letter"
+    rf"|response|match|one) {_IS}\b"
+    r"|\b(?:I|we)(?:'ll|'d| will| would| must)? (?:choose|pick|select|go with|go for|say|answer|chose)\b"
+    r"|\b(?:I'm|I am) going with\b|\bchang(?:e|ing) my answer to\b"
+    r"|\b(?:actually|wait|no|correction|on second thought)[,:]? (?:it's|it is|it (?:should|must) be)\b"
+    r"|(?:答案|正确的?选项)(?:应该|应当|应|就)?[是为选]|(?:故|应该?|所以|因此|我),? ?选择?(?!项)|^选择?(?!项)",
+    re.I | re.M,
+)
+_NOT_MEANT = re.compile(
+    r"(?:\b(?:incorrect|wrong|tempting|previous|earlier|initial|original|possible|another|second.best) "
+    r"|\b(?:if|whether|unless|suppose|assuming|not think|don't think|might think|may think|otherwise)\b"
+    r"[^.\n:;]{0,60}|错误的?|不|如果[^。\n]{0,20})$",
+    re.I,
+)
+_REJECTS = re.compile(
+    r"[)\"']? ?(?:\?|[-:] ?(?:incorrect|wrong|no\b)|(?:is|was) (?:not|wrong|incorrect)\b|isn't|only if|if\b|不)",
+    re.I,
+)
+_DECLINES = re.compile(r"[\s:]*(?:none|neither|unknown|n/a|no (?:answer|option|choice)|not\b|无|没有)", re.I)
+_PLACEHOLDER = re.compile(r"[\s:]*[\[(<]?(?:letter|your answer|x\b[\])>])", re.I)
+_RETRACTS = re.compile(
+    r"\b(?:wait|hold on|actually|on second thought|scratch that|correction|let me reconsider)\b|等等|不对",
+    re.I,
+)
+_ADMITS = re.compile(
+    r"\b(?:(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not right)|mistake|misread|mixed up)"
+)
+_VERDICT = re.compile(
+    r"(?: is| would be| seems) (?:the )?(?:correct|right answer|answer|best|most (?:accurate|appropriate|likely))\b"
+    r"(?! only| if)|(?:[-:(] ?|\. )correct[.)!]?$|[✓✔✅]|(?<!不)是?正确",
+    re.I | re.M,
+)
+_SUBJECT = re.compile(rf"(?<![A-Za-z0-9'])\(?[A-Z]{WORD_END}")
+_LISTED = re.compile(r"(?:[-•] ?|\d\. )?(?:Option )?\(?([A-Z])(?:[).:]| -|$)")
+_INTRODUCES_LIST = re.compile(r"\b(?:each|options|choices)\b[^.]{0,40}:$", re.I)
+
+
+def extract_choice(reply: str, choices: Sequence[str]) -> str | None:
+    """The letter that the reply commits to, or None where it commits to no one choice."""
+    return read_choice(reply, choices, cut_off=False)
+
+
+def read_choice(reply: str, choices: Sequence[str], *, cut_off: bool) -> str | None:
+    """A reply that is known to have hit the token cap counts only where it had given its answer outright."""
+    text = clean(without_thinking(reply))
+    offered = Choices(choices)
+    if not text:
+        return None
+    reading = _announced(text, offered) or _verdict(text, offered, cut_off) or _bare(text, offered, cut_off)
+    if reading:
+        return reading.letter
+    return None if cut_off else read_prose(text, offered)
+
+
+def _announced(text: str, choices: Choices) -> Reading | None:
+    window = _WINDOW + max(map(len, choices.texts.values()), default=0)
+    markers = list(_ANNOUNCES.finditer(text))
+    ends = [marker.start() for marker in markers[1:]] + [len(text)]
+    for marker, end in zip(reversed(markers), reversed(ends), strict=False):
+        if not marker["field"] and _NOT_MEANT.search(text[max(marker.start() - 70, 0) : marker.start()]):
+            continue
+        if re.search(
+            r"(?:incorrect|wrong|错误) ?$", text[max(marker.start() - 10, 0) : marker.start()], re.I
+        ):
+            continue
+        tail = text[marker.end() : min(end, marker.end() + window)]
+        is_last = marker.end() + len(tail) == len(text)
+        if reading := _after_marker(tail, choices, is_field=bool(marker["field"]), is_last=is_last):
+            return _unless_retracted(reading, text[marker.end() :], choices)
+    return None
+
+
+def _after_marker(tail: str, choices: Choices, *, is_field: bool, is_last: bool) -> Reading | None:
+    """None where the marker announces nothing, as in "the answer is based on the legend"."""
+    if reading := read_opening(tail, choices):
+        opens_list = reading.letter == "A" and re.match(r"[^\n]*\n\(?B[).]", reading.rest)
+        if _REJECTS.match(reading.rest) or (opens_list and tail.lstrip(": ").startswith("\n")):
+            return None
+        if opens_list and len(tail.split("\n")[0].strip()) > 3:
+            return Reading(None, "")
+        if reading.labelled or ENDS.match(reading.rest):
+            return reading
+    if _PLACEHOLDER.match(tail):
+        return None
+    line = tail.lstrip(": \n").split("\n")[0]
+    sentence = re.split(r"(?<=[.!。]) ", line)[0]
+    ends_reply = is_last and tail.rstrip().endswith(sentence)
+    if (ends_reply or not is_field or reading) and (letter := read_prose(sentence, choices)):
+        return Reading(letter, "")
+    is_other_answer = ends_reply and (is_field or len(sentence.split()) <= 3)
+    if is_other_answer or _DECLINES.match(tail) or GIVES_UP.search(sentence) or re.match(r"either\b", line):
+        return Reading(None, "")
+    return None
+
+
+def _unless_retracted(reading: Reading, after: str, choices: Choices) -> Reading:
+    if doubt := _RETRACTS.search(after):
+        rest = after[doubt.end() :]
+        second = _bare(rest.strip(), choices, cut_off=False) if rest.strip() else None
+        revised = second.letter if second else read_prose(rest, choices)
+        if revised != reading.letter and (revised or _ADMITS.search(rest)):
+            return Reading(second.letter if second else None, "")
+    return reading
+
+
+def _verdict(text: str, choices: Choices, cut_off: bool) -> Reading | None:
+    """ "Option B is correct". Two such verdicts are a walk through the options, not an answer."""
+    letters = set()
+    for verdict in _VERDICT.finditer(text):
+        before = re.split(r"\n|。|(?<=\w\w)\. ", text[max(verdict.start() - 160, 0) : verdict.start()])[-1]
+        if _NOT_MEANT.search(before) or re.search(r"\b(?:neither|nor|none|not)\b", before, re.I):
+            continue
+        for subject in _SUBJECT.finditer(before):
+            reading = read_opening(before[subject.start() :], choices)
+            if reading and not reading.rest.strip(" ,.)\"'-:项选"):
+                letters.add(reading.letter)
+                break
+    if not letters or cut_off:
+        return None
+    # A conclusion that names another choice outweighs a verdict on the way there.
+    last = text.rsplit("\n", 1)[-1]
+    if len(letters) == 1 and read_prose(last, choices) in (None, *letters):
+        return Reading(letters.pop(), "")
+    return None
+
+
+def _bare(text: str, choices: Choices, cut_off: bool) -> Reading | None:
+    """A choice that stands alone on the last line, or a label that opens the reply."""
+    lines = text.split("\n")
+    listed = [label[1] for line in lines if (label := _LISTED.match(line))]
+    last = read_opening(lines[-1][: _WINDOW * 5], choices)
+    if last and ENDS.fullmatch(last.rest):
+        if len(lines) == 1:
+            return last
+        in_list = _LISTED.match(lines[-2]) and (len(lines[-1]) > 2 or len(lines[-2]) <= 2)
+        if last.labelled and not (cut_off or in_list or _INTRODUCES_LIST.search(lines[-2][-80:])):
+            return last
+    first = read_opening(text[: _WINDOW * 5], choices)
+    if not first or _REJECTS.match(first.rest):
+        return None
+    stands_alone = re.match(r"[.)]?(?:\n|$)", first.rest)
+    if not first.labelled:
+        return first if stands_alone and not listed and len(choices.mentions(text)) == 1 else None
+    is_marked = re.match(r"\(?[A-Za-z][).:,]|\[[A-Z]\]|[A-Z] (?:-|because|since)", text)
+    inline_list = first.letter == "A" and re.search(r" \(?B[).] ", lines[0])
+    is_list = len(set(listed)) > 1 and (len(lines[0]) > 3 or len(lines[1]) <= 3)
+    if (is_marked or stands_alone or ENDS.match(first.rest)) and not (is_list or inline_list):
+        return _unless_retracted(first, text, choices)
+    return None
