@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
@@ -92,7 +93,7 @@ class Cells:
         return round(number)
 
     def seconds(self, decimal_comma: bool) -> float | None:
-        if not (text := self.value("seconds")):
+        if not (text := unicodedata.normalize("NFKC", self.value("seconds"))):
             return None
         if re.fullmatch(r"\d{1,3}(\.\d{3})+,\d+", text):
             text = text.replace(".", "")
@@ -106,7 +107,8 @@ class Cells:
     def choice(self, item: Item) -> str | None:
         """A letter or, failing that, a choice's text."""
         text = plain_text(self.word("choice"))
-        if (letter := _LETTER.fullmatch(text)) and letter[1].upper() in item.letters:
+        letter = _LETTER.fullmatch(unicodedata.normalize("NFKC", text))
+        if letter and letter[1].upper() in item.letters:
             return letter[1].upper()
         if not text:
             return None

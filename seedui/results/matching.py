@@ -26,6 +26,8 @@ def match(run: Run, dataset: Dataset) -> Pairs:
 
     def by_row(start: int) -> Callable[[Sample], Item | None]:
         def find(sample: Sample) -> Item | None:
+            if not sample.position:
+                return by_id(sample)
             row = int(sample.position) - start if re.fullmatch(r"[0-9]{1,9}", sample.position) else -1
             return dataset[row] if 0 <= row < len(dataset) else None
 
@@ -33,14 +35,17 @@ def match(run: Run, dataset: Dataset) -> Pairs:
 
     has_text = all(sample.question or sample.prompt for sample in run.samples)
     # The benchmark's ids skip a number, and a harness may count rows instead.
-    ways = (by_id, by_row(0), by_row(1)) if has_text else (by_id,)
+    may_count_rows = has_text and any(sample.position for sample in run.samples)
+    ways = (by_id, by_row(0), by_row(1)) if may_count_rows else (by_id,)
     tried: list[Pairs] = [[(sample, way(sample)) for sample in run.samples] for way in ways]
     fitting = [
         pairs for pairs in tried if not any(item and _difference(sample, item) for sample, item in pairs)
     ]
     best = max(fitting, key=_found, default=[])
-    if not _found(best):
-        raise _refusal(run, dataset, max(tried, key=_agreeing))
+    if _found(best) < len(run.samples):
+        nearest = max(tried, key=_agreeing)
+        if _found(best) < max(1, _agreeing(nearest)):
+            raise _refusal(run, dataset, nearest)
     for sample, item in best:
         if not item and not (has_text and (sample.question_id or sample.position)):
             raise _mismatch(sample, None, dataset)

@@ -38,6 +38,22 @@ class Imported:
     reported_score: float | None = None
     """The share in the harness's own report."""
 
+    @property
+    def outcome(self) -> str:
+        origin = f", from {self.harness}" if self.harness else ""
+        skipped = f", {_reasons(self.skipped)}" if self.skipped else ""
+        return f"({self.kind}{origin}): {self.added:,} added{skipped}"
+
+    @property
+    def scores(self) -> list[str]:
+        lines = []
+        if self.harness_score:
+            reported = "" if self.reported_score is None else f"; its report says {self.reported_score:.1%}"
+            lines.append(f"harness score: {self.harness_score}{reported}")
+        if self.score:
+            lines.append(f"seedui's reading: {self.score}")
+        return lines
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -57,7 +73,9 @@ class Summary:
 
     @property
     def headline(self) -> str:
-        skipped = f" Skipped {sum(self.skipped.values()):,}: {reasons(self.skipped)}." if self.skipped else ""
+        skipped = (
+            f" Skipped {sum(self.skipped.values()):,}: {_reasons(self.skipped)}." if self.skipped else ""
+        )
         return f"Added {counted(self.added, 'response')}.{skipped}"
 
     @property
@@ -73,20 +91,11 @@ class Summary:
     def __str__(self) -> str:
         lines = [self.headline]
         for each in self.listed:
-            skipped = f", {reasons(each.skipped)}" if each.skipped else ""
-            origin = f", from {each.harness}" if each.harness else ""
-            lines.append(f"  {each.name} ({each.kind}{origin}): {each.added:,} added{skipped}")
-            if each.harness_score:
-                reported = (
-                    "" if each.reported_score is None else f"; its report says {each.reported_score:.1%}"
-                )
-                lines.append(f"    harness score: {each.harness_score}{reported}")
-            if each.score:
-                lines.append(f"    seedui's reading: {each.score}")
+            lines += [f"  {each.name} {each.outcome}", *(f"    {line}" for line in each.scores)]
         if self.unlisted:
             lines.append(f"  {self.unlisted:,} people")
         return "\n".join((*lines, *self.notes))
 
 
-def reasons(skipped: Mapping[str, int]) -> str:
+def _reasons(skipped: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {reason}" for reason, count in skipped.items())

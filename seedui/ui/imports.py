@@ -3,7 +3,6 @@
 import gradio as gr
 
 from seedui.errors import SeeduiError
-from seedui.results.summary import reasons
 from seedui.results.uploads import import_uploads
 from seedui.ui.events import Page, html_block
 from seedui.ui.render import render
@@ -29,6 +28,6 @@ def build(page: Page) -> None:
         except SeeduiError as error:
             # On the page and not in a passing notice: it names a row and a fix.
             return render("imports_outcome.html", error=str(error)), None, label
-        return render("imports_outcome.html", error="", summary=summary, reasons=reasons), None, ""
+        return render("imports_outcome.html", error="", summary=summary), None, ""
 
     page.on(files.upload, take, Access.OWNER, [files, name], [outcome, files, name], show_progress="minimal")

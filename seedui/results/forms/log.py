@@ -103,6 +103,8 @@ class Logs:
         """The row's item, or None where the row says that it is another dataset's."""
         dataset = self._dataset
         question_id, fingerprint = cells.word("question_id"), cells.value("fingerprint").lower()
+        if not question_id and not fingerprint:
+            raise SeeduiError(f"{cells.place}: it has no question_id. Fill in the cell, or remove the row.")
         named = dataset.by_id.get(question_id)
         if item := dataset.by_fingerprint.get(fingerprint):
             if named and named is not item:
