@@ -15,6 +15,10 @@ class NotAllowed(SeeduiError):
     status = 403
 
 
+class NotFound(SeeduiError):
+    status = 404
+
+
 class TooMany(SeeduiError):
     status = 429
 

@@ -161,9 +161,11 @@ def set_excluded(store: Store, who: str | None, reason: str, *, excluded: bool) 
         change.add_event(Event(Kind.EXCLUSION, person.responder_id, data=data))
 
 
-def invite(store: Store, labels: Sequence[str]) -> list[Invitation]:
-    made = [Invitation(secrets.token_hex(12), label.strip(), "unused") for label in labels]
+def invite(store: Store, labels: Sequence[str], unnamed: int = 0) -> list[Invitation]:
     with store.write() as change:
+        first = len(change.ledger.events_of(Kind.INVITE)) + len(labels) + 1
+        labels = [*labels, *(f"Invitee {first + number}" for number in range(unnamed))]
+        made = [Invitation(secrets.token_hex(12), label.strip()[:100], "unused") for label in labels]
         for each in made:
             change.add_event(Event(Kind.INVITE, each.code, data={"label": each.label}))
     return made

@@ -1,0 +1,98 @@
+"""`seedui study`: set up and follow a study."""
+
+import csv
+import secrets
+import sys
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+
+from seedui.cli import plan
+from seedui.cli.shared import Place, with_place
+from seedui.errors import SeeduiError
+from seedui.store import csv_log
+from seedui.study import oversight
+from seedui.study.start import stored_study
+
+command = typer.Typer(help="Set up and follow a study.", no_args_is_help=True)
+
+
+@command.command()
+def init(file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("study.toml")) -> None:
+    """Write a commented study file to edit."""
+    template = Template(files("seedui.study").joinpath("template.toml").read_text(encoding="utf-8"))
+    code = "".join(secrets.choice("ABCDEFGHJKMNPQRSTUVWXYZ23456789") for _ in range(8))
+    try:
+        with file.open("x", encoding="utf-8") as out:
+            out.write(template.substitute(code=code))
+    except OSError as error:
+        raise SeeduiError(f"{file} was not written: {error.strerror}. Name another file.") from error
+    print(f"Wrote {file}. Edit it, then run: python app.py --study {file}")
+
+
+command.command("plan")(plan.command)
+
+
+@command.command()
+@with_place
+def invite(
+    place: Place,
+    labels: Annotated[list[str] | None, typer.Argument(help="A name for each person to invite.")] = None,
+    count: Annotated[int, typer.Option(help="Make this many unnamed links.", min=0, max=10_000)] = 0,
+    url: Annotated[
+        str, typer.Option(help="The address that annotators reach the app at.")
+    ] = "http://127.0.0.1:7860",
+    revoke: Annotated[str | None, typer.Option(help="Revoke the invitation with this link or name.")] = None,
+) -> None:
+    """Make personal links, as CSV. With no names and no --count, list those that exist."""
+    with place.open(fall_back=False) as store:
+        if revoke is not None:
+            oversight.revoke(store, revoke)
+        shown = oversight.invite(store, labels or [], count) or oversight.invitations(store)
+    if not shown:
+        raise SeeduiError("There are no invitations yet. Give names, or --count N.")
+    rows = [(csv_log.escape(each.label), each.state, each.link(url)) for each in shown]
+    csv.writer(sys.stdout, lineterminator="\n").writerows([("name", "state", "link"), *rows])
+
+
+@command.command()
+@with_place
+def status(
+    place: Place,
+    payments: Annotated[
+        bool, typer.Option("--payments", help="Print who took part as CSV, for payment.")
+    ] = False,
+) -> None:
+    """Show a study's progress, its annotators and the baseline so far."""
+    from seedui.report.glance import baseline_sentence
+
+    with place.open(fall_back=False) as store:
+        if not (study := stored_study(store)):
+            raise SeeduiError(
+                f"{place.state} holds no study. Start one with: python app.py --study study.toml"
+            )
+        now = oversight.status(store, study)
+        baseline = baseline_sentence(store.snapshot())
+    if payments:
+        sys.stdout.buffer.write(oversight.payment_csv(now))
+        return
+    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)
+    console.print(f"{now.title}: {now.state}\n{baseline}\n")
+    progress = Table("subset", "answers", "items complete", box=None)
+    for row in (*now.subsets, now.overall):
+        progress.add_row(row.subset, f"{row.answers} of {row.wanted}", f"{row.full_items} of {row.items}")
+    console.print(progress, "")
+    people = Table("annotator", "state", "answers", "median s", "accuracy", "notes", box=None)
+    for each in now.annotators:
+        pace = "" if each.median_seconds is None else f"{each.median_seconds:.1f}"
+        accuracy = "" if each.score.share is None else f"{each.score.share:.0%}"
+        notes = (
+            ["simulated"] * each.simulated + [f"excluded: {each.excluded}"] * bool(each.excluded) + each.flags
+        )
+        people.add_row(each.name, each.state, str(each.answers), pace, accuracy, "; ".join(notes))
+    console.print(people if now.annotators else "Nobody has joined yet.")

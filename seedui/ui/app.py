@@ -1,0 +1,99 @@
+"""The Gradio app: a header, and one tab for each page."""
+
+from typing import Any
+
+import gradio as gr
+from fastapi import FastAPI
+
+from seedui.ui import answer, compare, study
+from seedui.ui.events import Page, html_block
+from seedui.ui.render import STATIC, render, shared_script, static
+from seedui.web.access import Access, Viewer
+from seedui.web.router import Router
+from seedui.web.site import Site
+
+_LARGEST_UPLOAD = "4gb"
+
+
+def _late(*names: str) -> list[Any]:
+    """The pages of these names that exist."""
+    from importlib import import_module, util
+
+    return [import_module(f"seedui.ui.{name}") for name in names if util.find_spec(f"seedui.ui.{name}")]
+
+
+def build_pages(site: Site) -> gr.Blocks:
+    pages: dict[str, tuple[Access, list[Any]]] = {
+        "Answer": (Access.OWNER if site.study else Access.ANYONE, [answer]),
+        "Compare": (Access.BROWSE, [compare]),
+        "Results": (Access.BROWSE, _late("results")),
+        "Models": (Access.OWNER, _late("models", "imports")),
+        "Audit": (Access.OWNER, _late("audit")),
+        "Study": (Access.OWNER, [study, *_late("planner")]),
+    }
+    if site.study:
+        pages = {"Study": pages["Study"], **pages}
+    with gr.Blocks(title="seedui", analytics_enabled=False, fill_width=True) as blocks:
+        header = html_block(_header(site, None), script=static("header.js"))
+        with gr.Tabs(selected=next(iter(pages)), elem_id="pages") as tabs:
+            drawn = []
+            for name, (access, modules) in pages.items():
+                with gr.Tab(name, id=name, visible=access is Access.ANYONE) as tab:
+                    page = Page(site, tabs, tab, header)
+                    for module in modules:
+                        module.build(page)
+                drawn.append(tab)
+
+        def greet(viewer: Viewer, asked: dict[str, bool]) -> list[Any]:
+            """Hiding a tab is a courtesy. The check is on each event."""
+            allowed = {
+                Access.ANYONE: True,
+                Access.BROWSE: site.may_browse(viewer),
+                Access.OWNER: viewer.owner,
+            }
+            shown = [gr.Tab(visible=allowed[access]) for access, _ in pages.values()]
+            chosen = gr.Tabs(selected=next(iter(pages))) if asked["first"] else gr.skip()
+            return [_header(site, viewer), chosen, *shown]
+
+        page.on(header.input, greet, Access.ANYONE, outputs=[header, tabs, *drawn], with_data=True)
+    # With a Space's id, Gradio adds a header that calls the Hub and Google Fonts.
+    blocks.space_id = None
+    return blocks
+
+
+def _header(site: Site, viewer: Viewer | None) -> str:
+    return render(
+        "header.html",
+        dataset=site.dataset,
+        viewer=viewer,
+        gate=site.gate,
+        in_study=bool(site.study),
+        warning=site.storage_warning if viewer and (viewer.owner or not site.gate.has_password) else "",
+    )
+
+
+def build_app(site: Site) -> Router:
+    """The whole ASGI app."""
+    system = ("system-ui", "sans-serif")
+    gradio = gr.mount_gradio_app(
+        FastAPI(openapi_url=None),
+        build_pages(site),
+        path="",
+        root_path=site.options.root_path or None,
+        theme=gr.themes.Base(
+            primary_hue="blue", neutral_hue="slate", font=system, font_mono=("monospace",)
+        ).set(
+            button_primary_background_fill="*primary_600", button_primary_background_fill_hover="*primary_700"
+        ),
+        head=f"<style>{static('base.css', '*.css')}</style><script>{shared_script()}</script>",
+        favicon_path=str(STATIC / "favicon.svg"),
+        max_file_size=_LARGEST_UPLOAD,
+        footer_links=[],
+        run_history=False,
+        ssr_mode=False,
+        mcp_server=False,
+        enable_monitoring=False,
+        show_error=False,
+        pwa=False,
+    )
+    return Router(site, gradio, answer.StudyPage(site))

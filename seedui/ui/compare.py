@@ -1,0 +1,139 @@
+"""The Compare page: one item, with people's and models' answers side by side.
+
+Any page can open items here with `<button data-compare='JSON'>`. Every field is optional:
+`ids` (question_ids), `subset`, `field` and `value` (subtype, or a metadata column), `filter` (a key of
+`side_by_side.FILTERS`) and `columns` (responder ids, "you" or "votes").
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import gradio as gr
+
+from seedui.items import Item
+from seedui.report.side_by_side import FILTERS, Board
+from seedui.study.reveals import Sight
+from seedui.ui.events import Page, html_block
+from seedui.ui.render import render, static
+from seedui.web import comparing
+from seedui.web.access import Access, Viewer
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Where one page is."""
+
+    question_id: str = ""
+    key_held: bool = False
+    """The viewer has just answered here, and reveals the key when they like."""
+
+
+def build(page: Page) -> None:
+    site = page.site
+    spot = gr.State(Spot())
+    with gr.Row(equal_height=True, elem_classes="s-compare-controls"):
+        search = gr.Textbox(label="Find", placeholder="An id, or words", scale=3, min_width=170, max_lines=1)
+        subsets = [("All", ""), *((name, name) for name in site.dataset.subsets)]
+        subset = gr.Dropdown(subsets, value="", label="Subset", scale=1, min_width=110)
+        filters = [(label, name) for name, label in FILTERS.items()]
+        which = gr.Dropdown(filters, value="all", label="Show", scale=3, min_width=200)
+        columns = gr.Dropdown([], label="Columns", multiselect=True, scale=7, min_width=300)
+    with gr.Row(elem_classes="s-compare"):
+        picture = html_block(scale=5, min_width=320)
+        with gr.Column(scale=6, min_width=320):
+            question = html_block(script=static("compare.js"))
+            answers = html_block()
+    record = html_block()
+
+    controls = [search, subset, which, columns]
+    panels = [spot, picture, question, answers, record]
+
+    def draw(
+        viewer: Viewer, at: Spot, text: str, part: str, kind: str, chosen: list[str], step: int | None
+    ) -> list:
+        """`step` moves through the matches. None starts from the top, unless the item on show matches."""
+        board = comparing.board(site, viewer, chosen)
+        found = board.find(text, part, kind)
+        item = site.dataset.by_id.get(at.question_id)
+        if step and found:
+            item = board.neighbour(found, item, step)
+        elif item is None or (step is None and item not in found):
+            item = found[0] if found else None
+        if item is None or (step is None and not found):
+            return [Spot(), "", render("compare_none.html"), "", ""]
+        moved = item.question_id != at.question_id
+        at = Spot(item.question_id, at.key_held and not moved)
+        sight = comparing.sight(site, viewer, item, key_held=at.key_held)
+        return [
+            at,
+            render("compare_image.html", src=site.image_path(item)) if moved else gr.skip(),
+            render(
+                "compare_question.html",
+                item=item,
+                place=found.index(item) + 1 if item in found else None,
+                matches=len(found),
+                own=board.own_choice(item),
+                sight=sight,
+                can_ask=bool(comparing.askable(site, viewer, board, item)),
+                Sight=Sight,
+            ),
+            draw_answers(viewer, board, item, sight, {}),
+            render("compare_record.html", record=board.head_to_head()),
+        ]
+
+    def draw_answers(viewer: Viewer, board: Board, item: Item, sight: Sight, live: dict) -> str:
+        cells = comparing.cells(site, viewer, board, item, sight, live)
+        return render("compare_answers.html", item=item, cells=cells, key_shown=sight is Sight.KEY)
+
+    def find(viewer: Viewer, *given: Any) -> list:
+        return draw(viewer, *given, step=None)  # type: ignore[misc]
+
+    def enter(viewer: Viewer, at: Spot, text: str, part: str, kind: str, chosen: list[str]) -> list:
+        offered, chosen = comparing.columns(site, viewer, chosen)
+        return [gr.Dropdown(choices=offered, value=chosen), *draw(viewer, at, text, part, kind, chosen, 0)]
+
+    def open_items(viewer: Viewer, chosen: list[str], asked: dict[str, Any]) -> list:
+        text, part, kind = comparing.query(site, asked)
+        offered, chosen = comparing.columns(site, viewer, asked.get("columns") or chosen)
+        shown = draw(viewer, Spot(), text, part, kind, chosen, None)
+        return [
+            gr.Tabs(selected=page.tab.id),
+            text,
+            part,
+            kind,
+            gr.Dropdown(choices=offered, value=chosen),
+            *shown,
+        ]
+
+    async def act(viewer: Viewer, at: Spot, *given: Any) -> AsyncIterator[list]:
+        *query, asked = given
+        action, item = asked["action"], site.dataset.by_id.get(at.question_id)
+        if item and action in ("show", "reveal"):
+            await asyncio.to_thread(
+                site.reveal, viewer, [item], Sight.KEY if action == "reveal" else Sight.ANSWERS
+            )
+        at = replace(at, key_held=action == "answered" or (at.key_held and action != "reveal"))
+        step = {"next": 1, "previous": -1}.get(action, 0)
+        yield await asyncio.to_thread(draw, viewer, at, *query, step)
+        if item and action in ("show", "answered"):
+            board = await asyncio.to_thread(comparing.board, site, viewer, query[-1])
+            async for live in comparing.ask_models(site, viewer, board, item):
+                sight = await asyncio.to_thread(comparing.sight, site, viewer, item, key_held=at.key_held)
+                shown = await asyncio.to_thread(draw_answers, viewer, board, item, sight, live)
+                yield [gr.skip(), gr.skip(), gr.skip(), shown, gr.skip()]
+            yield await asyncio.to_thread(draw, viewer, at, *query, 0)
+
+    changes = [search.submit, search.input, subset.input, which.input, columns.input]
+    page.on(changes, find, Access.BROWSE, [spot, *controls], panels)
+    page.on(page.opened, enter, Access.BROWSE, [spot, *controls], [columns, *panels])
+    page.on(question.submit, act, Access.BROWSE, [spot, *controls], panels, with_data=True)
+    page.on(
+        page.header.submit,
+        open_items,
+        Access.BROWSE,
+        [columns],
+        [page.tabs, *controls, *panels],
+        with_data=True,
+    )

@@ -1,0 +1,108 @@
+"""How a page is wired: no function answers a Gradio event without an access rule."""
+
+import asyncio
+import html
+import inspect
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import aclosing, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import gradio as gr
+
+from seedui.errors import SeeduiError
+from seedui.web.access import Access, Viewer
+from seedui.web.site import Site
+
+
+def html_block(value: str = "", *, script: str | None = None, **options: Any) -> gr.HTML:
+    """A place for `render`ed HTML, free of Gradio's own styles. `value` is public: every visitor gets it."""
+    return gr.HTML(value, js_on_load=script, apply_default_css=False, **options)
+
+
+def tell(message: str) -> None:
+    """A passing notice. Gradio would read it as HTML."""
+    gr.Info(html.escape(message))
+
+
+@contextmanager
+def _shown_to_viewer() -> Iterator[None]:
+    try:
+        yield
+    except SeeduiError as error:
+        raise gr.Error(html.escape(str(error)), print_exception=False) from None
+
+
+@dataclass(frozen=True)
+class Page:
+    site: Site
+    tabs: gr.Tabs
+    tab: gr.Tab
+    header: gr.HTML
+
+    @property
+    def opened(self) -> Callable:
+        """The trigger for filling a page: it fires each time that its tab is chosen."""
+        return self.tab.select
+
+    def every(self, seconds: float) -> Callable:
+        """A trigger that ticks only while this page's tab is open, in a window that is showing."""
+        script = f"seedui.whileShown(element, {seconds}, () => trigger('change'))"
+        return html_block("<span></span>", script=script, elem_classes="s-ticker").change
+
+    def on(
+        self,
+        triggers: Callable | Sequence[Callable],
+        function: Callable[..., Any],
+        access: Access,
+        inputs: Sequence[Any] = (),
+        outputs: Sequence[Any] = (),
+        *,
+        with_data: bool = False,
+        **options: Any,
+    ) -> Any:
+        """Call `function(viewer, *inputs)` for a viewer whom `access` lets in.
+
+        The function is plain, async or an async generator, and may raise SeeduiError. With `with_data`, it also
+        gets what the script passed to `trigger`, last. `options` go to `gr.on`.
+        """
+        site = self.site
+
+        def arguments(request: gr.Request, event: gr.EventData, values: tuple) -> tuple:
+            viewer = self.viewer(request)
+            site.require(viewer, access)
+            return (viewer, *values, event._data) if with_data else (viewer, *values)
+
+        def plain(request: gr.Request, event: gr.EventData, *values: Any) -> Any:
+            with _shown_to_viewer():
+                return function(*arguments(request, event, values))
+
+        async def awaited(request: gr.Request, event: gr.EventData, *values: Any) -> Any:
+            with _shown_to_viewer():
+                return await function(*await asyncio.to_thread(arguments, request, event, values))
+
+        async def streamed(request: gr.Request, event: gr.EventData, *values: Any) -> AsyncIterator[Any]:
+            with _shown_to_viewer():
+                given = await asyncio.to_thread(arguments, request, event, values)
+                async with aclosing(function(*given)) as updates:
+                    async for update in updates:
+                        yield update
+
+        guarded: Any = plain
+        if inspect.isasyncgenfunction(function):
+            guarded = streamed
+        elif inspect.iscoroutinefunction(function):
+            guarded = awaited
+        guarded.access = access
+        guarded.__name__ = getattr(function, "__name__", "event")
+        defaults: dict[str, Any] = {
+            "show_progress": "hidden",
+            "concurrency_limit": None,
+            "trigger_mode": "always_last",
+        }
+        return gr.on(
+            triggers, guarded, list(inputs), list(outputs), api_visibility="private", **defaults | options
+        )
+
+    def viewer(self, request: gr.Request) -> Viewer:
+        return self.site.gate.viewer(request.headers, request.client.host if request.client else None)

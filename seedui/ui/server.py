@@ -1,0 +1,47 @@
+"""Serving the app until the owner stops it."""
+
+import secrets
+import signal
+import socket
+from collections.abc import Callable
+
+import uvicorn
+from gradio import networking
+
+from seedui.errors import SeeduiError
+from seedui.ui.app import build_app
+from seedui.web.site import Site
+
+
+def run(site: Site, listener: socket.socket, ready: Callable[[], None]) -> None:
+    class Server(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().startup(sockets)
+            ready()
+
+    config = uvicorn.Config(
+        build_app(site),
+        # Links hold tokens, so requests are not logged.
+        access_log=False,
+        log_level="warning",
+        # The owner check must see the real peer, and the forwarding headers as they came.
+        proxy_headers=False,
+        ws="none",
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=1,
+    )
+    # uvicorn raises the signal again once it has stopped. It must unwind, so that the last backup is written.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        Server(config).run([listener])
+    except KeyboardInterrupt:
+        return
+
+
+def share(port: int) -> str:
+    """A public URL that Gradio's servers forward to this port."""
+    try:
+        address = networking.setup_tunnel("127.0.0.1", port, secrets.token_urlsafe(32), None, None)
+    except Exception as error:
+        raise SeeduiError(f"--share could not get a link: {error} Start without it, or try again.") from error
+    return address.replace("http://", "https://", 1)

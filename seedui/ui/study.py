@@ -1,0 +1,43 @@
+"""The owner's Study page: progress, annotators, and the controls."""
+
+from typing import Any
+
+from seedui.report.glance import baseline_sentence
+from seedui.study import oversight
+from seedui.ui.events import Page, html_block
+from seedui.ui.render import render, static
+from seedui.web.access import Access, Viewer
+
+
+def build(page: Page) -> None:
+    site, store, study = page.site, page.site.store, page.site.study
+    if not study:
+        html_block(render("study_none.html"))
+        return
+    overview = html_block(script=static("study.js"))
+
+    def show(viewer: Viewer) -> str:
+        return render(
+            "study.html",
+            status=oversight.status(store, study),
+            settings=study.settings,
+            baseline=baseline_sentence(store.snapshot()),
+            invitations=oversight.invitations(store),
+            backup=site.backup,
+            mirror=store.mirror,
+        )
+
+    def act(viewer: Viewer, asked: dict[str, Any]) -> str:
+        match asked["action"]:
+            case "open" | "paused" | "closed" as state:
+                oversight.set_state(store, study, state)
+            case "exclude" | "restore" as action:
+                oversight.set_excluded(store, asked["who"], asked["text"], excluded=action == "exclude")
+            case "invite":
+                oversight.invite(store, [name for name in asked["text"].splitlines() if name.strip()])
+            case "revoke":
+                oversight.revoke(store, asked["who"])
+        return show(viewer)
+
+    page.on([page.opened, overview.input, page.every(4)], show, Access.OWNER, outputs=[overview])
+    page.on(overview.submit, act, Access.OWNER, outputs=[overview], with_data=True, trigger_mode="multiple")

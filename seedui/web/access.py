@@ -1,0 +1,94 @@
+"""Who is asking, and the rules that every route and Gradio event must name one of."""
+
+import hashlib
+import hmac
+import ipaddress
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum
+from urllib.parse import urlsplit
+
+from seedui.errors import NotAllowed, NotSignedIn
+from seedui.store import Responder
+from seedui.web.seals import Seals
+
+_OWNER_DAYS = 14
+_FORWARDING = ("forwarded", "via", "x-real-ip", "x-client-ip", "true-client-ip", "cf-connecting-ip")
+
+
+class Access(Enum):
+    ANYONE = "anyone"
+    PERSON = "a person with a token"
+    BROWSE = "the owner, or outside a study anyone whom the feedback setting lets see keys"
+    OWNER = "the owner"
+
+
+@dataclass(frozen=True)
+class Viewer:
+    person: Responder | None = None
+    owner: bool = False
+    browser: str = ""
+    """A random name that a browser gives itself. It proves nothing: it ties a reveal to later answers."""
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+def _names_loopback(url: str) -> bool:
+    try:
+        return is_loopback(urlsplit(url).hostname)
+    except ValueError:
+        return False
+
+
+def is_local(headers: Mapping[str, str], client: str | None) -> bool:
+    """Whether a request came straight from this machine, and not from another site's page in its browser."""
+    return (
+        is_loopback(client)
+        and _names_loopback("//" + headers.get("host", ""))
+        and _names_loopback(headers.get("origin", "//localhost"))
+        and headers.get("sec-fetch-site") != "cross-site"
+        and not any(name in _FORWARDING or name.startswith("x-forwarded") for name in headers)
+    )
+
+
+class Gate:
+    def __init__(self, seals: Seals, *, password: str, trust_local: bool) -> None:
+        """With no `password` and no `trust_local`, nobody is the owner."""
+        self.trust_local = trust_local
+        self.has_password = bool(password)
+        self._seals = seals
+        self._password = hashlib.sha256(password.encode(errors="replace")).hexdigest()
+
+    def token(self, person: Responder) -> str:
+        return self._seals.seal("person", [person.responder_id, person.name, person.study, person.details])
+
+    def sign_in(self, password: str) -> str:
+        if not self.has_password:
+            raise NotAllowed("The owner's pages are locked. Set the secret SEEDUI_PASSWORD and restart.")
+        if not hmac.compare_digest(
+            hashlib.sha256(password.encode(errors="replace")).hexdigest(), self._password
+        ):
+            raise NotSignedIn("That is not the password. It is SEEDUI_PASSWORD, or was printed at the start.")
+        return self._seals.seal(f"owner {self._password}", time.time() + _OWNER_DAYS * 86400)
+
+    def viewer(self, headers: Mapping[str, str], client: str | None) -> Viewer:
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        # Gradio's events carry it in a header of our own, as the Hub reads `Authorization` on those.
+        token = token.strip() if scheme.lower() == "bearer" else headers.get("x-seedui-token", "")
+        person = None
+        if token and (sealed := self._seals.open("person", token)):
+            who, name, study, details = sealed
+            person = Responder(who, "human", name, study, details)
+        return Viewer(person, self._is_owner(headers, client), headers.get("x-seedui-browser", "")[:32])
+
+    def _is_owner(self, headers: Mapping[str, str], client: str | None) -> bool:
+        if self.trust_local and is_local(headers, client):
+            return True
+        token = headers.get("x-seedui-owner")
+        return bool(token) and (self._seals.open(f"owner {self._password}", token or "") or 0) > time.time()

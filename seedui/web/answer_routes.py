@@ -1,0 +1,212 @@
+"""The routes behind the answering page."""
+
+import asyncio
+import math
+from dataclasses import asdict
+from typing import Any
+
+from pydantic import BaseModel, Field
+from starlette.responses import Response
+
+from seedui.errors import NotAllowed, NotFound, SeeduiError
+from seedui.store import Change, Ledger
+from seedui.study import answering, people
+from seedui.study.work import Queue, Task
+from seedui.web.access import Access
+from seedui.web.calls import Call
+
+Reply = dict[str, Any]
+
+_MOST_ITEMS = 500
+
+
+class Receipts(BaseModel):
+    ids: list[str] = Field(max_length=2000)
+
+
+async def health(call: Call) -> Reply:
+    # Through the writer, so that a database which is away is not called ok.
+    await call.commit(lambda change: None)
+    return {"status": "ok"}
+
+
+async def welcome(call: Call) -> Reply:
+    """What a newcomer is told before joining a study."""
+    if not (study := call.site.study):
+        raise NotFound("No study is running here.")
+    settings = study.settings
+    told = {
+        "title",
+        "access",
+        "consent",
+        "instructions",
+        "contact",
+        "background",
+        "practice",
+        "min_screen_width",
+    }
+    items = study.quota + settings.attention_checks
+    return {
+        **settings.model_dump(include=told),
+        "items": items,
+        "minutes": math.ceil((items + settings.practice) * settings.seconds_per_item / 60),
+        "state": await call.commit(lambda change: study.prospect(change.ledger)),
+    }
+
+
+async def join(call: Call) -> Reply:
+    site, viewer = call.site, call.viewer
+    application = await call.body(people.Application)
+    if (study := site.study) and not application.informal:
+        person = await call.commit(
+            lambda change: people.join_study(change, study, application, viewer.browser)
+        )
+    else:
+        if study:
+            site.require(viewer, Access.OWNER)
+        person = await call.commit(
+            lambda change: people.join_informally(change, application, viewer.browser, owner=viewer.owner)
+        )
+    if not person:
+        return {"token": None, "link": None}
+    token = site.gate.token(person)
+    return {"token": token, "link": call.link(token)}
+
+
+async def upcoming(call: Call) -> Reply:
+    site, person, query = call.site, call.person, call.request.query_params
+    count, subset = query.get("count", "1"), query.get("subset", "")
+    if not (count.isascii() and count.isdigit() and len(count) < 10 and int(count)):
+        raise SeeduiError("count must be a whole number, 1 or more.")
+    if subset and subset not in site.dataset.subsets:
+        raise SeeduiError(f"subset must be one of: {', '.join(site.dataset.subsets)}.")
+    work = site.work_of(person)
+
+    def read(change: Change) -> tuple[Queue, Reply]:
+        queue = work.upcoming(change, person, min(int(count), _MOST_ITEMS), subset)
+        ended = queue.state == "finished" and not subset
+        more = _score(call, change.ledger) if work.feedback == "instant" else {}
+        if ended and work.feedback != "none":
+            models = answering.against_models(change.ledger, site.dataset, person.responder_id)
+            more = {**_score(call, change.ledger), "models": [asdict(each) for each in models]}
+        if work.name and (ended or (queue.state == "waiting" and queue.answered)):
+            more["completion"] = _completion(call, change.ledger)
+        return queue, more
+
+    queue, more = await call.as_person(read)
+    return {
+        "items": [_shown(call, task) for task in queue.tasks],
+        "done": queue.done,
+        "state": queue.state,
+        "answered": queue.answered,
+        "total": queue.total,
+        "name": person.name,
+        "feedback": work.feedback,
+        **more,
+    }
+
+
+def _shown(call: Call, task: Task) -> Reply:
+    item = task.item
+    return {
+        "ticket": call.site.ticket(call.person, task),
+        "question": item.question,
+        "choices": [item.choices[item.letters.index(letter)] for letter in task.order],
+        "image_url": f"{call.root}/{call.site.image_path(item)}",
+        "practice": task.phase == "practice",
+    }
+
+
+def _score(call: Call, ledger: Ledger) -> Reply:
+    overall, subsets = answering.score(ledger, call.site.dataset, call.person.responder_id)
+    by_subset = {name: vars(tally) for name, tally in subsets.items()}
+    return {"accuracy": overall.share, "score": {**vars(overall), "subsets": by_subset}}
+
+
+def _completion(call: Call, ledger: Ledger) -> Reply | None:
+    """None until every answer of this person is in the backup."""
+    site = call.site
+    assert site.study
+    if not all(site.backed_up(each.seq) for each in ledger.answers(call.person.responder_id).values()):
+        return None
+    return {"code": site.study.settings.completion_code, "url": site.study.settings.return_url}
+
+
+async def answer(call: Call) -> Reply:
+    site, person = call.site, call.person
+    given = await call.body(answering.Answer)
+    task, work = site.task(person, given.ticket), site.work_of(person)
+
+    def store(change: Change) -> Reply:
+        response = answering.record_answer(change, work, person, call.viewer.browser, task, given)
+        reply: Reply = {"response_id": response.response_id, "backed_up": site.backed_up(response.seq)}
+        if work.feedback == "instant" or task.phase == "practice":
+            as_shown = dict(zip(task.order, task.item.letters, strict=True))
+            reply.update(
+                choice=as_shown[response.choice or ""],
+                correct=response.choice in task.item.accepted,
+                key=as_shown[task.item.key],
+                assisted=response.assisted,
+            )
+        return reply | _score(call, change.ledger) if work.feedback == "instant" else reply
+
+    return await call.as_person(store)
+
+
+async def flag(call: Call) -> Reply:
+    site, person = call.site, call.person
+    given = await call.body(answering.Flag)
+    item, work = site.task(person, given.ticket).item, site.work_of(person)
+    event = await call.as_person(
+        lambda change: answering.record_flag(change, work, person, call.viewer.browser, item, given)
+    )
+    return {"flag_id": event.event_id, "backed_up": site.backed_up(event.seq)}
+
+
+async def receipts(call: Call) -> Reply:
+    """Which of a person's acknowledged answers and flags are in the backup, and which a restart lost."""
+    ids, who = (await call.body(Receipts)).ids, call.person.responder_id
+
+    def look(change: Change) -> Reply:
+        found: Reply = {"backed_up": [], "missing": []}
+        for each in ids:
+            response, event = change.ledger.by_id.get(each), change.ledger.events.get(each)
+            row = response if response and response.responder_id == who else None
+            if not (own := row or (event if event and event.subject == who else None)):
+                found["missing"].append(each)
+            elif call.site.backed_up(own.seq):
+                found["backed_up"].append(each)
+        return found
+
+    return await call.as_person(look)
+
+
+async def withdraw(call: Call) -> Reply:
+    await call.commit(lambda change: people.withdraw(change, call.person))
+    if call.site.backup:
+        # Or a wiped disk would bring them back from the backup, after they were told otherwise.
+        await asyncio.to_thread(call.site.backup.flush)
+    return {"withdrawn": True}
+
+
+async def ticket(call: Call) -> Reply:
+    """A ticket for an item of one's own choosing, as on the Compare page."""
+    site = call.site
+    if site.work_of(call.person).name:
+        raise NotAllowed("In a study, items come from /api/v1/next.")
+    if not (item := site.dataset.by_id.get(call.request.query_params.get("question_id", ""))):
+        raise NotFound("No item has this question_id.")
+    return {"ticket": site.ticket(call.person, Task(item, item.letters))}
+
+
+async def image(call: Call) -> Response:
+    if not (item := call.site.item_of_image(call.request.scope["path"].rpartition("/")[2])):
+        raise NotFound("No image has this name.")
+    try:
+        picture = await asyncio.to_thread(item.image.read)
+    except SeeduiError as error:
+        call.site.warn_once(str(error))
+        raise NotFound("This image can't be read. The server's log says why.") from error
+    return Response(
+        picture.data, media_type=picture.media_type, headers={"cache-control": "private, max-age=86400"}
+    )

@@ -1,0 +1,69 @@
+"""A request as the routes see it."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+from urllib.parse import urlencode
+
+from pydantic import BaseModel, ValidationError
+from starlette.requests import Request
+
+from seedui.errors import SeeduiError
+from seedui.store import Change, Responder
+from seedui.study import people
+from seedui.web.access import Viewer
+from seedui.web.site import Site
+
+T = TypeVar("T")
+Body = TypeVar("Body", bound=BaseModel)
+
+_MOST_BYTES = 128 * 1024
+
+
+@dataclass(frozen=True)
+class Call:
+    site: Site
+    request: Request
+    viewer: Viewer
+
+    @property
+    def person(self) -> Responder:
+        assert self.viewer.person, "the route's rule must be Access.PERSON"
+        return self.viewer.person
+
+    @property
+    def root(self) -> str:
+        """The path that a proxy serves the app under, with no slash at its end."""
+        return (self.site.options.root_path or self.request.headers.get("x-forwarded-prefix", "")).rstrip("/")
+
+    def link(self, token: str) -> str:
+        headers = self.request.headers
+        scheme = headers.get("x-forwarded-proto", self.request.scope["scheme"]).split(",")[0].strip()
+        host = (headers.get("x-forwarded-host") or headers.get("host", "localhost")).split(",")[0].strip()
+        return f"{scheme}://{host}{self.root}/?{urlencode({'t': token})}"
+
+    async def body(self, form: type[Body]) -> Body:
+        raw = b""
+        async for chunk in self.request.stream():
+            raw += chunk
+            if len(raw) > _MOST_BYTES:
+                raise SeeduiError(f"The request is larger than {_MOST_BYTES // 1024} KB.")
+        try:
+            return form.model_validate_json(raw)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise SeeduiError(
+                f"{'.'.join(map(str, problem['loc'])) or 'The body'}: {problem['msg']}."
+            ) from error
+
+    async def commit(self, work: Callable[[Change], T]) -> T:
+        """Run `work` in the store's next transaction, and wait until that is on disk."""
+        return await asyncio.wrap_future(self.site.store.submit(work))
+
+    async def as_person(self, work: Callable[[Change], T]) -> T:
+        def admitted(change: Change) -> T:
+            people.admit(change, self.person)
+            return work(change)
+
+        return await self.commit(admitted)

@@ -1,0 +1,169 @@
+"""What one viewer may see on the Compare page, and which live models they may call."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from seedui.errors import NotAllowed, TooMany
+from seedui.items import Item
+from seedui.models.ask import Partial, stream_answer
+from seedui.models.endpoints import Endpoint
+from seedui.report.answers import Answers
+from seedui.report.roster import Roster
+from seedui.report.side_by_side import FILTERS, VOTES, YOU, Board, Column, leader
+from seedui.store import Change, Event, Kind, Reply, Response
+from seedui.study.reveals import Sight, revealed
+from seedui.web.access import Viewer
+from seedui.web.site import Site
+
+_FRAME_SECONDS = 0.1
+_DAY = 86400
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One column, for one item."""
+
+    label: str
+    state: str
+    """hidden, none, thinking, error or answered."""
+    choice: str | None = None
+    response: Response | None = None
+    reply: Reply | None = None
+    votes: Counter[str] | None = None
+
+
+def _you(viewer: Viewer) -> str:
+    return viewer.person.responder_id if viewer.person else ""
+
+
+def _offered(site: Site, viewer: Viewer, answers: Answers) -> dict[str, Column]:
+    """Other people are offered to the owner alone."""
+    roster = Roster(answers, names=True)
+    votes = "Simulated votes" if answers.simulated else "Everyone's votes"
+    offered = [Column(YOU, "You", _you(viewer)), Column(VOTES, votes)]
+    for who in (*roster.models, *(roster.people if viewer.owner else ())):
+        known = answers.responders[who]
+        offered.append(
+            Column(known.responder_id, roster.labels[who], known.responder_id, known.kind == "model")
+        )
+    if viewer.owner or site.options.visitor_calls:
+        stored = {column.name for column in offered}
+        live = [endpoint.responder for endpoint in site.endpoints]
+        offered[2:2] = [
+            Column(each.responder_id, each.name, each.responder_id, True)
+            for each in live
+            if each.responder_id not in stored
+        ]
+    return {column.name: column for column in offered}
+
+
+def columns(site: Site, viewer: Viewer, chosen: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]:
+    """The columns on offer as (label, name), and those to show: the chosen ones, else a sensible start."""
+    offered = _offered(site, viewer, Answers(site.store.snapshot()))
+    models = sorted(
+        (name for name, each in offered.items() if each.is_model),
+        key=lambda name: not site.endpoints.get(name),
+    )
+    start = [VOTES if site.study else YOU, *models[:2]] if models else [YOU, VOTES]
+    return [(each.label, name) for name, each in offered.items()], [
+        each for each in chosen if each in offered
+    ] or start
+
+
+def board(site: Site, viewer: Viewer, chosen: Sequence[str]) -> Board:
+    answers = Answers(site.store.snapshot())
+    offered = _offered(site, viewer, answers)
+    return Board(answers, [offered[name] for name in chosen if name in offered], _you(viewer))
+
+
+def query(site: Site, asked: Mapping[str, Any]) -> tuple[str, str, str]:
+    """A `data-compare` button's fields as the page's search text, subset and filter."""
+    text = ""
+    if "ids" in asked:
+        text = asked["ids"][0] if len(asked["ids"]) == 1 else "id=" + ",".join(asked["ids"])
+    elif "field" in asked:
+        text = f"{asked['field']}={asked['value']}"
+    subset, which = asked.get("subset", ""), asked.get("filter", "")
+    return text, subset if subset in site.dataset.subsets else "", which if which in FILTERS else "all"
+
+
+def sight(site: Site, viewer: Viewer, item: Item, *, key_held: bool) -> Sight:
+    with site.store.read() as ledger:
+        answered = item.fingerprint in ledger.answers(_you(viewer))
+        asked = revealed(ledger, viewer.person, viewer.browser, item.fingerprint)
+    return max(asked, Sight.ANSWERS if key_held else Sight.KEY) if answered else asked
+
+
+def cells(
+    site: Site, viewer: Viewer, board: Board, item: Item, sight: Sight, live: Mapping[str, Partial]
+) -> list[Cell]:
+    def cell(column: Column) -> Cell:
+        label, partial = column.label, live.get(column.name)
+        if sight is Sight.NOTHING:
+            return Cell(label, "none" if column.name == YOU else "hidden")
+        if column.name == VOTES:
+            votes = board.votes.get(item.fingerprint)
+            return Cell(label, "answered", leader(votes), votes=votes) if votes else Cell(label, "none")
+        if partial and not partial.response:
+            return Cell(label, "thinking", reply=Reply(partial.text, partial.reasoning))
+        if not (response := partial.response if partial else board.response(column.responder_id, item)):
+            return Cell(label, "none")
+        reply = site.store.replies([response.response_id]).get(response.response_id)
+        if response.status == "error":
+            # The message names the endpoint.
+            return Cell(label, "error", reply=reply if viewer.owner else None)
+        return Cell(label, "answered", response.choice, response, reply)
+
+    return [cell(column) for column in board.columns]
+
+
+def askable(site: Site, viewer: Viewer, board: Board, item: Item) -> list[Endpoint]:
+    """The live models among the columns that have not answered this item."""
+    if not (viewer.owner or site.options.visitor_calls):
+        return []
+    live = [(site.endpoints.get(each.name), board.response(each.name, item)) for each in board.columns]
+    return [endpoint for endpoint, known in live if endpoint and (not known or known.status == "error")]
+
+
+async def ask_models(
+    site: Site, viewer: Viewer, board: Board, item: Item
+) -> AsyncIterator[dict[str, Partial]]:
+    """Ask them all at once, and give their replies so far, by responder id, until all have ended."""
+    if not (endpoints := askable(site, viewer, board, item)):
+        return
+    if not viewer.owner:
+        await asyncio.wrap_future(
+            site.store.submit(lambda change: _spend(site, change, viewer, item, len(endpoints)))
+        )
+    live = {endpoint.responder.responder_id: Partial() for endpoint in endpoints}
+
+    async def follow(endpoint: Endpoint) -> None:
+        async for partial in stream_answer(site.store, endpoint, item):
+            live[endpoint.responder.responder_id] = partial
+
+    # Tasks of their own: a reply that is being paid for is stored even if the viewer moves on.
+    pending = {site.in_background(follow(endpoint)) for endpoint in endpoints}
+    shown = None
+    while pending:
+        if shown != live:
+            yield (shown := dict(live))
+        done, pending = await asyncio.wait(pending, timeout=_FRAME_SECONDS)
+        for task in done:
+            task.result()
+
+
+def _spend(site: Site, change: Change, viewer: Viewer, item: Item, calls: int) -> None:
+    """Count a visitor's calls in the record, so that a restart does not renew the allowance."""
+    if not (who := viewer.browser or _you(viewer)):
+        raise NotAllowed("Give a name on the Answer page first.")
+    today = [each for each in change.ledger.events_of(Kind.CALL) if each.at > time.time() - _DAY]
+    if len(today) + calls > site.options.daily_calls:
+        raise TooMany("Visitors have used all of today's live model calls. Stored replies still show.")
+    if sum(each.subject == f"visitor {who}" for each in today) + calls > site.options.visitor_calls:
+        raise TooMany("You have used all of your live model calls for today. Stored replies still show.")
+    for _ in range(calls):
+        change.add_event(Event(Kind.CALL, f"visitor {who}", item.fingerprint))

@@ -1,0 +1,28 @@
+"""Rate limits."""
+
+import time
+
+from seedui.errors import TooMany
+
+_MOST_CALLERS = 20_000
+
+
+class Limit:
+    """A token bucket for each caller. Use it from one thread."""
+
+    def __init__(self, *, burst: float, per_second: float, message: str) -> None:
+        self._burst, self._per_second, self._message = burst, per_second, message
+        self._buckets: dict[str, tuple[float, float]] = {}
+
+    def spend(self, caller: str) -> None:
+        now = time.monotonic()
+        left, then = self._buckets.pop(caller, (self._burst, now))
+        left = min(self._burst, left + (now - then) * self._per_second)
+        self._buckets[caller] = (left - 1 if left >= 1 else left, now)
+        if len(self._buckets) > _MOST_CALLERS:
+            del self._buckets[next(iter(self._buckets))]
+        if left < 1:
+            raise TooMany(self._message)
+
+    def forgive(self, caller: str) -> None:
+        self._buckets.pop(caller, None)

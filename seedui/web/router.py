@@ -1,0 +1,121 @@
+"""The front door. Every request meets an access rule here, whether its route is ours or Gradio's."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from seedui.errors import NotFound, SeeduiError, StorageError
+from seedui.web import answer_routes, owner_routes
+from seedui.web.access import Access
+from seedui.web.calls import Call
+from seedui.web.limits import Limit
+from seedui.web.site import Site
+
+
+@dataclass(frozen=True)
+class Route:
+    access: Access
+    handle: Callable[[Call], Awaitable[Any]]
+
+
+_IMAGES = "/api/v1/images/"
+
+ROUTES = {
+    ("GET", "/api/v1/health"): Route(Access.ANYONE, answer_routes.health),
+    ("GET", "/api/v1/study"): Route(Access.ANYONE, answer_routes.welcome),
+    ("POST", "/api/v1/join"): Route(Access.ANYONE, answer_routes.join),
+    # An image's name is sealed, so only someone who was given the item can ask for it.
+    ("GET", _IMAGES): Route(Access.ANYONE, answer_routes.image),
+    ("GET", "/api/v1/next"): Route(Access.PERSON, answer_routes.upcoming),
+    ("GET", "/api/v1/ticket"): Route(Access.PERSON, answer_routes.ticket),
+    ("POST", "/api/v1/answers"): Route(Access.PERSON, answer_routes.answer),
+    ("POST", "/api/v1/flags"): Route(Access.PERSON, answer_routes.flag),
+    ("POST", "/api/v1/receipts"): Route(Access.PERSON, answer_routes.receipts),
+    ("POST", "/api/v1/withdraw"): Route(Access.PERSON, answer_routes.withdraw),
+    ("GET", "/owner"): Route(Access.ANYONE, owner_routes.owner_page),
+    ("POST", "/api/v1/sign-in"): Route(Access.ANYONE, owner_routes.sign_in),
+    ("GET", "/api/v1/responses.csv"): Route(Access.OWNER, owner_routes.responses),
+    ("GET", "/api/v1/errata.csv"): Route(Access.OWNER, owner_routes.errata),
+    ("GET", "/api/v1/payments.csv"): Route(Access.OWNER, owner_routes.payments),
+}
+
+# Gradio's other routes are shut, its file server and proxy among them. The open ones hold no data:
+# that comes from events, each of which has a rule of its own.
+GRADIO_ROUTES = {
+    re.compile(r"/(config/?|theme\.css|favicon\.ico|manifest\.json|robots\.txt)?"): Access.ANYONE,
+    re.compile(r"/(assets|static|svelte)/.+"): Access.ANYONE,
+    re.compile(r"/gradio_api/(info/?|app_id/?|cancel|queue/(join|data)|heartbeat/[\w-]+)"): Access.ANYONE,
+    re.compile(r"/gradio_api/upload(_progress)?"): Access.OWNER,
+}
+
+
+class Router:
+    """Our routes are served ahead of Gradio, whose middleware would cost more than they do."""
+
+    def __init__(self, site: Site, gradio: ASGIApp, study_page: Callable[[Request], Response]) -> None:
+        self._site, self._gradio, self._study_page = site, gradio, study_page
+        # A classroom or a Space's proxy puts everyone behind one address, so only joins count by address.
+        self._requests = Limit(burst=1000, per_second=300, message="Too many requests. Slow down a little.")
+        self._joins = Limit(
+            burst=1500, per_second=5, message="Too many people are joining. Try again shortly."
+        )
+        self._sign_ins = Limit(burst=10, per_second=0.2, message="Too many tries. Wait a few seconds.")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._gradio(scope, receive, send)
+        elif scope["type"] == "http":
+            root = self._site.options.root_path
+            if root and (scope["path"] + "/").startswith(root + "/"):
+                scope["path"] = scope["path"].removeprefix(root) or "/"
+            try:
+                app = await self._respond(Request(scope, receive))
+            except ClientDisconnect:
+                return
+            except SeeduiError as error:
+                app = self._refusal(error)
+            if isinstance(app, Response):
+                app.headers.setdefault("cache-control", "no-store")
+                app.raw_headers.append((b"x-content-type-options", b"nosniff"))
+            await app(scope, receive, send)
+
+    async def _respond(self, request: Request) -> ASGIApp:
+        site, path = self._site, request.scope["path"]
+        address = request.client.host if request.client else ""
+        route = ROUTES.get((request.method, _IMAGES if path.startswith(_IMAGES) else path))
+        if not route:
+            if site.study and path == "/" and "owner" not in request.query_params:
+                return self._study_page(request)
+            if not (
+                access := next((rule for form, rule in GRADIO_ROUTES.items() if form.fullmatch(path)), None)
+            ):
+                raise NotFound(f"There is no {request.method} route here.")
+            if access is not Access.ANYONE:
+                site.require(site.gate.viewer(request.headers, address), access)
+            return self._gradio
+        viewer = site.gate.viewer(request.headers, address)
+        site.require(viewer, route.access)
+        if route.handle is answer_routes.join:
+            self._joins.spend(address)
+        elif route.handle is owner_routes.sign_in:
+            self._sign_ins.spend(address)
+        elif viewer.person:
+            self._requests.spend(viewer.person.responder_id)
+        reply = await route.handle(Call(site, request, viewer))
+        if route.handle is owner_routes.sign_in:
+            self._sign_ins.forgive(address)
+        return reply if isinstance(reply, Response) else JSONResponse(reply)
+
+    def _refusal(self, error: SeeduiError) -> Response:
+        detail = str(error)
+        if isinstance(error, StorageError):
+            # The cause names the server's paths, which are the owner's business.
+            self._site.warn_once(detail)
+            detail = "The server can't save right now. Nothing was stored, so send it again."
+        headers = {"retry-after": "1"} if error.status in (429, 503) else None
+        return JSONResponse({"detail": detail}, error.status, headers)

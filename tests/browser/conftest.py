@@ -1,0 +1,71 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.server import Server
+
+expect.set_options(timeout=20_000)
+
+DESKTOP = {"viewport": {"width": 1366, "height": 768}}
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+
+
+@pytest.fixture(scope="session")
+def playwright():
+    with sync_playwright() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def launch(playwright):
+    """Starts a Chromium that can reach this machine alone."""
+
+    def start(*flags):
+        return playwright.chromium.launch(
+            executable_path=os.environ.get("SEEDUI_TEST_CHROMIUM") or shutil.which("chromium"),
+            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost", *flags],
+        )
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def browser(launch):
+    started = launch()
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """`visit(url, phone=False)` opens a page in a browser profile of its own. A script error fails the test."""
+    contexts, errors = [], []
+
+    def open_page(url, phone=False, **options):
+        contexts.append(browser.new_context(**(PHONE if phone else DESKTOP) | options))
+        contexts[-1].on("weberror", lambda event: errors.append(event.error))
+        page = contexts[-1].new_page()
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """`serve(*flags, data="sample", study=None, **environment)` starts the app: see `tests.server.Server`."""
+    servers = []
+
+    def start(*flags, **options):
+        servers.append(Server(tmp_path / f"server-{len(servers)}", *flags, **options).start())
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+        assert "Traceback" not in server.output, server.output
