@@ -1,0 +1,39 @@
+import json
+
+from typer.testing import CliRunner
+
+from seedui.cli import shared
+from seedui.cli.main import build
+from tests.support import add_answers
+
+
+def plan(*arguments):
+    return (
+        CliRunner()
+        .invoke(build("study"), ["study", "plan", *map(str, arguments)], catch_exceptions=False)
+        .stdout
+    )
+
+
+def test_plan_needs_no_flags_state_or_dataset(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delattr(shared, "open_dataset")
+    text = plan()
+    assert "To know people's accuracy to ±5 points, recruit 22 annotators" in text
+    assert "Assumed: people are right 78%" in text
+    assert "…" not in text
+    assert not list(tmp_path.iterdir())
+
+
+def test_plan_learns_from_counted_answers_alone(tmp_path):
+    with shared.Place("sample", tmp_path).open(fall_back=False) as store:
+        keys = {item.question_id: item.key for item in store.dataset}
+        for name in "abcd":
+            add_answers(store, name, keys)
+        add_answers(store, "peeked", keys, assisted=True)
+        add_answers(store, "model", keys, "model")
+        assert not json.loads(plan("--state", tmp_path, "--format", "json"))["from_pilot"]
+        add_answers(store, "e", keys)
+    found = json.loads(plan("--state", tmp_path, "--format", "json"))
+    assert found["from_pilot"]
+    assert found["best"]["items"] <= len(keys)
