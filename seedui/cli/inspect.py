@@ -39,7 +39,7 @@ def command(
     options = ReadOptions(key_base, encoding, allow_outside_paths)
     found, _ = read_source(source, options, "header" if items else "decode")
     console = Console(stderr=items, markup=False, emoji=False, highlight=False, soft_wrap=True)
-    errors = [problem for problem in found.built.problems if problem.level == "error"]
+    errors = found.built.errors
     if not items:
         _summarise(console, found)
     _list(console, "warning", [problem for problem in found.built.problems if problem.level != "error"])

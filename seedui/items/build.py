@@ -45,6 +45,10 @@ class Built:
     sizes: Mapping[str, tuple[int, int]]
     """By `image_id`, where the images were decoded."""
 
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.level == "error"]
+
 
 @dataclass(slots=True)
 class _Draft:

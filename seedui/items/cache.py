@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import quote
 
+from seedui.errors import SeeduiError
 from seedui.items.build import Checks
 from seedui.items.item import Credit, ReadOptions
 from seedui.items.local import Found, read_path
@@ -39,9 +40,29 @@ def kept(source: str, checks: Checks) -> Found | None:
     folder = own_folder("items", source)
     if not (folder / "about.json").is_file():
         return None
-    about = json.loads((folder / "about.json").read_text(encoding="utf-8"))
-    found = read_path(folder / "items.jsonl", ReadOptions(), "decode" if checks == "decode" else "exists")
-    return Found(found.built, about["name"], Credit(**about["credit"]))
+    try:
+        about = json.loads((folder / "about.json").read_text(encoding="utf-8"))
+        found = read_download(folder / "items.jsonl", folder, checks)
+        return Found(found.built, about["name"], Credit(**about["credit"]))
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise _damaged(folder, error) from error
+
+
+def read_download(table: Path, folder: Path, checks: Checks) -> Found:
+    """A table in `folder`. Its images were looked at when they came, so opening it does not do so again."""
+    try:
+        found = read_path(table, ReadOptions(), "decode" if checks == "decode" else "exists")
+    except SeeduiError as error:
+        raise _damaged(folder, error) from error
+    if found.built.errors and checks != "decode":
+        raise _damaged(folder, found.built.errors[0])
+    return found
+
+
+def _damaged(folder: Path, cause: object) -> SeeduiError:
+    return SeeduiError(
+        f"The download in {folder} can't be used. Delete that folder to fetch it again. {cause}"
+    )
 
 
 def keep(source: str, found: Found) -> None:

@@ -95,8 +95,8 @@ class StoredImage:
             kind, image = self._header(io.BytesIO(data))
             if data.rfind(_KINDS[kind][1]) < 0:
                 raise EOFError("it is cut short")
-            # Pillow decodes a whole PNG to look for EXIF, so look for the chunk's name first.
-            if (kind != "Png" or b"eXIf" in data) and image.getexif().get(_ORIENTATION) in range(2, 9):
+            # Pillow decodes a whole PNG to look for EXIF, though it belongs in the header.
+            if (kind != "Png" or "exif" in image.info) and _is_turned(image):
                 data = _upright(image)
                 self._turned = self._spool.add(data)
         return Picture(data, f"image/{kind.lower()}")
@@ -151,6 +151,13 @@ class StoredImage:
 
 def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _is_turned(image: Any) -> bool:
+    try:
+        return image.getexif().get(_ORIENTATION) in range(2, 9)
+    except (SyntaxError, struct.error):
+        return False  # Browsers too show an image with unreadable EXIF as it is stored.
 
 
 def _upright(image: Any) -> bytes:

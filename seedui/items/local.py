@@ -67,7 +67,7 @@ def read_files(paths: list[Path], options: ReadOptions, checks: Checks) -> Found
 
 def _read(table: _Table, label: str, options: ReadOptions, checks: Checks) -> Found:
     built = build(table.rows, ImageFinder(table.tree), options.key_base, checks)
-    if not built.items and all(problem.level != "error" for problem in built.problems):
+    if not built.items and not built.errors:
         raise SeeduiError(f"{table.names[0]} has a header and no questions. Add a row for each.")
     if benchmark.is_benchmark(built.items, [label, *table.names]):
         return Found(built, benchmark.NAME, benchmark.CREDIT)

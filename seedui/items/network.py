@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from importlib import import_module
 from typing import TypeVar
 
 from seedui.errors import SeeduiError
@@ -22,12 +23,17 @@ class Unreachable(SeeduiError):
 
 def start(call: Callable[[], T], host: str, patience: float) -> Callable[[], T]:
     """Begin `call`, and return what waits for it. No socket timeout covers DNS, so this uses a thread."""
+    offline = os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE")
+    if not offline:
+        # On a busy machine this takes seconds, which must not count as the host's silence.
+        for module in ("httpx", "httpcore"):
+            import_module(module)
     outcome: Future[T] = Future()
     deadline = time.monotonic() + patience
 
     def run() -> None:
         try:
-            if os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE"):
+            if offline:
                 raise Unreachable("it is not downloaded, and HF_HUB_OFFLINE is set")
             outcome.set_result(call())
         except Exception as error:

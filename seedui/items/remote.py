@@ -39,7 +39,7 @@ def read_benchmark(checks: Checks, copies: Sequence[str] = _COPIES) -> Found:
             return _download(copy, answer(), checks)
         except (SeeduiError, OSError) as error:
             causes.setdefault(str(error).rstrip("."), []).append(copy)
-    listed = " ".join(f"{' and '.join(names)}: {cause}." for cause, names in causes.items())
+    listed = " ".join(f"{', '.join(names)}: {cause}." for cause, names in causes.items())
     raise Unavailable(f"SEED-Bench-2-Plus could not be downloaded. {listed}")
 
 
@@ -62,12 +62,8 @@ def read_remote(source: str, options: ReadOptions, checks: Checks) -> Found:
 def _on_disk(copy: str, checks: Checks) -> Found | None:
     if copy != benchmark.AUTHORS:
         return cache.kept(copy, checks)
-    if not (path := hub.authors_copy()):
-        return None
-    try:
-        return _named(read_path(path, ReadOptions(), "decode" if checks == "decode" else "exists"))
-    except SeeduiError as error:
-        raise SeeduiError(f"{error} To download it again, delete {path.parents[2]}.") from error
+    path = hub.authors_copy()
+    return _named(cache.read_download(path, path.parents[2], checks)) if path else None
 
 
 def _probe(copy: str, patience: float) -> Callable[[], list[modelscope.File] | None]:
@@ -92,13 +88,13 @@ def _download(copy: str, files: list[modelscope.File] | None, checks: Checks) ->
             return found
         modelscope.download(files, folder)
         found = _keep(copy, _named(read_path(folder, ReadOptions(), "header")), checks)
-        if cache.kept(copy, "exists"):
+        if not found.built.errors:
             shutil.rmtree(folder, ignore_errors=True)
         return found
 
 
 def _keep(name: str, found: Found, checks: Checks) -> Found:
-    if any(problem.level == "error" for problem in found.built.problems):
+    if found.built.errors:
         return found
     cache.keep(name, found)
     return cache.kept(name, checks) or found

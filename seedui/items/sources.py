@@ -53,11 +53,10 @@ def open_dataset(source: str | None, options: ReadOptions = _USUAL, *, fall_back
             raise
         log.warning("%s\nOpening the bundled sample instead.", error.reason)
         return replace(open_dataset(SAMPLE), fallback_reason=error.reason)
-    problems = found.built.problems
-    if errors := [problem for problem in problems if problem.level == "error"]:
+    if errors := found.built.errors:
         more = f" `seedui inspect` lists all {len(errors):,} problems." if len(errors) > 1 else ""
         raise SeeduiError(f"{errors[0]}{more}")
-    for warning in [problem for problem in problems if problem.level == "warning"][:10]:
+    for warning in [problem for problem in found.built.problems if problem.level == "warning"]:
         log.warning("%s", warning)
     return Dataset(found.name, source, found.built.items, found.credit)
 

@@ -1,5 +1,6 @@
 """A folder or a zip, seen alike: files by their relative names, and nothing outside."""
 
+import ntpath
 import os
 import posixpath
 import shutil
@@ -14,7 +15,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import IO
 
 from seedui.errors import SeeduiError
@@ -80,15 +81,13 @@ class Folder(Tree):
         return list(filter(_visible, folders)), list(filter(_visible, files))
 
     def find(self, name: str) -> tuple[Opener, int] | None:
-        for spelling in (lambda: name, lambda: self._respelled(name)):
-            try:
-                path = self._confined(spelling())
-                facts = os.stat(path)
-            except (OSError, ValueError):
-                continue
-            if stat.S_ISREG(facts.st_mode):
-                return partial(_open_binary, path), facts.st_size
-        return None
+        try:
+            if not _leads_out(name) and not os.path.lexists(os.path.join(self._path, name)):
+                name = self._respelled(name)
+            facts = os.stat(path := self._confined(name))
+        except (OSError, ValueError):
+            return None
+        return (partial(_open_binary, path), facts.st_size) if stat.S_ISREG(facts.st_mode) else None
 
     def open(self, name: str) -> IO[bytes]:
         return open_file(Path(self._confined(name)))
@@ -98,7 +97,7 @@ class Folder(Tree):
         if self._allow_outside:
             return path
         # Judged by its spelling first: on Windows, merely resolving \\host\share calls that host.
-        if PureWindowsPath(name).drive and not self._holds(os.path.normpath(name)):
+        if ntpath.splitdrive(name)[0] and not self._holds(os.path.normpath(name)):
             raise Outside(name)
         if not self._holds(path := os.path.realpath(path)):
             raise Outside(name)
@@ -117,7 +116,7 @@ class Folder(Tree):
                 for each in os.listdir(os.path.join(self._path, found)):
                     self._spellings[found].setdefault(_folded(each), []).append(each)
             if len(matches := self._spellings[found].get(_folded(part), [])) != 1:
-                return name
+                raise FileNotFoundError(name)
             found = posixpath.join(found, matches[0])
             self._confined(found)
         return found
@@ -156,7 +155,7 @@ class Archive(Tree):
 
     def find(self, name: str) -> tuple[Opener, int] | None:
         name = posixpath.normpath(name)
-        if name.startswith(("/", "../")) or PureWindowsPath(name).drive:
+        if _leads_out(name):
             raise SeeduiError(
                 f'"{name}" is outside {self.name}. Put the file in the zip, with a relative path.'
             )
@@ -212,6 +211,10 @@ def open_file(path: Path) -> IO[bytes]:
         raise SeeduiError(
             f"{path} can't be read: {error.strerror}. Check the path and its rights."
         ) from error
+
+
+def _leads_out(name: str) -> bool:
+    return name.startswith("/") or ".." in name.split("/") or name[1:2] == ":"
 
 
 def _open_binary(path: str) -> IO[bytes]:

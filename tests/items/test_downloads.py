@@ -180,3 +180,14 @@ def test_a_mistyped_path_is_not_looked_up_on_the_hub(hubs, source):
     with pytest.raises(SeeduiError, match="no file or folder"):
         load_items(source)
     assert hubs.requests == []
+
+
+@pytest.mark.parametrize("name", ["0.png", "items.jsonl", "about.json"])
+def test_a_damaged_download_says_which_folder_to_delete(hubs, tmp_path, name):
+    hubs.modelscope[benchmark.MODELSCOPE] = forms.evalscope_files()
+    open_dataset(None)
+    (file,) = tmp_path.rglob(name)
+    file.unlink() if name == "0.png" else file.write_text("{")
+    with pytest.raises(SeeduiError, match="Delete that folder") as refusal:
+        open_dataset(None, fall_back=True)
+    assert str(file.parent) in str(refusal.value)

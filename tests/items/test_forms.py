@@ -8,7 +8,7 @@ from seedui.items import load_items, sample_folder
 from seedui.store import Store
 from tests.items import forms
 from tests.items.forms import FORMS, ROWS, save
-from tests.support import add_answers, outside_data, png, read_log
+from tests.support import add_answers, outside_data, png
 
 
 def without_image_ids(rows):
@@ -45,12 +45,14 @@ def test_the_benchmarks_own_text_survives_every_form(tmp_path, form):
 
 
 def test_answers_given_under_one_form_count_under_the_others(tmp_path):
-    for form, files in FORMS.items():
+    for count, (form, files) in enumerate(FORMS.items(), 1):
         save(tmp_path / form, files(ROWS))
         with Store(tmp_path / "state", load_items(tmp_path / form)) as store:
             add_answers(store, form, {"0": "B", "2": "D", "6": "C"})
-    log = read_log(tmp_path / "state")
-    assert [row["correct"] for row in log] == ["1", "0", "1"] * len(FORMS)
+            snapshot = store.snapshot()
+        items = snapshot.dataset.by_fingerprint
+        marks = [each.choice in items[each.fingerprint].accepted for each in snapshot.responses]
+        assert marks == [True, False, True] * count
 
 
 def test_a_datasets_folder_saved_to_disk_opens_at_its_test_split(tmp_path):

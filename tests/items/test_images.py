@@ -119,3 +119,9 @@ def test_embedded_images_are_not_held_in_memory(tmp_path, form):
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert held < sum(map(len, images)) / 10
+
+
+def test_unreadable_exif_does_not_cost_the_image(tmp_path):
+    data = encoded("webp", orientation=6).replace(b"MM\0*", b"????")
+    save(tmp_path, {"photo": data})
+    assert load_items(one_item(tmp_path, image="photo"))[0].image.read().data == data
