@@ -1,11 +1,12 @@
 """People's accuracy, with its counts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from seedui.report.answers import Answers
-from seedui.stats.clusters import Clusters, pairs
+from seedui.stats.clusters import Clusters, Distinct
 from seedui.stats.intervals import accuracies
 
 
@@ -13,6 +14,16 @@ from seedui.stats.intervals import accuracies
 class Bounds:
     low: float | None
     high: float | None
+
+
+@dataclass(frozen=True)
+class Score:
+    """An accuracy whose interval allows for the images alone."""
+
+    accuracy: float | None
+    low: float | None
+    high: float | None
+    items: int
 
 
 @dataclass(frozen=True)
@@ -37,7 +48,7 @@ class Split:
     part: np.ndarray
 
     @classmethod
-    def of(cls, labels: list[str]) -> "Split":
+    def of(cls, labels: Sequence[str]) -> "Split":
         numbers = {name: n for n, name in enumerate(sorted(set(labels)))}
         return cls(tuple(numbers), np.array([numbers[label] for label in labels], dtype=np.int64))
 
@@ -46,45 +57,42 @@ class Split:
         return cls(("",), np.zeros(len(answers.items), dtype=np.int64))
 
 
-def distinct(part: np.ndarray, labels: np.ndarray, parts: int) -> list[int]:
-    """How many different labels each part has."""
-    found = np.unique(pairs(part, labels)) // (int(labels.max(initial=0)) + 1)
-    return np.bincount(found, minlength=parts).tolist()
+def scores(clusters: Clusters, correct: np.ndarray, used: np.ndarray | None = None) -> list[Score]:
+    moments = clusters.moments(correct, used)
+    found = zip(accuracies(moments), moments.count.tolist(), strict=True)
+    return [Score(each.value, each.low, each.high, count) for each, count in found]
 
 
-class People:
+class Crowd:
     """Some rows of people's answers, grouped for one split of the items."""
 
     def __init__(self, answers: Answers, rows: np.ndarray, split: Split) -> None:
         self.rows = rows
-        self.item, self.who, self._image = answers.item[rows], answers.who[rows], answers.image[rows]
-        self.part, self.parts = split.part[self.item], len(split.names)
-        self.clusters = Clusters(self._image, self.who, self.part, self.parts)
+        self.item, who, image = answers.item[rows], answers.who[rows], answers.image[rows]
+        self.part, parts = split.part[self.item], len(split.names)
+        self.two_way = Clusters(image, who, self.part, parts)
+        self.by_image = Clusters(image, None, self.part, parts)
+        self.annotators = Distinct(who, self.part, parts)
+        self.items = Distinct(self.item, self.part, parts)
 
-    def baselines(self, correct: np.ndarray, *, simulated: bool) -> list[Baseline | None]:
-        """Each part's accuracy, or None where it has no answers. `correct` covers all rows."""
-        scores = correct[self.rows]
-        moments = self.clusters.moments(scores)
-        these = accuracies(Clusters(self._image, None, self.part, self.parts).moments(scores))
-        people, items = (distinct(self.part, each, self.parts) for each in (self.who, self.item))
+    def baselines(
+        self, correct: np.ndarray, *, simulated: bool, used: np.ndarray | None = None
+    ) -> list[Baseline | None]:
+        """Each part's accuracy, or None where it has no answers. The arrays have an entry per own row."""
+        moments = self.two_way.moments(correct, used)
+        these = [Bounds(each.low, each.high) for each in accuracies(self.by_image.moments(correct, used))]
+        counts = np.column_stack([moments.count, self.annotators(used), self.items(used)]).tolist()
         return [
             None
             if found.value is None
-            else Baseline(
-                found.value,
-                found.low,
-                found.high,
-                int(moments.count[n]),
-                people[n],
-                items[n],
-                Bounds(these[n].low, these[n].high),
-                simulated,
+            else Baseline(found.value, found.low, found.high, answers, people, items, bounds, simulated)
+            for found, (answers, people, items), bounds in zip(
+                accuracies(moments), counts, these, strict=True
             )
-            for n, found in enumerate(accuracies(moments))
         ]
 
 
 def baseline(answers: Answers, rows: np.ndarray, *, simulated: bool) -> Baseline | None:
     if not rows.any():
         return None
-    return People(answers, rows, Split.whole(answers)).baselines(answers.correct, simulated=simulated)[0]
+    return Crowd(answers, rows, Split.whole(answers)).baselines(answers.correct[rows], simulated=simulated)[0]

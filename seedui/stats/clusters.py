@@ -1,7 +1,7 @@
 """The variance of a mean whose values go together by image and by annotator."""
 
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -22,6 +22,17 @@ def pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return first * (int(second.max(initial=0)) + 1) + second
 
 
+class Distinct:
+    """Counts the different labels in each part, for any selection of the answers."""
+
+    def __init__(self, labels: np.ndarray, part: np.ndarray, parts: int) -> None:
+        self._grouping, self._parts = _Grouping(part, labels), parts
+
+    def __call__(self, used: np.ndarray | None = None) -> np.ndarray:
+        present = np.bincount(self._grouping.group, used) > 0
+        return np.bincount(self._grouping.part[present], minlength=self._parts)
+
+
 @dataclass(frozen=True)
 class Moments:
     """One entry per part."""
@@ -32,6 +43,12 @@ class Moments:
     df: np.ndarray
     defined: np.ndarray
     """False with fewer than two groups of some kind, where the variance means nothing."""
+
+    @classmethod
+    def joined(cls, several: "Sequence[Moments]") -> "Moments":
+        return cls(
+            *(np.concatenate([getattr(each, field.name) for each in several]) for field in fields(cls))
+        )
 
 
 class _Grouping:

@@ -1,0 +1,58 @@
+"""`seedui report`."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from seedui.cli.shared import Place, with_place
+from seedui.report.formats import Format, render
+from seedui.report.sections import document
+from seedui.report.summary import summarise
+from seedui.store import Store
+
+log = logging.getLogger(__name__)
+
+
+def open_record(place: Place) -> Store:
+    """As the app opens it, so that the answers given on a fallback to the sample can be reported too."""
+    store = place.open(fall_back=True)
+    if reason := store.dataset.fallback_reason:
+        log.warning("Warning: this is the bundled sample, not the benchmark. %s", reason)
+    return store
+
+
+@with_place
+def command(
+    place: Place,
+    form: Annotated[Format, typer.Option("--format", help="The form of the report.")] = Format.TEXT,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Break accuracy down by this metadata column. May be repeated."),
+    ] = None,
+    figures: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Write the figures here as SVG and PDF, for Markdown and LaTeX to show."
+        ),
+    ] = None,
+    names: Annotated[bool, typer.Option("--names", help="Show annotators' names, not pseudonyms.")] = False,
+) -> None:
+    """The baseline and the comparisons, with intervals and a methods paragraph."""
+    with open_record(place) as store:
+        snapshot = store.snapshot()
+    report = summarise(snapshot, by=by or None, names=names)
+    if snapshot.responses and not (report.annotators or report.models or any(report.left_out.values())):
+        log.warning(
+            "Warning: the answers in %s are to other items. Name their dataset with --data.", place.state
+        )
+    text = render(report, form, figures)
+    if figures:
+        from seedui.report.figures import write_figures
+
+        log.info(
+            "Wrote %s files of figures to %s.", len(write_figures(document(report).plots, figures)), figures
+        )
+    sys.stdout.write(text)

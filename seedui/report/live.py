@@ -1,0 +1,66 @@
+"""One report for all who watch the Results page, made anew no more often than answering can spare."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from importlib import import_module
+
+from seedui.report.answers import Answers
+from seedui.report.comparison import Comparison, Part
+from seedui.report.roster import Roster
+from seedui.report.summary import split, summarise_answers
+from seedui.store import Snapshot, Store
+
+LEAST_REST = 0.5
+REST_PER_WORK = 50
+"""After a computation the next waits this many times its processor time, so they take 2% of a core."""
+
+
+class Edition:
+    """The report at one moment. It has people's names."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.seq = snapshot.seq
+        self.answers = Answers(snapshot)
+        self.report = summarise_answers(self.answers, by=(), names=True)
+        self._parts = {"subset": self.report.subsets, "subtype": self.report.subtypes}
+
+    def parts(self, column: str) -> Mapping[str, Part]:
+        if column not in self._parts:
+            self._parts[column] = self._comparison.parts(split(self.answers.snapshot.dataset, column))
+        return self._parts[column]
+
+    @cached_property
+    def _comparison(self) -> Comparison:
+        return Comparison(self.answers, Roster(self.answers), {})
+
+
+class LiveReport:
+    def __init__(self, store: Store, clock: Callable[[], float] = time.monotonic) -> None:
+        self._store, self._clock = store, clock
+        self._lock = threading.Lock()
+        self._edition: Edition | None = None
+        self._due = 0.0
+
+    def latest(self) -> Edition:
+        """While one viewer's call computes, the others get the edition before."""
+        if self._lock.acquire(blocking=self._edition is None):
+            try:
+                if self._edition is None or (self._clock() >= self._due and self._moved(self._edition)):
+                    self._compute()
+            finally:
+                self._lock.release()
+        assert self._edition
+        return self._edition
+
+    def _moved(self, edition: Edition) -> bool:
+        with self._store.read() as ledger:
+            return ledger.seq != edition.seq
+
+    def _compute(self) -> None:
+        # Loaded here, or the first computation would count it as work.
+        import_module("scipy.special")
+        started = time.thread_time()
+        self._edition = Edition(self._store.snapshot())
+        self._due = self._clock() + max(LEAST_REST, REST_PER_WORK * (time.thread_time() - started))

@@ -1,0 +1,60 @@
+"""How figures read, in every format and on the page."""
+
+from collections.abc import Sequence
+
+NOTHING = "–"
+
+
+def percent(share: float | None) -> str:
+    """Rounding never shows all or none where it isn't."""
+    if share is None:
+        return NOTHING
+    if 0.9995 <= share < 1:
+        return ">99.9%"
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+
+
+def points(share: float) -> str:
+    return f"{share * 100:.1f}"
+
+
+def signed(gap: float | None) -> str:
+    """In points. A t interval can pass 100 of them, which no gap can."""
+    if gap is None:
+        return NOTHING
+    size = points(min(abs(gap), 1))
+    return size if size == "0.0" else ("+" if gap > 0 else "−") + size
+
+
+def span(low: float | None, high: float | None) -> str:
+    return NOTHING if low is None or high is None else f"{points(low)} to {points(high)}"
+
+
+def signed_span(low: float | None, high: float | None) -> str:
+    return NOTHING if low is None or high is None else f"{signed(low)} to {signed(high)}"
+
+
+def p_value(value: float | None) -> str:
+    if value is None:
+        return NOTHING
+    return "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def annotators(number: int, simulated: bool) -> str:
+    return count(number, "simulated annotator" if simulated else "annotator")
+
+
+def listed(parts: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
+
+
+def people(simulated: bool) -> str:
+    return "simulated people" if simulated else "people"
+
+
+def baseline_name(simulated: bool) -> str:
+    return "Simulated answers" if simulated else "Human baseline"

@@ -1,0 +1,77 @@
+"""The Results page: the report, live."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import gradio as gr
+
+from seedui.report import board
+from seedui.report.document import Link, Section
+from seedui.report.formats import html
+from seedui.report.live import LiveReport
+from seedui.report.summary import metadata_columns
+from seedui.ui.events import Page, html_block
+from seedui.ui.render import render
+from seedui.web.access import Access, Viewer
+
+_REFRESH_SECONDS = 3
+
+
+def build(page: Page) -> None:
+    site = page.site
+    live = LiveReport(site.store)
+    columns = ["subset", *(["subtype"] if any(item.subtype for item in site.dataset) else [])]
+
+    shown = gr.State(())
+    offered = gr.State([])
+    html_block(f"<style>{html.styles()}</style>", elem_classes="s-ticker")
+    overview = html_block(elem_id="results-overview")
+    with gr.Row(elem_classes="s-results-controls"):
+        column = gr.Dropdown(
+            [*columns, *metadata_columns(site.dataset)], value="subset", label="Break down by"
+        )
+        model = gr.Dropdown([], label="Plot the gap to", visible=False)
+    breakdown = html_block(elem_id="results-breakdown")
+    details = html_block(elem_id="results-details")
+
+    def draw(viewer: Viewer, before: tuple, models: list, by: str, against: str | None) -> Any:
+        edition = live.latest()
+        now = (edition.seq, viewer.owner, viewer.person and viewer.person.responder_id, by, against)
+        if now == before:
+            return gr.skip()
+        with site.store.read() as ledger:
+            answered = set(ledger.answers(viewer.person.responder_id)) if viewer.person else set()
+        onlooker = board.Onlooker(viewer.owner, viewer.person, answered)
+        compared = [(each.name, each.responder_id) for each in edition.report.models if each.vs_human]
+        ids = [responder_id for _, responder_id in compared]
+        chosen = against if against in ids else next(iter(ids), None)
+        return [
+            now,
+            compared,
+            gr.skip() if compared == models else gr.Dropdown(compared, value=chosen, visible=len(ids) > 1),
+            _html(board.overview(edition, onlooker), download=viewer.owner),
+            _html([Section("", board.breakdown(edition, onlooker, by, chosen or ""))]),
+            _html(board.details(edition, onlooker)),
+        ]
+
+    triggers = [page.opened, page.every(_REFRESH_SECONDS), column.input, model.input]
+    outputs = [shown, offered, model, overview, breakdown, details]
+    page.on(triggers, draw, Access.BROWSE, [shown, offered, column, model], outputs)
+
+
+def _html(sections: Sequence[Section], *, download: bool = False) -> str:
+    drawn = [(each.title, html.fragment(each.blocks, _for_compare)) for each in sections if each.blocks]
+    return render("results.html", sections=drawn, download=download)
+
+
+def _for_compare(link: Link) -> str:
+    asked: dict[str, Any] = {
+        "columns": [each for each in (link.first, link.second) if each],
+        "filter": link.show,
+        "ids": [link.question_id] if link.question_id else [],
+    }
+    asked |= (
+        {"subset": link.value} if link.column == "subset" else {"field": link.column, "value": link.value}
+    )
+    return json.dumps({name: value for name, value in asked.items() if value})
