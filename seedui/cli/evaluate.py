@@ -21,8 +21,9 @@ from seedui.errors import SeeduiError
 from seedui.models.batch import DEFAULT_CONCURRENCY, MOST_CONCURRENCY, Pace, Progress, Run
 from seedui.models.endpoints import Endpoint, Settings, parse_extra_body
 from seedui.models.prompts import DEFAULT_PROMPT, PROMPTS, read_prompt
-from seedui.models.scores import Score, model_scores, share
+from seedui.models.scores import Score, model_scores
 from seedui.models.selection import Selection
+from seedui.report.wording import percent
 
 log = logging.getLogger(__name__)
 
@@ -120,10 +121,7 @@ def _print_score(score: Score, progress: Progress) -> None:
     for title in ("answered", "correct", "accuracy", score.harness, "unparsed", "failed"):
         table.add_column(title, justify="right")
     for subset, tally in [*sorted(score.subsets.items()), ("overall", score.overall)]:
-        ours, theirs = (
-            share(tally.correct, tally.answered),
-            share(tally.harness_correct, tally.harness_answered),
-        )
+        ours, theirs = percent(tally.accuracy), percent(tally.harness_accuracy)
         table.add_row(
             subset, *map(str, (tally.answered, tally.correct, ours, theirs, tally.unparsed, tally.failed))
         )

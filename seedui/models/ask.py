@@ -29,7 +29,7 @@ class Partial:
 
 
 async def stream_answer(store: Store, endpoint: Endpoint, item: Item) -> AsyncIterator[Partial]:
-    """The reply as it grows, then the stored response. An item is paid for once: a stored answer is replayed."""
+    """The reply as it grows, then the stored response. A stored answer is replayed, not paid for again."""
     known, changes = await asyncio.to_thread(_so_far, store, endpoint, item)
     if known:
         yield await _stored(store, known)

@@ -88,7 +88,7 @@ class Run:
         if not 1 <= pace.concurrency <= MOST_CONCURRENCY:
             raise SeeduiError(f"The concurrency {pace.concurrency} is not from 1 to {MOST_CONCURRENCY}.")
         self.endpoint, self.items = endpoint, items
-        self._store, self._pace = store, pace
+        self._store, self.pace = store, pace
         who = endpoint.responder.responder_id
         with store.read() as ledger:
             self.name = record.shown_name(ledger, endpoint)
@@ -114,6 +114,10 @@ class Run:
                 "If that is another model, give it a name of its own."
             )
 
+    @property
+    def is_stopping(self) -> bool:
+        return self._stopping.is_set()
+
     def stop(self) -> None:
         self._stopping.set()
 
@@ -137,7 +141,7 @@ class Run:
         self._update(started=time.monotonic())
         queue = iter(self._todo)
         # The spare workers read the next images while every slot is in use.
-        count = min(self._pace.concurrency * 5 // 4 + 1, len(self._todo))
+        count = min(self.pace.concurrency * 5 // 4 + 1, len(self._todo))
         workers = {asyncio.create_task(self._work(client, queue)) for _ in range(count)}
         try:
             while workers and not self._stopping.is_set():
@@ -203,11 +207,11 @@ class Run:
                     self._failing.clear()
                     return completion
             await asyncio.sleep(
-                self._pace.first_wait * min(2 ** (attempt - 1), 32) * random.uniform(0.75, 1.25)
+                self.pace.first_wait * min(2 ** (attempt - 1), 32) * random.uniform(0.75, 1.25)
             )
 
     async def _keep_pace(self) -> None:
-        if rate := self._pace.most_per_second:
+        if rate := self.pace.most_per_second:
             now = time.monotonic()
             self._next_start = max(self._next_start + 1 / rate, now)
             await asyncio.sleep(self._next_start - now)

@@ -36,9 +36,8 @@ class Completion:
             self.input_tokens = _count(usage.get("prompt_tokens"))
             self.output_tokens = _count(usage.get("completion_tokens"))
         choices = body.get("choices")
-        if not (isinstance(choices, list) and choices and isinstance(choice := choices[0], dict)):
-            return
-        if choice.get("index"):
+        choice = choices[0] if isinstance(choices, list) and choices else None
+        if not isinstance(choice, dict) or choice.get("index"):
             return
         self.finish_reason = _text(choice.get("finish_reason")) or self.finish_reason
         if not isinstance(message := choice.get("delta") or choice.get("message"), dict):

@@ -13,8 +13,15 @@ _IN_BRACKETS = re.compile(r"[(\[（【]\s*+((?:[A-Za-z\d]\s*+[,，/、]\s*+)*+[A
 _WORD = re.compile(r"([A-Za-z\d]++)[ ,，/、]*+")
 
 
-def evalscope_choice(reply: str, letters: str) -> str | None:
-    """The label after the last `ANSWER:` that has one, else the reply's last capital, if it is a label."""
+def evalscope_choice(reply: str, letters: str, *, reasoned_apart: bool = False) -> str | None:
+    """The label after the last `ANSWER:` that has one, else the reply's last capital, if it is a label.
+
+    The first thinking block is left out, unless the reasoning came in a field of its own.
+    """
+    before, _, rest = reply.partition("<think>")
+    _, closed, after = rest.partition("</think>")
+    if closed and not reasoned_apart:
+        reply = before + after
     for marker in reversed(list(_MARKER.finditer(reply))):
         maths = _MATHS.match(reply, marker.end())
         start = maths.end() if maths else marker.end()

@@ -14,28 +14,35 @@ from seedui.models.wording import BOX, Choices, clean, without_thinking
 _WINDOW = 400
 _IS = r"(?:is|(?:would|should|must|will|has to|seems to|appears to) be|remains)"
 _ANNOUNCES = re.compile(
-    rf"(?P<field>{BOX}|(?:answer|\bans|\b(?:correct|best|final|my) (?:option|choice)|^(?:option|choice)"
-    r"|答案|respuesta|réponse|antwort|正解)[\"']? ?(?:[:=]|- )|^[# ]{0,7}(?:final |correct )?answer$)"
-    rf"|\banswer(?: (?:to|for) (?:the|this|your) question| here| choice| option)?,?(?: therefore,?)? {_IS}\b"
-    rf"|\b(?:correct|best|right|final|closest|my|appropriate|accurate) (?:option|choice|pick|guess|letter"
+    rf"(?P<field>{BOX}|\[(?:答案|answer)\]|^[# ]{{0,7}}(?:final |correct )?answer$"
+    r"|(?:answer|\bans|\b(?:correct|best|final|my) (?:option|choice)|^(?:option|choice)"
+    r"|答案|respuesta|réponse|antwort|正解)[\"']? ?(?:[:=]|- ))"
+    r"|\banswer(?: (?:to|for) (?:the|this|your) question| here| choice| option)?,?(?: therefore,?)?"
+    rf" {_IS}\b"
+    r"|\b(?:correct|best|right|final|closest|my|appropriate|accurate) (?:option|choice|pick|guess|letter"
     rf"|response|match|one) {_IS}\b"
     r"|\b(?:I|we)(?:'ll|'d| will| would| must)? (?:choose|pick|select|go with|go for|say|answer|chose)\b"
     r"|\b(?:I'm|I am) going with\b|\bchang(?:e|ing) my answer to\b"
     r"|\b(?:actually|wait|no|correction|on second thought)[,:]? (?:it's|it is|it (?:should|must) be)\b"
-    r"|(?:答案|正确的?选项)(?:应该|应当|应|就)?[是为选]|(?:故|应该?|所以|因此|我),? ?选择?(?!项)|^选择?(?!项)",
+    r"|(?:答案|正确的?选项)(?:应该|应当|应|就)?[是为选]|(?:故|应该?|所以|因此|我),? ?选择?(?!项)"
+    r"|^选择?(?!项)",
     re.I | re.M,
 )
 _NOT_MEANT = re.compile(
-    r"(?:\b(?:incorrect|wrong|tempting|previous|earlier|initial|original|possible|another|second.best) "
-    r"|\b(?:if|whether|unless|suppose|assuming|not think|don't think|might think|may think|otherwise)\b"
-    r"[^.\n:;]{0,60}|错误的?|不|如果[^。\n]{0,20})$",
+    r"(?:\b(?:incorrect|wrong|tempting|previous|earlier|initial|original|another|second.best) "
+    r"|\b(?:if|whether|suppose|(?:not|n't|don't|might|may) think)(?: that)?(?: the)?(?: correct)? "
+    r"|错误的?|不)\Z",
     re.I,
 )
+_CONDITION = re.compile(r"(?:\b(?:if|unless|assuming|otherwise)\b|如果)[^.\n:;。]{0,80}\Z", re.I)
 _REJECTS = re.compile(
-    r"[)\"']? ?(?:\?|[-:] ?(?:incorrect|wrong|no\b)|(?:is|was) (?:not|wrong|incorrect)\b|isn't|only if|if\b|不)",
+    r"[)\"']? ?(?:\?|[-:] ?(?:incorrect|wrong|no\b)|(?:is|was) (?:not|wrong|incorrect)\b|isn't|only if"
+    r"|(?-i:if)\b|不)",
     re.I,
 )
-_DECLINES = re.compile(r"[\s:]*(?:none|neither|unknown|n/a|no (?:answer|option|choice)|not\b|无|没有)", re.I)
+_DECLINES = re.compile(
+    r"[\s:]*(?:none|n?either|unknown|n/a|no (?:answer|option|choice)|not (?:in|among|given)\b|无|没有)", re.I
+)
 _PLACEHOLDER = re.compile(r"[\s:]*[\[(<]?(?:letter|your answer|x\b[\])>])", re.I)
 _RETRACTS = re.compile(
     r"\b(?:wait|hold on|actually|on second thought|scratch that|correction|let me reconsider)\b|等等|不对",
@@ -45,7 +52,8 @@ _ADMITS = re.compile(
     r"\b(?:(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not right)|mistake|misread|mixed up)"
 )
 _VERDICT = re.compile(
-    r"(?: is| would be| seems) (?:the )?(?:correct|right answer|answer|best|most (?:accurate|appropriate|likely))\b"
+    r"(?: is| would be| seems) (?:the )?"
+    r"(?:correct|right answer|answer|best|most (?:accurate|appropriate|likely))\b"
     r"(?! only| if)|(?:[-:(] ?|\. )correct[.)!]?$|[✓✔✅]|(?<!不)是?正确",
     re.I | re.M,
 )
@@ -72,21 +80,24 @@ def read_choice(reply: str, choices: Sequence[str], *, cut_off: bool) -> str | N
 
 
 def _announced(text: str, choices: Choices) -> Reading | None:
+    """The last announcement. One that hangs on an "if" counts only where there is no other."""
     window = _WINDOW + max(map(len, choices.texts.values()), default=0)
     markers = list(_ANNOUNCES.finditer(text))
     ends = [marker.start() for marker in markers[1:]] + [len(text)]
+    conditional = []
     for marker, end in zip(reversed(markers), reversed(ends), strict=False):
-        if not marker["field"] and _NOT_MEANT.search(text[max(marker.start() - 70, 0) : marker.start()]):
-            continue
-        if re.search(
-            r"(?:incorrect|wrong|错误) ?$", text[max(marker.start() - 10, 0) : marker.start()], re.I
-        ):
+        before = text[max(marker.start() - 90, 0) : marker.start()]
+        if _NOT_MEANT.search(before):
             continue
         tail = text[marker.end() : min(end, marker.end() + window)]
         is_last = marker.end() + len(tail) == len(text)
         if reading := _after_marker(tail, choices, is_field=bool(marker["field"]), is_last=is_last):
-            return _unless_retracted(reading, text[marker.end() :], choices)
-    return None
+            if marker["field"] or not _CONDITION.search(before):
+                return _unless_retracted(reading, text[marker.end() :], choices)
+            conditional.append(reading)
+    if len(conditional) == 1 and not GIVES_UP.search(text):
+        return conditional[0]
+    return Reading(None, "") if conditional else None
 
 
 def _after_marker(tail: str, choices: Choices, *, is_field: bool, is_last: bool) -> Reading | None:
@@ -106,8 +117,8 @@ def _after_marker(tail: str, choices: Choices, *, is_field: bool, is_last: bool)
     ends_reply = is_last and tail.rstrip().endswith(sentence)
     if (ends_reply or not is_field or reading) and (letter := read_prose(sentence, choices)):
         return Reading(letter, "")
-    is_other_answer = ends_reply and (is_field or len(sentence.split()) <= 3)
-    if is_other_answer or _DECLINES.match(tail) or GIVES_UP.search(sentence) or re.match(r"either\b", line):
+    is_other_answer = ends_reply and (is_field or not re.search(r"[a-z]{2}", sentence))
+    if is_other_answer or _DECLINES.match(tail) or GIVES_UP.search(sentence):
         return Reading(None, "")
     return None
 
@@ -123,11 +134,11 @@ def _unless_retracted(reading: Reading, after: str, choices: Choices) -> Reading
 
 
 def _verdict(text: str, choices: Choices, cut_off: bool) -> Reading | None:
-    """ "Option B is correct". Two such verdicts are a walk through the options, not an answer."""
+    """As in "Option B is correct". Two such verdicts are a walk through the options, not an answer."""
     letters = set()
     for verdict in _VERDICT.finditer(text):
         before = re.split(r"\n|。|(?<=\w\w)\. ", text[max(verdict.start() - 160, 0) : verdict.start()])[-1]
-        if _NOT_MEANT.search(before) or re.search(r"\b(?:neither|nor|none|not)\b", before, re.I):
+        if re.search(r"\b(?:if|whether|neither|nor|none|not)\b|如果", before, re.I):
             continue
         for subject in _SUBJECT.finditer(before):
             reading = read_opening(before[subject.start() :], choices)

@@ -23,7 +23,8 @@ _LEAD_IN = re.compile(
 )
 _LABEL = re.compile(
     rf"(?P<open>[(\[<]{{1,2}} ?['\"]?(?:[Oo]ption )?)?(?P<letter>[A-Za-z]){WORD_END}"
-    r"(?!['\-.&][A-Za-z](?:[a-z.]|\b(?<![A-Z]))|\+)(?P<close>['\"]? ?[)\]>]{1,2}[.:]?|['\"]?[.:](?!\d)|['\"])?"
+    r"(?!['\-.&][A-Za-z](?:[a-z.]|\b(?<![A-Z]))|\+)"
+    r"(?P<close>['\"]? ?[)\]>]{1,2}[.:]?|['\"]?[.:](?!\d)|['\"])?"
 )
 _BEFORE_TEXT = re.compile(r"(?:[ ,:(\"']|-(?!\d)){0,4}")
 # What follows the letter A, and never the article.

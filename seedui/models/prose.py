@@ -14,7 +14,8 @@ _LABELLED = re.compile(
 )
 GIVES_UP = re.compile(
     r"\b(?:can ?not|can't|unable to|not able to|impossible to|not possible to|no way to|hard to|difficult to)"
-    r" (?:be |\w+ly )?(?:answer|determin|tell|read|see|view|say|help|assist|identif|provid|decid|choos|make out)"
+    r" (?:be |\w+ly )?(?:answer|determin|tell|read|see|view|say|help|assist|identif|provid|decid"
+    r"|choos|make out)"
     r"|\b(?:sorry|not sure|unsure|unclear|don't know|do not know|not enough information|insufficient)\b"
     r"|\bnone of (?:the|these|them)\b|\bnot (?:among|one of) the\b|\bnot (?:listed|an option)\b"
     r"|无法|抱歉|不确定|都不",
@@ -32,11 +33,12 @@ _PLANS = re.compile(
     r"\b(?:let's|let me|let us|need to|will (?:check|look)|consider|start(?:ing)? with)\b", re.I
 )
 _CONCLUDES = re.compile(
-    r"(?:therefore|thus|hence|so|overall|in (?:conclusion|summary|short)|(?:that|this) (?:leaves|means|matches"
-    r"|corresponds)|it (?:has to|must) be)\b|所以|因此|综上|故",
+    r"(?:therefore|thus|hence|so|overall|in (?:conclusion|summary|short)|it (?:has to|must) be"
+    r"|(?:that|this) (?:leaves|means|matches|corresponds))\b|所以|因此|综上|故",
     re.I,
 )
-_DANGLES = re.compile(r"(?:[,:;(=+]|\b(?:the|an?|is|are|was|of|and|or|but|to|at|so|with|than|that|which))$")
+_DANGLES = re.compile(r"(?:[,:;(=+]|\b(?:the|an?|is|are|was|of|and|or|but|to|at|so|with|than|that|which))\Z")
+_NUMBERED = re.compile(r"^\d{1,2}[.)] (?=\w)", re.M)
 _NUMBER = re.compile(r"(?<![\w.])(\d+)(?:\.\d+)?")
 _STATES = re.compile(
     r"(?:\b(?:is|are|was|were|be|equals)|[=:是为])\s?(?:(?:about|around|approximately|roughly) )?[-\"(]?$"
@@ -45,7 +47,7 @@ _STATES = re.compile(
 
 def read_prose(text: str, choices: Choices) -> str | None:
     """The one choice that the reply affirms, or the one that its concluding sentence does."""
-    sentences = [part for part in _SENTENCE_END.split(text) if part]
+    sentences = [part for part in _SENTENCE_END.split(_NUMBERED.sub("", text)) if part]
     if not sentences or _DANGLES.search(text[-8:]):
         return None
     named = [_affirmed(sentence, choices) for sentence in sentences]
@@ -93,14 +95,11 @@ def _affirmed(sentence: str, choices: Choices) -> set[str | None]:
     found = [each for each in spelt if _is_the_figure(each, sentence, frame, choices)]
     for label in _LABELLED.finditer(frame):
         start = label.start("bare") if label["bare"] else label.start()
-        # Where the choices are themselves letters, a bare one may be a label or a choice's text.
-        if label["bare"] and choices.texts.get(label["bare"]) != label["bare"].lower():
-            is_lettered = any(len(words) == 1 and words.isalpha() for words in choices.texts.values())
-            if is_lettered:
-                same = [key for key, words in choices.texts.items() if words == label["bare"].lower()]
-                found.append(Mention(start, label.end(), same[0] if len(same) == 1 else None))
-                continue
-        if reading := read_opening(sentence[start : start + 300], choices):
+        if label["bare"] and choices.hold_letters:
+            # "The nearest is A" may mean choice A or "Gate A", so it counts only where the two agree.
+            is_own = label["bare"].lower() in choices.texts.get(label["bare"], "").split()
+            found.append(Mention(start, label.end(), label["bare"] if is_own else None))
+        elif reading := read_opening(sentence[start : start + 300], choices):
             found.append(Mention(start, label.end(), reading.letter))
     if not found:
         return set()

@@ -50,7 +50,7 @@ def outcome(endpoint: Endpoint, item: Item, result: Completion | Fault) -> tuple
     text = scrub(result.refusal or result.text)
     cut_off = result.finish_reason in ("length", "content_filter")
     choice = None if result.refusal else read_choice(text, item.choices, cut_off=cut_off)
-    by_rule = evalscope_choice(text, item.letters)
+    by_rule = evalscope_choice(text, item.letters, reasoned_apart=bool(result.reasoning))
     response = Response(
         response_id(who, item.fingerprint),
         who,

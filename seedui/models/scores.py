@@ -18,6 +18,14 @@ class Tally:
     harness_answered: int = 0
     harness_correct: int = 0
 
+    @property
+    def accuracy(self) -> float | None:
+        return self.correct / self.answered if self.answered else None
+
+    @property
+    def harness_accuracy(self) -> float | None:
+        return self.harness_correct / self.harness_answered if self.harness_answered else None
+
     def add(self, item: Item, response: Response) -> None:
         if response.status == "error":
             self.failed += 1
@@ -74,7 +82,3 @@ def _differs(item: Item, response: Response) -> bool:
         return False
     is_correct = response.choice in item.accepted
     return (response.harness_choice or None) != response.choice or response.harness_correct != is_correct
-
-
-def share(correct: int, count: int) -> str:
-    return f"{correct / count:.1%}" if count else "–"

@@ -20,6 +20,8 @@ _MARKUP = re.compile(
 )
 _SPACES = re.compile(r"(?:[^\S\n]|\\[ ,;])+")
 _PERCENT = re.compile(r"(?<=\d) ?(?:%|per ?cent\b)")
+_RANGE = re.compile(r"(?<=[\d%]) - (?=\d)")
+_WITH_UNIT = re.compile(r"[€£¥]?(-?\d[\d.]*)[^\d]{0,12}")
 # "one" is left out: it is a pronoun more often than a number.
 _COUNTS = ("zero", "", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _COUNT = re.compile(rf"(?<![\w-])(?:{'|'.join(filter(None, _COUNTS))})(?![\w-])", re.I | re.A)
@@ -53,6 +55,7 @@ def clean(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
     text = _ENDING_TAG.sub("\n", _BOXED.sub(BOX, text))
     text = _SPACES.sub(" ", _MARKUP.sub("", text))
+    text = _RANGE.sub("-", text)
     text = _COUNT.sub(lambda word: str(_COUNTS.index(word[0].lower())), _PERCENT.sub("%", text))
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))
 
@@ -96,8 +99,11 @@ class Choices:
         for letter, text in self.texts.items():
             spellings.setdefault(text, []).append(letter)
         for letter, text in self.texts.items():
-            if (short := re.sub(r"^(?:the|an?) (?=\w\w)", "", text)) not in self.texts.values():
-                spellings.setdefault(short, []).append(letter)
+            short = re.sub(r"^(?:the|an?) (?=\w\w)", "", text)
+            joined = (re.sub(r"(?<=[a-z])[ -](?=[a-z])", joint, short) for joint in " -")
+            for other in {short, *joined} - {*self.texts.values()}:
+                spellings.setdefault(other, []).append(letter)
+        self.hold_letters = sum(bool(re.search(r"(?:^| )[A-Za-z]$", text)) for text in as_typed.values()) > 1
         self._longest_first = [
             (text, letters[0] if len({as_typed[each] for each in letters}) == 1 else None)
             for text, letters in sorted(spellings.items(), key=lambda entry: -len(entry[0]))
@@ -110,6 +116,11 @@ class Choices:
         for words, letter in self._longest_first:
             if lower.startswith(words) and self._fits(lower, 0, words):
                 return Mention(0, len(words), letter)
+        if number := re.match(r"(-?\d++(?:\.\d+)?)(?=\.?(?:$|\n))", lower):
+            # "9.5" alone, for the choice "9.5%" or "9.5 km".
+            units = {letter: _WITH_UNIT.fullmatch(words) for letter, words in self.texts.items()}
+            if fitting := [letter for letter, found in units.items() if found and found[1] == number[1]]:
+                return Mention(0, number.end(), fitting[0] if len(fitting) == 1 else None)
         return None
 
     def mentions(self, text: str) -> list[Mention]:

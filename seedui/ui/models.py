@@ -1,0 +1,218 @@
+"""The Models page: set up an endpoint, run it over many items, and see how its replies were read."""
+
+from typing import Any
+
+import gradio as gr
+
+from seedui.errors import SeeduiError
+from seedui.models.ask import try_endpoint
+from seedui.models.batch import DEFAULT_CONCURRENCY
+from seedui.models.endpoints import Endpoint, Settings, parse_extra_body
+from seedui.models.prompts import DEFAULT_PROMPT, PROMPTS
+from seedui.models.providers import PROVIDERS, default_url, public_url
+from seedui.models.record import shown_name
+from seedui.models.scores import model_scores
+from seedui.models.selection import Selection
+from seedui.ui.events import Page, html_block
+from seedui.ui.render import render, static
+from seedui.web.access import Access, Viewer
+from seedui.web.site import Site
+
+_OWN_TEMPLATE = "my own template"
+_OTHER = "Other"
+
+
+def build(page: Page) -> None:
+    site = page.site
+    with gr.Row(elem_id="models"):
+        with gr.Column(min_width=320):
+            live = html_block(script=static("models.js"))
+            tested = html_block()
+            with gr.Accordion("Add a model") as adding:
+                provider = gr.Dropdown([*PROVIDERS, _OTHER], value=_OTHER, label="Provider", filterable=False)
+                url = _line("API URL", placeholder="http://localhost:8000/v1")
+                model = _line("Model name", placeholder="The name that the endpoint knows it by")
+                key = _line("API key", type="password", info=_key_hint(_OTHER))
+                with gr.Accordion("Name, prompt and settings", open=False):
+                    name = _line("Name in the results", placeholder="The model and its settings")
+                    prompt = gr.Radio([*PROMPTS, _OWN_TEMPLATE], value=DEFAULT_PROMPT, label="Prompt")
+                    template = gr.Textbox("{question}\n{choices}\n", label="Template", lines=4, visible=False)
+                    temperature = gr.Number(0, label="Temperature", step=0.1)
+                    cap = _line("Token cap", placeholder="None")
+                    extra = _line("Extra body fields", placeholder='{"reasoning_effort": "low"}')
+                    image = gr.Checkbox(True, label="Send the image")
+                with gr.Row():
+                    test = gr.Button("Test", min_width=100)
+                    add = gr.Button("Add model", variant="primary", min_width=100)
+                verdict = html_block()
+        with gr.Column(min_width=320):
+            html_block(render("models_run.html"))
+            with gr.Group():
+                chosen = gr.Dropdown([], label="Model to run", filterable=False)
+                subsets = gr.CheckboxGroup(label="Subsets")
+                with gr.Row():
+                    limit = _line("Items from each subset", placeholder="All", min_width=140)
+                    concurrency = _line("Calls at once", value=str(DEFAULT_CONCURRENCY), min_width=140)
+                answered = gr.Checkbox(label="Only items that people have answered")
+            start = gr.Button("Start run", variant="primary")
+            runs = html_block(script=static("models.js"))
+    scores = html_block()
+    drawn_runs, drawn_scores = gr.State(None), gr.State(None)
+    form = [url, model, key, name, prompt, template, temperature, cap, extra, image]
+    listing = [live, chosen, start]
+
+    def listed(choose: str | None) -> list[Any]:
+        with site.store.read() as ledger:
+            named = [(shown_name(ledger, endpoint), endpoint) for endpoint in site.endpoints]
+        ids = [endpoint.responder.responder_id for _, endpoint in named]
+        options = [(label, id_) for (label, _), id_ in zip(named, ids, strict=True)]
+        value = choose if choose in ids else next(iter(ids), None)
+        return [
+            render("models_live.html", models=named),
+            gr.Dropdown(choices=options, value=value),
+            gr.Button(interactive=bool(ids)),
+        ]
+
+    def opened(viewer: Viewer, current: str | None, ticked: list[str] | None, typed_url: str) -> list[Any]:
+        names = list(site.dataset.subsets)
+        address = typed_url or public_url(default_url())
+        return [
+            *listed(current),
+            gr.CheckboxGroup(choices=names, value=ticked or names, visible=len(names) > 1),
+            gr.Accordion(open=not site.endpoints),
+            address,
+            next((each for each, preset in PROVIDERS.items() if preset.api_url == address), _OTHER),
+        ]
+
+    def preset(viewer: Viewer, picked: str) -> tuple[str, gr.Textbox]:
+        """Empties the key: it was typed for the provider before."""
+        address = PROVIDERS[picked].api_url if picked in PROVIDERS else ""
+        return address, gr.Textbox(value="", info=_key_hint(picked))
+
+    async def test_typed(viewer: Viewer, *fields: Any) -> Any:
+        yield render("models_verdict.html", waiting=True)
+        try:
+            yield await _tested(site, _typed(*fields))
+        except SeeduiError as error:
+            yield render("models_verdict.html", error=str(error))
+
+    def add_typed(viewer: Viewer, *fields: Any) -> list[Any]:
+        try:
+            site.endpoints.add(endpoint := _typed(*fields))
+        except SeeduiError as error:
+            return [render("models_verdict.html", error=str(error)), *[gr.skip()] * 6]
+        return ["", "", "", gr.Accordion(open=False), *listed(endpoint.responder.responder_id)]
+
+    async def test_listed(viewer: Viewer, button: dict[str, str]) -> Any:
+        endpoint = _live(site, button["model"])
+        yield render("models_verdict.html", waiting=True)
+        yield await _tested(site, endpoint)
+
+    def remove(viewer: Viewer, current: str | None, button: dict[str, str]) -> list[Any]:
+        site.runs.stop(button["model"])
+        site.endpoints.remove(button["model"])
+        return ["", *listed(current)]
+
+    def begin(viewer: Viewer, who: str, ticked: list[str], first: str, at_once: str, seen: bool) -> str:
+        if not ticked:
+            raise SeeduiError("No subset is ticked. Tick one or more.")
+        selection = Selection(tuple(ticked), _whole(first, "Items from each subset"), seen)
+        calls = _whole(at_once, "Calls at once") or DEFAULT_CONCURRENCY
+        site.runs.start(_live(site, who), selection, calls)
+        return _runs(site)
+
+    def stop(viewer: Viewer, button: dict[str, str]) -> str:
+        site.runs.stop(button["model"])
+        return _runs(site)
+
+    def follow_runs(viewer: Viewer, drawn: str | None) -> Any:
+        now = _runs(site)
+        return gr.skip() if now == drawn else (now, now)
+
+    def follow_scores(viewer: Viewer, drawn: object) -> Any:
+        """Scoring reads the whole record, so it waits until a model has something new."""
+        with site.store.read() as ledger:
+            models = [id_ for id_, each in ledger.responders.items() if each.kind == "model"]
+            now = [len(ledger.answers(id_)) for id_ in models], [run.progress.failed for run in site.runs]
+        if now == drawn:
+            return gr.skip()
+        found = model_scores(site.store.snapshot(), site.dataset).values()
+        return render("models_scores.html", scores=found, total=len(site.dataset)), now
+
+    def show_template(viewer: Viewer, picked: str) -> gr.Textbox:
+        return gr.Textbox(visible=picked == _OWN_TEMPLATE)
+
+    owner = Access.OWNER
+    page.on(page.opened, opened, owner, [chosen, subsets, url], [*listing, subsets, adding, url, provider])
+    page.on(provider.input, preset, owner, [provider], [url, key])
+    page.on(prompt.input, show_template, owner, [prompt], [template])
+    page.on(test.click, test_typed, owner, form, [verdict], trigger_mode="once")
+    page.on(add.click, add_typed, owner, form, [verdict, key, name, adding, *listing])
+    page.on(live.submit, test_listed, owner, [], [tested], with_data=True, trigger_mode="once")
+    page.on(live.stop, remove, owner, [chosen], [tested, *listing], with_data=True)
+    page.on(start.click, begin, owner, [chosen, subsets, limit, concurrency, answered], [runs])
+    page.on(runs.stop, stop, owner, [], [runs], with_data=True)
+    page.on([page.opened, page.every(1)], follow_runs, owner, [drawn_runs], [runs, drawn_runs])
+    page.on([page.opened, page.every(3)], follow_scores, owner, [drawn_scores], [scores, drawn_scores])
+
+
+def _line(label: str, **options: Any) -> gr.Textbox:
+    return gr.Textbox(label=label, max_lines=1, **options)
+
+
+def _key_hint(provider: str) -> str:
+    variable = PROVIDERS[provider].key_variable if provider in PROVIDERS else ""
+    fallback = f"If empty, `{variable}` is used." if variable else "A local server needs none."
+    return f"Kept in memory, and sent to this URL alone. {fallback}"
+
+
+def _whole(text: str | None, label: str) -> int | None:
+    """Typed as text, because Gradio shows an empty number as 0."""
+    if not (text := (text or "").strip()):
+        return None
+    if not (text.isdecimal() and len(text) < 10 and int(text)):
+        raise SeeduiError(f"{label}: {text} is not a whole number from 1 up.")
+    return int(text)
+
+
+def _typed(
+    url: str,
+    model: str,
+    key: str,
+    name: str,
+    prompt: str,
+    template: str,
+    temperature: float | None,
+    cap: str,
+    extra: str,
+    image: bool,
+) -> Endpoint:
+    # With no URL, a key typed for another provider would go to the default one.
+    if not (url or "").strip():
+        raise SeeduiError("The API URL is empty. Choose a provider, or type its URL.")
+    return Endpoint.given(
+        api_url=url,
+        api_key=key,
+        model=model or "",
+        name=name or "",
+        prompt=template.strip("\n") if prompt == _OWN_TEMPLATE else prompt,
+        settings=Settings(temperature or 0, _whole(cap, "Token cap"), image, parse_extra_body(extra or "")),
+    )
+
+
+def _live(site: Site, who: str) -> Endpoint:
+    if not (endpoint := site.endpoints.get(who)):
+        raise SeeduiError("That model is no longer set up. Add it again.")
+    return endpoint
+
+
+async def _tested(site: Site, endpoint: Endpoint) -> str:
+    """Leaves out the reply itself: the owner may yet answer that item."""
+    response, reply, changes = await try_endpoint(endpoint, site.dataset[0])
+    return render(
+        "models_verdict.html", error=reply.error, name=endpoint.name, response=response, changes=changes
+    )
+
+
+def _runs(site: Site) -> str:
+    return render("models_runs.html", runs=site.runs)

@@ -1,0 +1,81 @@
+"""The Models page, from an empty list to a scored run."""
+
+import threading
+
+from playwright.sync_api import expect
+
+from seedui import load_items
+from tests.model_server import ModelServer, Say, error
+from tests.support import eventually, read_log
+
+KEY = "sk-browser-0123456789"
+NAME = "<b>$5 - $9</b>"
+
+
+def open_models(visit, app):
+    page = visit(app.url)
+    page.get_by_role("tab", name="Models").click()
+    expect(page.get_by_test_id("live-models")).to_be_visible()
+    return page
+
+
+def test_the_owner_adds_tests_runs_stops_and_resumes_a_model(serve, visit):
+    items = load_items("sample")
+    keys, release = {item.question: item.key for item in items}, threading.Event()
+
+    def script(call):
+        if call.headers["authorization"] != f"Bearer {KEY}":
+            return error(401, f"Refused {call.headers['authorization']}")
+        return Say(f"answer: {keys[call.question].lower()}", delay=0.05 if release.is_set() else 2)
+
+    app = serve()
+    with ModelServer(script) as model:
+        page = open_models(visit, app)
+        expect(page.get_by_test_id("live-models")).to_contain_text("No live model yet")
+        expect(page.get_by_role("button", name="Start run")).to_be_disabled()
+
+        page.get_by_label("API key").fill("typed-for-another")
+        page.get_by_label("Provider").click()
+        page.get_by_role("option", name="vLLM").click()
+        expect(page.get_by_label("API URL")).to_have_value("http://localhost:8000/v1")
+        expect(page.get_by_label("API key")).to_have_value("")
+
+        page.get_by_label("API URL").fill(model.url)
+        page.get_by_label("Model name").fill(NAME)
+        page.get_by_label("API key").fill("sk-mistyped-key")
+        page.get_by_role("button", name="Test", exact=True).click()
+        verdict = page.get_by_test_id("model-verdict")
+        expect(verdict).to_contain_text("refused the API key (401: Refused Bearer [hidden])")
+
+        page.get_by_label("API key").fill(KEY)
+        page.get_by_role("button", name="Add model").click()
+        page.get_by_role("button", name=f"Test {NAME}").click()
+        expect(verdict).to_contain_text(f"{NAME} replied in")
+
+        page.get_by_label("Calls at once").fill("1")
+        page.get_by_role("button", name="Start run").click()
+        run = page.get_by_test_id("run")
+        run.get_by_role("button", name="Stop").focus()
+        expect(run).to_contain_text("100.0% correct")
+        expect(run).to_contain_text("left")
+        page.keyboard.press("Enter")
+        expect(run).to_contain_text("Stopped")
+
+        release.set()
+        page.get_by_role("button", name="Start run").click()
+        expect(run).not_to_contain_text("Stopped")
+        page.close()
+        eventually(lambda: sum(row["responder"] == NAME for row in read_log(app.state)) == len(items), 60)
+        assert len(model.calls) == len(items) + 2
+
+    page = open_models(visit, app)
+    expect(page.get_by_test_id("run")).to_contain_text("Done")
+    row = page.get_by_test_id("model-scores").get_by_role("row").filter(has_text=NAME)
+    expect(row.get_by_role("cell").nth(0)).to_contain_text("100.0%")
+    expect(row.get_by_role("cell").nth(1)).to_contain_text(f"evalscope rule, 0 of {len(items)}")
+    row.get_by_text(f"{len(items)} items").click()
+    expect(row.locator("details p")).to_have_text(", ".join(item.question_id for item in items))
+    assert KEY not in page.content() + app.output + app.client().get("/config").text
+
+    page.get_by_role("button", name=f"Remove {NAME}").click()
+    expect(page.get_by_test_id("live-models")).to_contain_text("No live model yet")
