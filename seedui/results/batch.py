@@ -1,12 +1,13 @@
 """Responses that have been read and checked, and their one write."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from seedui.errors import SeeduiError
 from seedui.items import Item
 from seedui.results.summary import ALREADY, Imported, Score
-from seedui.store import Change, Event, Kind, Reply, Responder, Response
+from seedui.store import Change, Event, Kind, Ledger, Reply, Responder, Response
+from seedui.store.csv_log import iso_time
 from seedui.store.records import derived_id
 
 REPEATED = "repeated (the first answer stands)"
@@ -40,11 +41,14 @@ def write(change: Change, batch: Batch) -> Imported:
     ledger, responder, skipped = change.ledger, batch.responder, batch.skipped
     who = responder.responder_id
     firsts: dict[str, Entry] = {}
+    failures = _failures(ledger, batch)
     added = 0
     for entry in sorted(batch.entries, key=lambda entry: entry.response.answered_at):
         response = entry.response
         first = firsts.setdefault(response.response_id, entry)
         here = ledger.by_id.get(response.response_id) or ledger.by_id.get(entry.former_id)
+        if response.status == "error":
+            here = here or failures.get((response.fingerprint, iso_time(response.answered_at)))
         if who in ledger.withdrawn:
             skipped["withdrawn"] += 1
         elif here and here.fingerprint == response.fingerprint and here.choice == response.choice:
@@ -58,18 +62,28 @@ def write(change: Change, batch: Batch) -> Imported:
     if batch.excluded and who in ledger.responders and not ledger.latest(Kind.EXCLUSION, who):
         data = {"excluded": True, "reason": "Marked as excluded in an imported file", "by": "import"}
         change.add_event(Event(Kind.EXCLUSION, who, data=data, event_id=derived_id("e", "import", who)))
-    if responder.kind != "model":
-        return Imported(who, responder.name, responder.kind, added, dict(skipped))
-    answered = [entry for entry in firsts.values() if entry.response.status != "error"]
-    return Imported(
-        who,
-        responder.name,
-        responder.kind,
-        added,
-        dict(skipped),
+    imported = Imported(who, responder.name, responder.kind, added, dict(skipped))
+    return _scored(imported, responder, list(firsts.values())) if responder.kind == "model" else imported
+
+
+def _failures(ledger: Ledger, batch: Batch) -> dict[tuple[str, str], Response]:
+    """A model's failed calls by item and time, because an export gives them other ids."""
+    if not any(entry.response.status == "error" for entry in batch.entries):
+        return {}
+    who = batch.responder.responder_id
+    failed = (each for each in ledger.responses if each.status == "error" and each.responder_id == who)
+    return {(each.fingerprint, iso_time(each.answered_at)): each for each in failed}
+
+
+def _scored(imported: Imported, responder: Responder, entries: list[Entry]) -> Imported:
+    answered = [entry for entry in entries if entry.response.status != "error"]
+    # A harness counts a failed call as wrong, unless a later call made it good.
+    verdicts = {entry.item.fingerprint: entry.response.harness_correct for entry in (*entries, *answered)}
+    return replace(
+        imported,
         harness=str(responder.details.get("harness", "")),
         score=_score([entry.response.choice in entry.item.accepted for entry in answered]),
-        harness_score=_score([entry.response.harness_correct for entry in firsts.values()]),
+        harness_score=_score(list(verdicts.values())),
         reported_score=responder.details.get("reported_score"),
     )
 

@@ -9,6 +9,7 @@ from seedui.results.batch import OtherDataset, write
 from seedui.results.forms.log import Logs
 from seedui.results.harness import Models, without_unjudged_copies
 from seedui.results.matching import match
+from seedui.results.pseudonyms import unmasked
 from seedui.results.reading import Contents
 from seedui.results.run import Origin
 from seedui.results.summary import Summary
@@ -51,7 +52,8 @@ def import_results(
         logs.add(rows, contents.releases.get(path.parent))
 
     with store.write() as change:
-        imported = [write(change, batch) for batch in (*models.batches.values(), *logs.batches.values())]
+        batches = [*models.batches.values(), *unmasked(change.ledger, list(logs.batches.values()))]
+        imported = [write(change, batch) for batch in batches]
     return Summary(tuple(imported), tuple(dict.fromkeys((*models.notes, *contents.notes))))
 
 

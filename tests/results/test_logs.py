@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from seedui.errors import SeeduiError
 from seedui.report.log import download_csv
+from seedui.report.release import export
+from seedui.report.summary import summarise
 from seedui.results import import_results
 from seedui.results.cells import as_number
 from seedui.store import Event, Kind, Reply, Responder, Response, Store, csv_log, response_id
@@ -239,6 +241,18 @@ def test_release_that_cant_be_read_is_refused(store, tmp_path, text, cause):
     (tmp_path / "release.json").write_text(text)
     with pytest.raises(SeeduiError, match=cause):
         one(store, tmp_path, minimal())
+
+
+def test_export_gives_the_same_figures_and_never_counts_a_person_twice(store, tmp_path):
+    (tmp_path / "named.csv").write_bytes(fill(store))
+    export(store, tmp_path / "release")
+    assert import_results(store, [tmp_path / "release"]).skipped == {"already here": 6}
+    with Store(tmp_path / "other", make_dataset()) as other:
+        assert import_results(other, [tmp_path / "release"]).added == 6
+        assert import_results(other, [tmp_path / "named.csv"]).added == 0
+        again, before = summarise(other.snapshot()), summarise(store.snapshot())
+    assert before.human.answers == 1
+    assert (again.human, again.models) == (before.human, before.models)
 
 
 def test_path_with_no_results_is_refused(store, tmp_path):
