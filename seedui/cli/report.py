@@ -19,8 +19,8 @@ log = logging.getLogger(__name__)
 def open_record(place: Place) -> Store:
     """As the app opens it, so that the answers given on a fallback to the sample can be reported too."""
     store = place.open(fall_back=True)
-    if reason := store.dataset.fallback_reason:
-        log.warning("Warning: this is the bundled sample, not the benchmark. %s", reason)
+    if store.dataset.fallback_reason:
+        log.warning("Warning: these are the answers to the bundled sample, not to the benchmark.")
     return store
 
 

@@ -63,7 +63,8 @@ def _forest(forest: Forest) -> Figure:
     rows = sum(len(panel.marks) + bool(panel.title) for panel in forest.panels)
     figure = Figure((6.5, 0.6 + min(0.2, 150 / rows) * rows), layout="constrained")
     axes = figure.subplots()
-    labels, counts, titles = [], [], []
+    labels: list[str] = []
+    counts, titles = [], []
     for panel in forest.panels:
         if panel.title:
             titles.append(len(labels))
@@ -102,7 +103,7 @@ def _plane(drawing: Scatter | Band) -> Figure:
         axes.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
         axes.plot(x, value, color=colour)
     else:
-        faces = ["none" if dot.hollow else colour for dot in drawing.dots]
+        faces = ["white" if dot.hollow else colour for dot in drawing.dots]
         x, y = zip(*((dot.x, dot.y) for dot in drawing.dots), strict=True)
         axes.scatter(x, y, s=16, facecolors=faces, edgecolors=colour, linewidths=0.8, alpha=0.75)
     _scale(axes, "x", drawing.x)

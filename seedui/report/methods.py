@@ -123,10 +123,11 @@ def _rules(rules: Mapping[str, Any]) -> str:
     checks = [f"failing {count(rules['failed_checks'], 'attention check')}"] if rules["failed_checks"] else []
     if not checks and not habits:
         return "No exclusion rule was set."
+    grounds = listed(checks + habits, "or")
     judged = (
         f" Habits were judged from {ENOUGH_ANSWERS} answers, or on all of a shorter task." if habits else ""
     )
-    return f"Rules set beforehand, none of which uses the key, excluded for {listed(checks + habits, 'or')}.{judged}"
+    return f"Rules set beforehand, none of which uses the key, excluded for {grounds}.{judged}"
 
 
 def _conduct(report: Report) -> list[str]:

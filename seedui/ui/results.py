@@ -7,10 +7,10 @@ from typing import Any
 import gradio as gr
 
 from seedui.report import board
-from seedui.report.document import Link, Section
+from seedui.report.document import PEOPLE, Link, Section
 from seedui.report.formats import html
 from seedui.report.live import LiveReport
-from seedui.report.summary import metadata_columns
+from seedui.report.summary import BLANK, metadata_columns
 from seedui.ui.events import Page, html_block
 from seedui.ui.render import render
 from seedui.web.access import Access, Viewer
@@ -66,12 +66,15 @@ def _html(sections: Sequence[Section], *, download: bool = False) -> str:
 
 
 def _for_compare(link: Link) -> str:
-    asked: dict[str, Any] = {
-        "columns": [each for each in (link.first, link.second) if each],
-        "filter": link.show,
-        "ids": [link.question_id] if link.question_id else [],
-    }
-    asked |= (
-        {"subset": link.value} if link.column == "subset" else {"field": link.column, "value": link.value}
-    )
-    return json.dumps({name: value for name, value in asked.items() if value})
+    asked: dict[str, Any] = {"filter": link.show or "all"}
+    if link.question_id:
+        asked["ids"] = [link.question_id]
+    if columns := [each for each in (link.first, link.second) if each]:
+        asked["columns"] = (
+            columns if len(columns) > 1 else [*columns, "you" if link.first == PEOPLE else PEOPLE]
+        )
+    if link.column == "subset":
+        asked["subset"] = link.value
+    elif link.column:
+        asked |= {"field": link.column, "value": "" if link.value == BLANK else link.value}
+    return json.dumps(asked)

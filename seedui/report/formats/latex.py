@@ -34,9 +34,13 @@ _PREAMBLE = r"""\documentclass[10pt]{article}
 \usepackage{array,booktabs,graphicx,longtable}
 \setlength{\parindent}{0pt}\setlength{\parskip}{6pt}\setlength{\tabcolsep}{4pt}
 \setlength{\LTcapwidth}{\textwidth}\setlength{\emergencystretch}{4em}
+% Keeps a heading on one page with the table under it.
+\newcommand{\keeproom}{\par\vskip 0pt plus 12\baselineskip\penalty-100\vskip 0pt plus -12\baselineskip
+  \vskip 12\baselineskip\penalty9999\vskip -12\baselineskip\vskip 0pt}
 """
 # About how many characters of a small table fit across the page.
-_LINE = 108
+_LINE = 116
+_SHORT = 12
 
 
 def escape(text: str) -> str:
@@ -49,7 +53,7 @@ def render(report: Report, figures: Path | None) -> str:
     parts = [f"{{\\LARGE\\bfseries {escape(whole.title)}\\par}}"]
     for section in whole.sections:
         parts += [
-            f"\\section*{{{escape(section.title)}}}",
+            f"\\keeproom\n\\section*{{{escape(section.title)}}}",
             *(_block(each, figures) for each in section.blocks),
         ]
     body = "\n\n".join([*filter(None, parts), f"{{\\small {escape(whole.credit)}}}"])
@@ -99,10 +103,11 @@ def _width(plot: Plot) -> float:
 def _table(table: Table) -> str:
     rows = [table.header, *(row.cells for row in table.rows)]
     widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
-    room = max(12, (_LINE - sum(widths[table.labels :])) // table.labels)
-    crowded = sum(widths) > _LINE
+    long = [width for width in widths[: table.labels] if width > _SHORT]
+    room = max(_SHORT, (_LINE - sum(widths) + sum(long)) // max(len(long), 1))
+    crowded = sum(widths) > _LINE or max(widths) > 3 * _SHORT
     wrapping = f">{{\\raggedright\\arraybackslash}}p{{{room / _LINE:.2f}\\linewidth}}"
-    labels = [wrapping if crowded and width > room else "l" for width in widths[: table.labels]]
+    labels = [wrapping if crowded and width > _SHORT else "l" for width in widths[: table.labels]]
 
     def line(cells: Iterable[str]) -> str:
         # A model's name has no spaces to wrap at.

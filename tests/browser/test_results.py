@@ -1,0 +1,81 @@
+import csv
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.server import Person, Server
+
+NAME = "<b>Ann</b> $5 - $9"
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("results")) as started:
+        yield started
+    assert "Traceback" not in started.output, started.output
+
+
+def open_results(page):
+    page.get_by_role("tab", name="Results").click()
+    expect(page.locator("#results-overview h2").first).to_be_visible()
+    return page.locator("#results-overview")
+
+
+def test_results_follow_the_answers_and_lead_to_the_log_and_to_compare(server, visit):
+    page = visit(server.url)
+    overview = open_results(page)
+    expect(overview).to_contain_text("No answer by a person counts yet")
+
+    with server.client() as client:
+        Person(client, NAME).work(12)
+        Person(client, "Bob").work(12, lambda item: "B")
+    rows = server.human_rows(24)
+    share = sum(row["correct"] == "1" for row in rows) / 24
+    expect(overview.locator(".r-lead")).to_contain_text(
+        re.compile(rf"^{share:.1%} .* 24 answers by 2 annotators")
+    )
+    expect(overview.get_by_role("button", name=NAME)).to_be_visible()
+    expect(overview.locator("[data-plot=accuracy] .r-interval").first).to_be_attached()
+    expect(page.locator("#results-details tbody tr").last).to_contain_text("hidden")
+
+    page.get_by_label("Break down by").click()
+    page.get_by_role("option", name="subtype").click()
+    expect(page.locator("#results-breakdown")).to_contain_text("By subtype")
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download responses.csv").click()
+    saved = csv.DictReader(Path(download.value.path()).read_text(encoding="utf-8-sig").splitlines(True))
+    assert [row["excluded"] for row in saved if row["responder_kind"] == "human"] == ["false"] * 24
+
+    page.locator("#results-breakdown [data-compare]").first.click()
+    expect(page.get_by_role("tab", name="Compare")).to_have_attribute("aria-selected", "true")
+    expect(page.get_by_label("Find")).to_have_value(re.compile("^subtype=."))
+
+
+def test_a_visitor_on_a_phone_sees_totals_and_their_own_row_alone(server, visit):
+    with server.client() as client:
+        Person(client, "Somebody Else").work(2)
+        visitor = Person(client, "Visitor")
+        visitor.work(3)
+    page = visit(visitor.link, phone=True, extra_http_headers={"x-forwarded-for": "203.0.113.9"})
+    overview = open_results(page)
+    expect(overview.get_by_role("button", name="Visitor")).to_be_visible()
+    expect(page.locator("#results-details")).to_contain_text("Someone")
+    assert "Somebody Else" not in page.content()
+    expect(page.get_by_role("button", name="Download responses.csv")).to_have_count(0)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_results_refresh_only_while_they_are_the_open_tab(server, visit):
+    page = visit(server.url)
+    open_results(page)
+    with page.expect_request("**/gradio_api/queue/join*"):
+        pass
+    page.get_by_role("tab", name="Answer").click()
+    page.wait_for_timeout(1500)
+    events = []
+    page.on("request", lambda request: "/queue/join" in request.url and events.append(request.url))
+    page.wait_for_timeout(4000)
+    assert not events
