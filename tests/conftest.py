@@ -1,11 +1,13 @@
 import os
 import secrets
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import settings
 from sqlalchemy import create_engine, make_url
 
 from seedui.store import Store
+from tests.site import opened_site
 from tests.support import make_dataset
 
 settings.register_profile("seedui", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -38,3 +40,10 @@ def database_url(request):
 def store(tmp_path):
     with Store(tmp_path / "state", make_dataset()) as opened:
         yield opened
+
+
+@pytest.fixture
+def open_site(tmp_path):
+    """`open_site(study=TOML, ...)` gives a client of the routes, served in this process: see `tests.site`."""
+    with ExitStack() as stack:
+        yield lambda **options: stack.enter_context(opened_site(tmp_path / "state", **options))

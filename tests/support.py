@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import subprocess
 import sys
@@ -100,3 +101,23 @@ def eventually(check, seconds=15):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.05)
     return value
+
+
+def write_items(folder, count, **first):
+    """A JSON file of `make_dataset`'s items with their images. `first` replaces fields of the first row."""
+    Path(folder).mkdir(parents=True)
+    rows = []
+    for item in make_dataset(count):
+        Path(folder, f"{item.image_id}.png").write_bytes(item.image.read().data)
+        fields = {
+            "id": item.question_id,
+            "question": item.question,
+            "options": item.choices,
+            "answer": item.key,
+        }
+        rows.append(
+            fields | {"image": f"{item.image_id}.png", "subset": item.subset, "subtype": item.subtype}
+        )
+    rows[0].update(first)
+    Path(folder, "items.json").write_text(json.dumps(rows), encoding="utf-8")
+    return Path(folder, "items.json")

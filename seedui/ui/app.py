@@ -78,7 +78,7 @@ def build_app(site: Site) -> Router:
     gradio = gr.mount_gradio_app(
         FastAPI(openapi_url=None),
         build_pages(site),
-        path="",
+        path="/",
         root_path=site.options.root_path or None,
         theme=gr.themes.Base(
             primary_hue="blue", neutral_hue="slate", font=system, font_mono=("monospace",)

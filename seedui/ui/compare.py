@@ -41,7 +41,8 @@ def build(page: Page) -> None:
         which = gr.Dropdown(filters, value="all", label="Show", scale=3, min_width=200)
         columns = gr.Dropdown([], label="Columns", multiselect=True, scale=7, min_width=300)
     with gr.Row(elem_classes="s-compare"):
-        picture = html_block(scale=5, min_width=320)
+        with gr.Column(scale=5, min_width=320):
+            picture = html_block()
         with gr.Column(scale=6, min_width=320):
             question = html_block(script=static("compare.js"))
             answers = html_block()

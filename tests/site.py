@@ -1,0 +1,41 @@
+"""The routes with no Gradio behind them, in the test's own process."""
+
+from contextlib import contextmanager
+
+from starlette.responses import PlainTextResponse
+from starlette.testclient import TestClient
+
+from seedui.models.endpoints import Endpoints
+from seedui.store import Store
+from seedui.study.settings import parse_study
+from seedui.study.start import start_study
+from seedui.web.router import Router
+from seedui.web.site import Options, Site
+from tests.support import make_dataset
+
+
+@contextmanager
+def opened_site(state, study=None, dataset=None, database_url=None, endpoints=(), **options):
+    """A client with `.site`."""
+    with Store(state, dataset or make_dataset(), database_url) as store:
+        running = None if study is None else start_study(store, parse_study(study, "study.toml"))
+        site = Site(store, Options(**options), Endpoints(endpoints), running)
+        router = Router(site, PlainTextResponse("Gradio"), lambda request: PlainTextResponse("the study"))
+        client = TestClient(router, base_url="http://127.0.0.1:7860", client=("127.0.0.1", 50000))
+        client.site = site
+        yield client
+        site.runs.close()
+
+
+def right_letter(dataset, shown):
+    """The letter under which an item from /api/v1/next shows its key, or the choice that a check asks for."""
+    if "please pick" in shown["question"]:
+        text = shown["question"].split("“")[1].split("”")[0]
+    else:
+        item = item_of(dataset, shown)
+        text = item.choices[item.letters.index(item.key)]
+    return "ABCDEFGH"[shown["choices"].index(text)]
+
+
+def item_of(dataset, shown):
+    return next(item for item in dataset if item.question == shown["question"])

@@ -1,0 +1,97 @@
+import asyncio
+
+import pytest
+
+from seedui.errors import TooMany
+from seedui.models.endpoints import Endpoint
+from seedui.store import Responder
+from seedui.study.reveals import Sight
+from seedui.web import comparing
+from seedui.web.access import Viewer
+from tests.server import free_port
+from tests.support import add_answers
+
+# The keys of q0 to q3 are A, B, C and D.
+ADA = Viewer(Responder("id-Ada", "human", "Ada"), browser="ada")
+OWNER = Viewer(owner=True, browser="owner")
+
+
+@pytest.fixture
+def site(open_site):
+    site = open_site().site
+    add_answers(site.store, "Ada", {"q0": "A", "q1": "B", "q2": "A", "q3": "A"})
+    add_answers(site.store, "Bo", {"q4": "A"})
+    add_answers(site.store, "m", {"q0": "A", "q1": "C", "q2": "C", "q3": "B", "q4": "B"}, "model", "Because.")
+    return site
+
+
+@pytest.mark.parametrize(
+    ("text", "subset", "which", "ids"),
+    [
+        ("", "", "people_right", "q1 q4"),
+        ("", "", "model_right", "q2"),
+        ("", "", "disagree", "q1 q2 q3"),
+        ("", "", "first_right", "q1"),
+        ("", "", "second_right", "q2"),
+        ("", "", "both_wrong", "q3"),
+        ("", "map", "unanswered", "q4 q5"),
+        ("q1", "web", "both_wrong", "q1"),
+        ("SOUTH 11", "", "all", "q11"),
+        ("id=q2, q7", "", "all", "q2 q7"),
+        ("subtype=kind 1", "", "all", "q3 q4 q5"),
+        ("level=L2", "web", "all", "q7"),
+    ],
+)
+def test_search_and_filters_find_these_items(site, text, subset, which, ids):
+    found = comparing.board(site, ADA, ["you", "id-m"]).find(text, subset, which)
+    assert [item.question_id for item in found] == ids.split()
+
+
+def test_head_to_head_is_on_the_items_that_both_answered(site):
+    record = comparing.board(site, ADA, ["you", "id-m"]).head_to_head()
+    assert (record.items, record.both, record.only_first, record.only_second) == (4, 1, 1, 1)
+    assert [each.accuracy for each in record.accuracies] == [0.5, 0.5]
+
+
+def test_others_choices_stay_hidden_until_the_viewer_answers_or_asks(site):
+    item, board = site.dataset.by_id["q4"], comparing.board(site, ADA, ["votes", "id-m"])
+
+    def seen():
+        sight = comparing.sight(site, ADA, item, key_held=False)
+        return sight, [cell.choice for cell in comparing.cells(site, ADA, board, item, sight, {})]
+
+    assert seen() == (Sight.NOTHING, [None, None])
+    site.reveal(ADA, [item], Sight.ANSWERS)
+    assert seen() == (Sight.ANSWERS, ["A", "B"])
+    assert comparing.sight(site, ADA, site.dataset.by_id["q0"], key_held=False) is Sight.KEY
+
+
+def test_a_visitor_is_never_offered_another_person(site):
+    assert "Bo" in dict(comparing.columns(site, OWNER, [])[0])
+    assert "Bo" not in dict(comparing.columns(site, ADA, [])[0])
+    assert comparing.board(site, ADA, ["id-Bo"]).columns == []
+
+
+def ask(site, viewer, question_id):
+    board = comparing.board(site, viewer, [each.responder.responder_id for each in site.endpoints])
+
+    async def frames():
+        return [
+            each async for each in comparing.ask_models(site, viewer, board, site.dataset.by_id[question_id])
+        ]
+
+    return asyncio.run(frames())
+
+
+def test_visitors_call_live_models_only_within_both_caps_which_outlast_a_restart(open_site):
+    dead = [Endpoint.given(model="m", api_url=f"http://127.0.0.1:{free_port()}/v1", api_key=None)]
+    assert not ask(open_site(endpoints=dead).site, ADA, "q0")
+    caps = {"endpoints": dead, "visitor_calls": 1, "daily_calls": 2}
+    assert ask(open_site(**caps).site, ADA, "q0")
+    site = open_site(**caps).site
+    with pytest.raises(TooMany, match="your live model calls"):
+        ask(site, ADA, "q1")
+    assert ask(site, Viewer(browser="second"), "q1")
+    with pytest.raises(TooMany, match="today's"):
+        ask(site, Viewer(browser="third"), "q2")
+    assert ask(site, OWNER, "q2")
