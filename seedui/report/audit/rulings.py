@@ -48,6 +48,16 @@ class Ruling:
             return "keep"
         return "change" if self.accepted <= self.item.twins(min(self.accepted)) else "several"
 
+    @property
+    def words(self) -> str:
+        letters = " and ".join(self.letters)
+        return {
+            "keep": f"key {letters} kept",
+            "change": f"key changed to {letters}",
+            "several": f"{letters} accepted",
+            "drop": "item dropped",
+        }[self.verdict]
+
 
 @dataclass(frozen=True)
 class KeyErrorRate:

@@ -1,0 +1,118 @@
+"""The owner's Audit page: one item at a time, with the evidence on its key and the ruling."""
+
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from seedui.errors import SeeduiError
+from seedui.report.audit import rulings
+from seedui.report.audit.errata import import_errata
+from seedui.report.audit.ranking import Audit, audit
+from seedui.report.audit.review import LISTS, Review
+from seedui.study.reveals import Sight
+from seedui.ui.events import Page, html_block
+from seedui.ui.render import render, static
+from seedui.web import comparing
+from seedui.web.access import Access, Viewer
+
+
+def build(page: Page) -> None:
+    site, store = page.site, page.site.store
+    ranking = gr.State()
+    with gr.Row():
+        with gr.Column(scale=5, min_width=320):
+            picture = html_block()
+        with gr.Column(scale=6, min_width=320):
+            desk = html_block(script=static("audit.js"))
+    overview = html_block()
+    with gr.Accordion("Import errata", open=False):
+        overrule = gr.Checkbox(label="Let the file win where another ruling stands here")
+        errata = gr.File(label="An errata file: CSV, TSV or xlsx", height=140)
+        outcome = html_block()
+    panels = [ranking, picture, desk, overview]
+
+    def draw(
+        viewer: Viewer,
+        review: Review,
+        name: str,
+        at: str,
+        *,
+        was: str = "",
+        note: str = "",
+        undoable: str = "",
+    ) -> list:
+        """Nothing of an item's key, votes, flags or ruling leaves the server until the viewer may see it."""
+        doubt = review.doubts.get(at)
+        shown = doubt is not None and comparing.sight(site, viewer, doubt.item, key_held=False) is Sight.KEY
+        models = [vote for vote in doubt.votes if vote.responder.kind == "model"] if doubt and shown else []
+        view = {"review": review, "lists": LISTS, "name": name, "at": at, "doubt": doubt}
+        image = render("audit_image.html", src=site.image_path(doubt.item)) if doubt else ""
+        return [
+            review.audit,
+            gr.skip() if at and at == was else image,
+            render(
+                "audit_desk.html",
+                **view,
+                shown=shown,
+                models=models,
+                replies=store.replies(vote.response.response_id for vote in models),
+                note=note,
+                undoable=undoable,
+            ),
+            render("audit_overview.html", **view),
+        ]
+
+    def enter(viewer: Viewer) -> list:
+        snapshot = store.snapshot()
+        review = Review(snapshot, audit(snapshot))
+        return draw(viewer, review, "doubt", review.next_open("doubt"))
+
+    def act(viewer: Viewer, ranked: Audit | None, asked: dict[str, Any]) -> list:
+        action, name, was = asked["action"], asked["list"], asked["item"]
+        at, note, undoable = was, "", ""
+        item = site.dataset.by_fingerprint.get(was)
+        author = asked["author"] or (viewer.person.name if viewer.person else "")
+        if item and action in ("show", "rule"):
+            site.reveal(viewer, [item])
+        if item and action == "rule":
+            rulings.rule(store, item, asked["value"], author=author, reason=asked["reason"])
+        elif action == "undo":
+            undone = rulings.undo(store, asked["value"], author=author).item
+            at, note = undone.fingerprint, f"The ruling on {undone.question_id} is undone."
+        elif action == "draw":
+            rulings.draw_sample(store, int(asked["value"]))
+        elif action == "open":
+            if not (item := site.dataset.by_id.get(asked["value"].strip())):
+                raise SeeduiError(
+                    f'No item has the id "{asked["value"]}". Compare finds an item by its words.'
+                )
+            at = item.fingerprint
+
+        snapshot = store.snapshot()
+        review = Review(snapshot, ranked or audit(snapshot))
+        if action == "rule" and (made := review.rulings.get(was)):
+            at, note, undoable = (
+                review.next_open(name, was),
+                f"{made.item.question_id}: {made.words}.",
+                made.event_id,
+            )
+        elif action in ("list", "draw"):
+            name = "sample" if action == "draw" else asked["value"]
+            at = review.next_open(name)
+        elif action == "step":
+            at = review.neighbour(name, was, int(asked["value"]))
+        if at and at not in review.lists[name]:
+            name = "doubt"
+        return draw(viewer, review, name, at, was=was, note=note, undoable=undoable)
+
+    def take(viewer: Viewer, upload: str, wins: bool) -> list:
+        try:
+            summary, failed = import_errata(store, Path(upload), overrule=wins).summary, False
+        except SeeduiError as error:
+            summary, failed = str(error), True
+        return [None, render("audit_imported.html", summary=summary, failed=failed), *enter(viewer)]
+
+    page.on(page.opened, enter, Access.OWNER, outputs=panels)
+    page.on(desk.submit, act, Access.OWNER, [ranking], panels, with_data=True, trigger_mode="multiple")
+    page.on(errata.upload, take, Access.OWNER, [errata, overrule], [errata, outcome, *panels])

@@ -1,0 +1,36 @@
+"""The planner, at the foot of the owner's Study page."""
+
+from seedui.errors import SeeduiError
+from seedui.report.answers import Answers, Standing
+from seedui.study.planner import Goal, plan_study
+from seedui.ui.events import Page, html_block
+from seedui.ui.render import render, static
+from seedui.web.access import Access, Viewer
+
+# Each field of Goal, with its label, what its being empty means, and the type of its number.
+_FIELDS = {
+    "precision": ("Precision, ± points", "automatic", float),
+    "gap": ("Gap to detect, points", "none", float),
+    "models": ("Models to test", Goal.models, int),
+    "items_each": ("Items each", "compare", int),
+    "answers_per_item": ("Answers an item", Goal.answers_per_item, int),
+    "wage": ("Wage an hour", f"{Goal.wage:g}", float),
+    "seconds": ("Seconds an item", "automatic", float),
+}
+
+
+def build(page: Page) -> None:
+    form = html_block(render("planner.html", fields=_FIELDS), script=static("planner.js"))
+    result = html_block()
+
+    def plan(viewer: Viewer, typed: dict[str, str]) -> str:
+        answers = Answers(page.site.store.snapshot())
+        pilot = answers.select(answers.of(Standing.HEADLINE))
+        try:
+            goal = Goal(**{name: _FIELDS[name][2](float(text)) for name, text in typed.items() if text})
+            found = plan_study(goal, page.site.dataset, pilot, simulated=answers.simulated)
+        except SeeduiError as error:
+            return render("planner_result.html", error=str(error))
+        return render("planner_result.html", error="", plan=found)
+
+    page.on(form.submit, plan, Access.OWNER, outputs=[result], with_data=True)

@@ -1,0 +1,79 @@
+// The Audit page. A control names its `data-action` and, where it has one, the `data-key` that presses it.
+const { isShown, isTyping, kept, Zoom } = window.seedui;
+
+const desk = () => element.querySelector(".s-audit-desk");
+const field = (name) => element.querySelector(`[name=${name}]`);
+const choices = () => [...element.querySelectorAll("button.s-choice")];
+const isOurs = (node) => node.closest?.(".s-audit-desk, .s-audit-overview");
+
+function send(action, value) {
+  const { list, item } = desk().dataset;
+  trigger("submit", { action, value, list, item, reason: field("reason")?.value ?? "", author: kept.get("author") ?? "" });
+  if (desk().getBoundingClientRect().top < 0) scrollTo({ top: 0 });
+}
+
+function showPicks() {
+  const accept = element.querySelector("[data-accept]");
+  const letters = choices().filter((each) => each.matches(".s-picked")).map((each) => each.dataset.letter);
+  for (const each of choices()) each.setAttribute("aria-pressed", each.matches(".s-picked"));
+  accept.value = letters.join("");
+  accept.textContent = letters.length ? `Accept ${new Intl.ListFormat("en").format(letters)}` : "Pick what is right";
+  accept.setAttribute("aria-disabled", !letters.length);
+}
+
+function toggle(choice) {
+  choice.classList.toggle("s-picked");
+  showPicks();
+  element.querySelector("[data-accept]").focus({ preventScroll: true });
+}
+
+// Gradio patches nodes in place, so a reason or a focus would otherwise pass on to the next item.
+let drawn = "";
+new MutationObserver(() => {
+  const now = `${desk()?.dataset.item} ${Boolean(field("reason"))} ${element.querySelector(".s-audit-note")?.textContent}`;
+  if (now === drawn) return;
+  drawn = now;
+  if (isOurs(document.activeElement)) document.activeElement.blur();
+  if (!field("reason")) return;
+  field("reason").value = "";
+  field("author").value = kept.get("author") ?? "";
+}).observe(element, { subtree: true, childList: true, attributes: true, characterData: true });
+
+element.addEventListener("input", ({ target }) => target.name === "author" && kept.set("author", target.value));
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest?.("button");
+  if (!button || !isOurs(button) || button.ariaDisabled === "true") return;
+  if (button.dataset.letter) toggle(button);
+  // The second click of a double click would rule on the next item.
+  else if (button.dataset.action && (event.detail < 2 || button.dataset.action === "step")) send(button.dataset.action, button.value);
+});
+
+document.addEventListener("submit", (event) => {
+  if (!isOurs(event.target)) return;
+  event.preventDefault();
+  send(event.target.dataset.action, event.target.querySelector("input").value);
+});
+
+function press(key) {
+  const choice = choices()[key - 1] ?? choices().find((each) => each.dataset.letter === key.toUpperCase());
+  const button = [...element.querySelectorAll("[data-key]")].find((each) => each.dataset.key.toLowerCase() === key.toLowerCase());
+  const stage = document.querySelector(".s-audit-image .s-stage");
+  if (stage && Zoom.of(stage).key(key)) return true;
+  if (choice) toggle(choice);
+  else if (button) button.click();
+  else if (key.toLowerCase() === "r" && field("reason")) field("reason").focus();
+  else return false;
+  return true;
+}
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (!desk() || !isShown(element) || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (event.repeat && !key.startsWith("Arrow")) return;
+  if (isTyping(event)) {
+    if (!element.contains(target) || !["Enter", "Escape"].includes(key)) return;
+    target.blur();
+  } else if (key === "Enter" && target.closest("button, a, summary") && target.ariaSelected !== "true") return;
+  if (press(key)) event.preventDefault();
+});
