@@ -61,6 +61,7 @@ def dataset_card(report: Report, responses: int) -> str:
 
 
 def _front_matter(title: str) -> str:
+    features = [f"  - {{name: {name}, dtype: {_TYPES.get(name, 'string')}}}" for name in log.COLUMNS]
     return "\n".join(
         [
             "---",
@@ -71,9 +72,12 @@ def _front_matter(title: str) -> str:
             "  encoding: utf-8-sig",
             "  keep_default_na: false",
             '  na_values: [""]',
+            # The types to parse by, where pandas takes no empty cell for an integer, and then those to keep.
+            "  features:",
+            *(line.replace("int64", "float64") for line in features),
             "dataset_info:",
             "  features:",
-            *(f"  - {{name: {name}, dtype: {_TYPES.get(name, 'string')}}}" for name in log.COLUMNS),
+            *features,
             "---",
         ]
     )
