@@ -12,7 +12,7 @@ PACKAGE = "seedui/"
 # A list of what may go, so that a database or a study file that strays into the package stays home.
 _PROGRAM = {".py", ".typed", ".html", ".css", ".js", ".svg", ".tex"}
 _PROGRAM_DATA = {"template.toml"}
-_SAMPLE = {".png", ".jpg", ".json", ".jsonl"}
+_SAMPLE = {".png", ".jpg", ".json", ".jsonl", ".csv"}
 
 _APP = """\
 from seedui.cli.main import main

@@ -198,7 +198,7 @@ def _explained(number: int) -> Iterator[None]:
         advice = {
             401: f"The token is not valid{said}. {_SIGN_IN}",
             402: f"This needs a paid Hugging Face plan{said}. Upgrade, or name an organisation with one.",
-            403: f"This token may not write under that name{said}. Check OWNER and your plan. {_SIGN_IN}",
+            403: f"This token may not write under that name{said}. Check OWNER and its plan. {_SIGN_IN}",
             429: f"The Hub is limiting requests{said}. Wait, then run the same command again.",
         }.get(
             status := error.response.status_code,
@@ -208,5 +208,5 @@ def _explained(number: int) -> Iterator[None]:
     except Exception as error:  # The client's transports share no error type.
         cause = "HF_HUB_OFFLINE is set" if isinstance(error, OfflineModeIsEnabled) else error
         raise SeeduiError(
-            f"Step {number} failed: {cause}. Check the connection to the Hub, then run the same command again."
+            f"Step {number} failed: {cause}. Check the connection to the Hub, then run the command again."
         ) from error
