@@ -15,6 +15,7 @@ from pathlib import Path
 
 import pandas
 
+from seedui.cli.report import without_collection
 from seedui.items import Credit, Dataset, Item
 from seedui.report import board
 from seedui.report.formats import Format, html, render
@@ -79,26 +80,27 @@ def fill(store: Store, responses: int) -> None:
             left -= size
 
 
-def timed(work) -> float:
-    started = time.perf_counter()
+def timed(work, clock) -> float:
+    started = clock()
     work()
-    return time.perf_counter() - started
+    return clock() - started
 
 
+@without_collection()
 def report(state: Path, form: Format) -> None:
     """All that `seedui report` does after its imports, but for reading the items' file."""
     with Store(state, made_up_dataset()) as store:
         render(summarise(store.snapshot()), form)
 
 
-def bench_formats(state: Path, rounds: int) -> bool:
+def bench_formats(state: Path, rounds: int, clock) -> bool:
     met = True
     for form in Format:
         import_module(f"seedui.report.formats.{form}")
         runs = [
             (
-                timed(lambda: pandas.read_csv(state / "responses.csv", low_memory=False)),
-                timed(lambda form=form: report(state, form)),
+                timed(lambda: pandas.read_csv(state / "responses.csv", low_memory=False), clock),
+                timed(lambda form=form: report(state, form), clock),
             )
             for _ in range(rounds)
         ]
@@ -168,12 +170,17 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="the best of so many runs counts")
     parser.add_argument("--seconds", type=float, default=40, help="of answering, with and without the page")
     parser.add_argument("--viewers", type=int, default=3)
+    parser.add_argument(
+        "--cpu", action="store_true", help="time the formats by processor time, on a busy machine"
+    )
     options = parser.parse_args()
     import_module("scipy.special")
     with tempfile.TemporaryDirectory() as folder:
         with Store(Path(folder), made_up_dataset()) as store:
             fill(store, options.responses)
-        met = bench_formats(Path(folder), options.rounds)
+        met = bench_formats(
+            Path(folder), options.rounds, time.process_time if options.cpu else time.perf_counter
+        )
         if options.seconds:
             bench_page(Path(folder), options.seconds, options.viewers)
     sys.exit(0 if met else 1)

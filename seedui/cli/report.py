@@ -1,7 +1,10 @@
 """`seedui report`."""
 
+import gc
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -24,7 +27,18 @@ def open_record(place: Place) -> Store:
     return store
 
 
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """The responses hold no cycles, and searching them for some takes a third of a large report's time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 @with_place
+@without_collection()
 def command(
     place: Place,
     form: Annotated[Format, typer.Option("--format", help="The form of the report.")] = Format.TEXT,

@@ -56,6 +56,7 @@ class Answers:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.items: Sequence[Item] = snapshot.dataset.items
+        self._columns: dict[str, np.ndarray] = {}
         self._place = {item.fingerprint: n for n, item in enumerate(self.items)}
         known = [response for response in snapshot.responses if response.fingerprint in self._place]
         self.responses: Sequence[Response] = sorted(known, key=attrgetter("answered_at"))
@@ -80,8 +81,8 @@ class Answers:
     @cached_property
     def simulated(self) -> bool:
         """Whether the headline is of simulated people. It never holds both kinds."""
-        people = np.unique(self.who[self.of(Standing.HEADLINE, Standing.EXCLUDED)])
-        return any(is_simulated(self.responders[who]) for who in people)
+        people = self.among(self.of(Standing.HEADLINE, Standing.EXCLUDED))
+        return any(map(is_simulated, people))
 
     @cached_property
     def item_image(self) -> np.ndarray:
@@ -101,9 +102,9 @@ class Answers:
     @cached_property
     def in_study(self) -> np.ndarray:
         """True for each row from the study that was run here or, with none, from an imported one."""
-        names = set(map(attrgetter("study"), self.responses))
-        wanted = {name: name == self.local_study if self.local_study else bool(name) for name in names}
-        return self._coded("study", wanted).astype(bool) & self._by(lambda each: each.kind == "human")
+        wanted: Callable[[str], bool] = self.local_study.__eq__ if self.local_study else bool
+        found = np.fromiter(map(wanted, map(attrgetter("study"), self.responses)), bool, len(self.responses))
+        return found & self._by(lambda each: each.kind == "human")
 
     @cached_property
     def has_study(self) -> bool:
@@ -114,13 +115,18 @@ class Answers:
         """The study's settings. None with no study, or where an import brought none or several."""
         if self.local_study and self.snapshot.study:
             return self.snapshot.study.data["settings"]
-        people = np.unique(self.who[self.in_study])
-        found = [self.responders[who].details.get("study_settings") for who in people]
+        found = [each.details.get("study_settings") for each in self.among(self.in_study)]
         return found[0] if found and all(each == found[0] for each in found) else None
+
+    def among(self, rows: np.ndarray) -> list[Responder]:
+        """Those who gave these rows."""
+        return [self.responders[who] for who in np.flatnonzero(np.bincount(self.who[rows]))]
 
     def column(self, field: str, rows: np.ndarray | None = None) -> np.ndarray:
         """A numeric or true-or-false field of `Response`, as floats with NaN for None."""
-        return np.array(list(map(attrgetter(field), self.select(rows))), dtype=float)
+        if field not in self._columns:
+            self._columns[field] = np.array(list(map(attrgetter(field), self.responses)), dtype=float)
+        return self._columns[field] if rows is None else self._columns[field][rows]
 
     def select(self, rows: np.ndarray | None) -> Iterable[Response]:
         if rows is None:
@@ -161,7 +167,7 @@ class Answers:
         failed = self._coded("status", {"answered": 0, "unparsed": 0, "error": 1}).astype(bool)
         pair = pairs(self.who, self.item)
         standing[failed] = np.where(
-            np.isin(pair[failed], pair[~failed]) | (_earlier(pair, failed)[failed] > 0),
+            np.isin(pair[failed], pair[~failed], kind="table") | (_earlier(pair, failed)[failed] > 0),
             Standing.RETRIED,
             Standing.ERROR,
         )

@@ -146,6 +146,8 @@ def conditions(answers: Answers, crowd: Crowd) -> Conditions:
     width = answers.column("shown_width", crowd.rows)
 
     def under(used: np.ndarray) -> Baseline | None:
+        if not used.any():
+            return None
         return crowd.baselines(answers.correct[crowd.rows], simulated=answers.simulated, used=used)[0]
 
     return Conditions(

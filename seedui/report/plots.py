@@ -72,7 +72,12 @@ def accuracy(report: Report, people: Sequence[Annotator] = ()) -> list[Plot]:
         return []
     caption = "Accuracy with 95% intervals. The dashed line is chance."
     if report.human and report.models:
-        caption += f" Where {wording.people(report.simulated)} answered, models are scored on their items."
+        caption += (
+            f" Where {wording.people(report.simulated)} answered, models are scored on their items, "
+            "each weighed by its number of answers."
+        )
+    if any(mark.low is None for each in panels for mark in each.marks):
+        caption += wording.NO_INTERVAL
     return [Plot("accuracy", caption, Forest(_ACCURACY, panels))]
 
 
@@ -100,6 +105,8 @@ def gap_by_part(report: Report, model: int, column: str, parts: Mapping, name: s
         f"{who} minus {report.models[model].name}, by {column}, with 95% intervals. "
         "They are not adjusted: among many, about one in twenty misses zero by chance."
     )
+    if any(mark.low is None for mark in marks):
+        caption += wording.NO_INTERVAL + " Nor has a gap that never varied."
     return [Plot(name, caption, Forest(axis, [Panel("", marks, 0)]))]
 
 

@@ -107,7 +107,9 @@ def caveats(report: Report) -> str:
     sentences.append(f"Chance is {percent(report.chance)}. The answers cover {listed(covered)} items.")
     instant, unknown = report.conditions.instant_feedback, report.conditions.feedback_unknown
     if unknown < human.answers:
-        sentences.append(f"{count(instant.answers, 'answer') if instant else 'None'} had instant feedback.")
+        sentences.append(
+            f"{count(instant.answers, 'answer') if instant else 'No answer'} had instant feedback."
+        )
     if unknown:
         sentences.append(f"Feedback is not recorded for {count(unknown, 'answer')}.")
     return " ".join(sentences)

@@ -202,9 +202,7 @@ def _models(
 
 
 def _exclusions(answers: Answers) -> Exclusions | None:
-    gone = {
-        answers.responders[who].responder_id for who in np.unique(answers.who[answers.of(Standing.EXCLUDED)])
-    }
+    gone = [each.responder_id for each in answers.among(answers.of(Standing.EXCLUDED))]
     if not gone:
         return None
     how = {event.subject: event.data["by"] for event in answers.snapshot.events_of(Kind.EXCLUSION)}

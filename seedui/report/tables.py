@@ -159,6 +159,8 @@ def breakdown(report: Report, column: str, parts: Mapping[str, Part], most_rows:
     caption = f"By {column}."
     if room and report.human and report.models:
         caption += f" The gap is {who.lower()} minus the model, in points, on the items that both answered."
+    if any(row.cells[3] == NOTHING for row in rows):
+        caption += wording.NO_INTERVAL
     if room < len(report.models):
         caption += " The report as JSON has every model."
     header = (column[:1].upper() + column[1:], "Who", *_SCORE, "Items", "Answers", "Gap", "Its interval")

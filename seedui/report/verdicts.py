@@ -20,10 +20,8 @@ def against_people(
 ) -> str:
     if annotators < 2:
         return "Too few annotators to tell: one person's answers say little about people in general."
-    if not one_image and gap.p_value is not None and gap.p_value >= LEVEL and annotators < FEW_ANNOTATORS:
-        return (
-            f"Too few annotators to tell: {count(annotators, 'annotator')} leave room for either to be ahead."
-        )
+    if not one_image and adjusted is not None and adjusted >= LEVEL and annotators < FEW_ANNOTATORS:
+        return f"Too few annotators to tell: {count(annotators, 'annotator')} can't settle which is ahead."
     return between(people, model, gap, adjusted, one_image)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 NOTHING = "–"
+NO_INTERVAL = " A figure from one image, or a group's from one annotator, has no interval."
 
 
 def percent(share: float | None) -> str:

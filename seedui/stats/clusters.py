@@ -29,7 +29,8 @@ class Distinct:
         self._grouping, self._parts = _Grouping(part, labels), parts
 
     def __call__(self, used: np.ndarray | None = None) -> np.ndarray:
-        present = np.bincount(self._grouping.group, used) > 0
+        everything = used is None or used.all()
+        present = slice(None) if everything else np.bincount(self._grouping.group, used) > 0
         return np.bincount(self._grouping.part[present], minlength=self._parts)
 
 
@@ -51,21 +52,45 @@ class Moments:
         )
 
 
+def _renumbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The different keys in order, and each entry's place among them. Close keys need no sorting."""
+    size = int(keys.max(initial=0)) + 1
+    if size > 16 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    present, place = np.zeros(size, dtype=bool), np.empty(size, dtype=np.int64)
+    present[keys] = True
+    found = np.flatnonzero(present)
+    place[found] = np.arange(len(found))
+    return found, place[keys]
+
+
 class _Grouping:
     def __init__(self, part: np.ndarray, labels: np.ndarray) -> None:
-        found, self.group = np.unique(pairs(part, labels), return_inverse=True)
-        self.part = found // (int(labels.max(initial=0)) + 1)
+        part_of = np.zeros(int(labels.max(initial=0)) + 1, dtype=np.int64)
+        part_of[labels] = part
+        if (part_of[labels] == part).all():
+            found, self.group = _renumbered(labels)
+            self.part = part_of[found]
+        else:
+            found, self.group = _renumbered(pairs(part, labels))
+            self.part = found // len(part_of)
+        self._of_all: tuple[np.ndarray, np.ndarray] | None = None
 
     def spread(
-        self, values: np.ndarray, used: np.ndarray, count: np.ndarray, mean: np.ndarray
+        self, residuals: np.ndarray, used: np.ndarray | None, count: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """V = Σ s² / (1 − w) / n² and G = 1 / Σ w², for each group's sum s of y − mean and share w."""
-        sizes = np.bincount(self.group, used)
-        sums = np.bincount(self.group, values) - sizes * mean[self.part]
-        share = sizes / count[self.part]
-        variance = np.bincount(self.part, sums**2 / np.where(share < 1, 1 - share, 1), len(count)) / count**2
+        if used is None:
+            factor, groups = self._of_all = self._of_all or self._weights(None, count)
+        else:
+            factor, groups = self._weights(used, count)
+        sums = np.bincount(self.group, residuals)
+        return np.bincount(self.part, sums * sums * factor, len(count)) / count**2, groups
+
+    def _weights(self, used: np.ndarray | None, count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        share = np.bincount(self.group, used) / count[self.part]
         concentration = np.bincount(self.part, share**2, len(count))
-        return variance, 1 / np.where(concentration > 0, concentration, 1)
+        return 1 / np.where(share < 1, 1 - share, 1), 1 / np.where(concentration > 0, concentration, 1)
 
 
 class Clusters:
@@ -84,6 +109,7 @@ class Clusters:
     ) -> None:
         self.part = np.zeros(len(images), dtype=np.int64) if part is None else part
         self.parts = parts
+        self._count = np.bincount(self.part, minlength=parts)
         labels = [images] if annotators is None else [images, annotators, pairs(annotators, images)]
         self._groupings = [_Grouping(self.part, each) for each in labels]
 
@@ -92,12 +118,14 @@ class Clusters:
 
         Assumes that answers which share neither an image nor an annotator are independent.
         """
-        used = np.ones(len(values)) if used is None else used.astype(float)
-        values = values * used
-        count = np.bincount(self.part, used, self.parts)
-        divisor = np.maximum(count, 1)
-        mean = np.bincount(self.part, values, self.parts) / divisor
-        spreads = [grouping.spread(values, used, divisor, mean) for grouping in self._groupings]
+        used = None if used is None or used.all() else used.astype(float)
+        count = self._count if used is None else np.bincount(self.part, used, self.parts)
+        divisor = np.maximum(count, 1.0)
+        mean = np.bincount(self.part, values if used is None else values * used, self.parts) / divisor
+        residuals = values - mean[self.part]
+        if used is not None:
+            residuals *= used
+        spreads = [grouping.spread(residuals, used, divisor) for grouping in self._groupings]
         variance, groups = spreads[0]
         if len(spreads) > 1:
             (by_annotator, annotators), (by_cell, _) = spreads[1:]

@@ -31,7 +31,7 @@ def build(page: Page) -> None:
         column = gr.Dropdown(
             [*columns, *metadata_columns(site.dataset)], value="subset", label="Break down by"
         )
-        model = gr.Dropdown([], label="Plot the gap to", visible=False)
+        model = gr.Dropdown([], label="Plot the gap to", visible=False, min_width=280)
     breakdown = html_block(elem_id="results-breakdown")
     details = html_block(elem_id="results-details")
 
