@@ -21,6 +21,7 @@ import evalscope_peer as peer
 
 CONCURRENCY = 32
 LATENCY = 0.2
+THIS = (sys.executable, str(Path(__file__).resolve()))
 
 
 class Cost(NamedTuple):
@@ -95,29 +96,34 @@ def measure(command: list[str], scratch: Path) -> Cost:
     return Cost(seconds, cpu, peak / 1e6)
 
 
+def commands(python: Path, url: str, folder: Path, count: int) -> dict[str, list[str]]:
+    """Each tool's command, on a new dataset of this many items."""
+    data, choices = folder / "dataset", ["12%", "18%", "24%", "31%"]
+    questions = [(f"What share does slice {n} show?", choices, "ABCD"[n % 4]) for n in range(count)]
+    images = [peer.picture(seed, 800) for seed in range(max(count * 600 // 2277, 3))]
+    peer.write_dataset(data, questions, images)
+    return {
+        "evalscope": peer.evalscope_command(python, url, data, folder / "out", CONCURRENCY),
+        "bare loop": [*THIS, "--bare", url, str(data / peer.PARQUET)],
+        "seedui": peer.seedui_command(url, data, folder / "state", CONCURRENCY),
+    }
+
+
 def compare(python: Path, scratch: Path, count: int) -> dict[str, Cost]:
-    data, calls = scratch / "dataset", scratch / "calls"
-    choices = ["12%", "18%", "24%", "31%"]
-    questions = [
-        (f"What share does slice {n} of the chart show?", choices, "ABCD"[n % 4]) for n in range(count)
-    ]
-    peer.write_dataset(data, questions, [peer.picture(seed, 800) for seed in range(count * 600 // 2277 or 1)])
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    url, this = f"http://127.0.0.1:{port}/v1", [sys.executable, str(Path(__file__).resolve())]
-    commands = {
-        "evalscope": peer.evalscope_command(python, url, data, scratch / "out", CONCURRENCY),
-        "bare loop": [*this, "--bare", url, str(data / peer.PARQUET)],
-        "seedui": peer.seedui_command(url, data, scratch / "state", CONCURRENCY),
-    }
+    url, calls = f"http://127.0.0.1:{port}/v1", scratch / "calls"
     costs = {}
-    with calls.open("wb") as dots, subprocess.Popen([*this, "--serve", str(port)], stdout=dots) as server:
+    with calls.open("wb") as dots, subprocess.Popen([*THIS, "--serve", str(port)], stdout=dots) as server:
         try:
             while server.poll() is None:
                 with contextlib.suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
                     break
                 time.sleep(0.1)
-            for name, command in commands.items():
+            # An untimed run on a few items, so that no tool is charged for compiling its bytecode.
+            for command in commands(python, url, scratch / "warm-up", 3).values():
+                measure(command, scratch)
+            for name, command in commands(python, url, scratch / "timed", count).items():
                 before = calls.stat().st_size
                 costs[name] = cost = measure(command, scratch)
                 if (made := calls.stat().st_size - before) != count:

@@ -33,8 +33,9 @@ def venv_python(given: Path | None, scratch: Path) -> Path:
 
 
 def environment(scratch: Path) -> dict[str, str]:
-    """Offline, with no key of the user's, and with every cache in the scratch folder."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(("SEEDUI_", "OPENAI_"))}
+    """Offline, with no key of the user's, and with the datasets' caches in the scratch folder."""
+    left_out = ("SEEDUI_", "OPENAI_", "PYTHONDONTWRITEBYTECODE")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(left_out)}
     caches = {name: str(scratch / name) for name in ("HF_HOME", "EVALSCOPE_CACHE", "MODELSCOPE_CACHE")}
     return {**kept, **caches, "HF_HUB_OFFLINE": "1", "NO_PROXY": "127.0.0.1"}
 

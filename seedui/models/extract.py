@@ -7,6 +7,7 @@ start, and last the words of exactly one choice. Every pattern looks at a bounde
 import re
 from collections.abc import Sequence
 
+from seedui.items import LETTERS
 from seedui.models.labels import ENDS, WORD_END, Reading, read_opening
 from seedui.models.prose import GIVES_UP, read_prose
 from seedui.models.wording import BOX, Choices, clean, without_thinking
@@ -69,7 +70,12 @@ def extract_choice(reply: str, choices: Sequence[str]) -> str | None:
 
 def read_choice(reply: str, choices: Sequence[str], *, cut_off: bool) -> str | None:
     """A reply that is known to have hit the token cap counts only where it had given its answer outright."""
-    text = clean(without_thinking(reply))
+    text = without_thinking(reply)
+    # Most replies end just as they were asked to, and need no closer reading.
+    as_asked = re.fullmatch(r"ANSWER: ([A-Z])", text.rstrip().rpartition("\n")[2])
+    if as_asked and as_asked[1] in LETTERS[: len(choices)]:
+        return as_asked[1]
+    text = clean(text)
     offered = Choices(choices)
     if not text:
         return None

@@ -43,7 +43,8 @@ _NO_MODEL = re.compile(
     r"|\bmodel\b[^\n]{0,100}(?:does not exist|not found)",
     re.I,
 )
-_MODERATED = re.compile(r"moderat|flagged|content[_ ](?:policy|filter)|safety", re.I)
+# A 403 may also be a moderator or a firewall that dislikes one item.
+_NO_ACCESS = re.compile(r"key|token|auth|permission|access to|credential|region", re.I)
 
 
 def error_in(body: object) -> object:
@@ -105,7 +106,7 @@ def from_status(endpoint: Endpoint, status: int, body: object, headers: Mapping[
         )
     if status == 402 or _NO_CREDIT.search(clues):
         return fault(Cause.FATAL, f"The account at {url} has no credit {answer}. Add credit and try again.")
-    if status == 401 or (status == 403 and not _MODERATED.search(clues)) or _BAD_KEY.search(clues):
+    if status == 401 or (status == 403 and _NO_ACCESS.search(clues)) or _BAD_KEY.search(clues):
         if endpoint.api_key:
             return fault(
                 Cause.FATAL, f"{url} refused the API key {answer}. Check the key and what it may use."

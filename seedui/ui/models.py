@@ -20,6 +20,10 @@ from seedui.web.site import Site
 
 _OWN_TEMPLATE = "my own template"
 _OTHER = "Other"
+_KEY_HINT = (
+    "Kept in memory, and sent to this URL alone. Leave it empty for a local server, or to use the "
+    "provider's own variable, such as `OPENAI_API_KEY`."
+)
 
 
 def build(page: Page) -> None:
@@ -32,7 +36,7 @@ def build(page: Page) -> None:
                 provider = gr.Dropdown([*PROVIDERS, _OTHER], value=_OTHER, label="Provider", filterable=False)
                 url = _line("API URL", placeholder="http://localhost:8000/v1")
                 model = _line("Model name", placeholder="The name that the endpoint knows it by")
-                key = _line("API key", type="password", info=_key_hint(_OTHER))
+                key = _line("API key", type="password", info=_KEY_HINT)
                 with gr.Accordion("Name, prompt and settings", open=False):
                     name = _line("Name in the results", placeholder="The model and its settings")
                     prompt = gr.Radio([*PROMPTS, _OWN_TEMPLATE], value=DEFAULT_PROMPT, label="Prompt")
@@ -51,7 +55,7 @@ def build(page: Page) -> None:
                 chosen = gr.Dropdown([], label="Model to run", filterable=False)
                 subsets = gr.CheckboxGroup(label="Subsets")
                 with gr.Row():
-                    limit = _line("Items from each subset", placeholder="All", min_width=140)
+                    limit = _line("Items per subset", placeholder="All", min_width=140)
                     concurrency = _line("Calls at once", value=str(DEFAULT_CONCURRENCY), min_width=140)
                 answered = gr.Checkbox(label="Only items that people have answered")
             start = gr.Button("Start run", variant="primary")
@@ -84,10 +88,10 @@ def build(page: Page) -> None:
             next((each for each, preset in PROVIDERS.items() if preset.api_url == address), _OTHER),
         ]
 
-    def preset(viewer: Viewer, picked: str) -> tuple[str, gr.Textbox]:
+    def preset(viewer: Viewer, picked: str) -> tuple[str, str]:
         """Empties the key: it was typed for the provider before."""
         address = PROVIDERS[picked].api_url if picked in PROVIDERS else ""
-        return address, gr.Textbox(value="", info=_key_hint(picked))
+        return address, ""
 
     async def test_typed(viewer: Viewer, *fields: Any) -> Any:
         yield render("models_verdict.html", waiting=True)
@@ -116,7 +120,7 @@ def build(page: Page) -> None:
     def begin(viewer: Viewer, who: str, ticked: list[str], first: str, at_once: str, seen: bool) -> str:
         if not ticked:
             raise SeeduiError("No subset is ticked. Tick one or more.")
-        selection = Selection(tuple(ticked), _whole(first, "Items from each subset"), seen)
+        selection = Selection(tuple(ticked), _whole(first, "Items per subset"), seen)
         calls = _whole(at_once, "Calls at once") or DEFAULT_CONCURRENCY
         site.runs.start(_live(site, who), selection, calls)
         return _runs(site)
@@ -158,12 +162,6 @@ def build(page: Page) -> None:
 
 def _line(label: str, **options: Any) -> gr.Textbox:
     return gr.Textbox(label=label, max_lines=1, **options)
-
-
-def _key_hint(provider: str) -> str:
-    variable = PROVIDERS[provider].key_variable if provider in PROVIDERS else ""
-    fallback = f"If empty, `{variable}` is used." if variable else "A local server needs none."
-    return f"Kept in memory, and sent to this URL alone. {fallback}"
 
 
 def _whole(text: str | None, label: str) -> int | None:

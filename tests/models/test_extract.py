@@ -184,7 +184,7 @@ def test_any_reply_gives_a_letter_on_offer_or_none(reply, choices):
 
 @given(st.lists(st.sampled_from(COMMITTED["C"]), max_size=4), st.sampled_from("ABCD"))
 def test_a_last_answer_line_outweighs_all_before_it(earlier, letter):
-    assert extract_choice("\n".join([*earlier, f"ANSWER: {letter}"]), FRUIT) == letter
+    assert extract_choice("\n".join([*earlier, f"Answer: {letter}."]), FRUIT) == letter
 
 
 @pytest.mark.parametrize(

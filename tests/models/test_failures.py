@@ -54,6 +54,7 @@ BAD_ITEM = {
     "400": error(400, "Unsupported image"),
     "413": Raw(413, "Too large"),
     "moderation": error(403, "Your input was flagged by moderation"),
+    "firewall": Raw(403, "<html><title>Blocked</title></html>"),
     "context": error(400, "Too long for the context. Reduce max_tokens."),
     **{name: PASSING[name] for name in ("500", "429", "hang-up", "null content")},
 }
