@@ -163,7 +163,7 @@ def plan_study(
     aim, options = find_options(goal, spread, pool, seconds)
     assumptions = (
         basis,
-        f"Items are from the {pool.items:,} of {pool.name}, with {pool.per_image:.1f} questions an image.",
+        f"The dataset, {pool.name}, has {pool.items:,} items, and {pool.per_image:.1f} questions an image.",
         "Precision is the expected half-width of the 95% interval, in points; one study's may be wider or "
         f"narrower. The gap is found with {planning.POWER:.0%} power, with {goal.models} "
         f"model{'s' * (goal.models > 1)} tested, for a model that finds the same items hard as people do.",

@@ -10,7 +10,7 @@ from seedui.web.access import Access, Viewer
 # Each field of Goal, with its label, what its being empty means, and the type of its number.
 _FIELDS = {
     "precision": ("Precision, ± points", "automatic", float),
-    "gap": ("Gap to detect, points", "none", float),
+    "gap": ("Or a gap, in points", "none", float),
     "models": ("Models to test", Goal.models, int),
     "items_each": ("Items each", "compare", int),
     "answers_per_item": ("Answers an item", Goal.answers_per_item, int),
