@@ -12,7 +12,7 @@ import typer
 
 from seedui.errors import SeeduiError
 from seedui.items import Dataset, ReadOptions, open_dataset
-from seedui.store import Store
+from seedui.store import Kind, Store
 from seedui.store.store import make_state_folder
 
 _PANEL = "Data and state"
@@ -56,7 +56,8 @@ class Place:
         source, options = self._source()
         dataset = open_dataset(source, options, fall_back=fall_back)
         store = Store(self.state, dataset, self.database)
-        if not dataset.fallback_reason and self._remembered_or_none() != (dataset.source, options):
+        is_new = self._remembered_or_none() != (dataset.source, options)
+        if is_new and not dataset.fallback_reason and _fits_study(store):
             draft = self._memory.with_suffix(f".{id(store)}")
             draft.write_text(json.dumps({"source": dataset.source, **asdict(options)}), encoding="utf-8")
             draft.replace(self._memory)
@@ -81,6 +82,13 @@ class Place:
             return saved.pop("source"), ReadOptions(**saved)
         except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
             return None
+
+
+def _fits_study(store: Store) -> bool:
+    """One command with the wrong --data must not make a study's folder forget its dataset."""
+    with store.read() as ledger:
+        study = ledger.latest(Kind.STUDY)
+    return not study or all(each in store.dataset.by_fingerprint for each in study.data["sample"])
 
 
 def with_place(command: Callable[..., None]) -> Callable[..., None]:

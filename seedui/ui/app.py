@@ -5,7 +5,7 @@ from typing import Any
 import gradio as gr
 from fastapi import FastAPI
 
-from seedui.ui import answer, compare, study
+from seedui.ui import answer, audit, compare, imports, models, planner, results, study
 from seedui.ui.events import Page, html_block
 from seedui.ui.render import STATIC, render, shared_script, static
 from seedui.web.access import Access, Viewer
@@ -15,21 +15,14 @@ from seedui.web.site import Site
 _LARGEST_UPLOAD = "4gb"
 
 
-def _late(*names: str) -> list[Any]:
-    """The pages of these names that exist."""
-    from importlib import import_module, util
-
-    return [import_module(f"seedui.ui.{name}") for name in names if util.find_spec(f"seedui.ui.{name}")]
-
-
 def build_pages(site: Site) -> gr.Blocks:
     pages: dict[str, tuple[Access, list[Any]]] = {
         "Answer": (Access.OWNER if site.study else Access.ANYONE, [answer]),
         "Compare": (Access.BROWSE, [compare]),
-        "Results": (Access.BROWSE, _late("results")),
-        "Models": (Access.OWNER, _late("models", "imports")),
-        "Audit": (Access.OWNER, _late("audit")),
-        "Study": (Access.OWNER, [study, *_late("planner")]),
+        "Results": (Access.BROWSE, [results]),
+        "Models": (Access.OWNER, [models, imports]),
+        "Audit": (Access.OWNER, [audit]),
+        "Study": (Access.OWNER, [study, planner]),
     }
     if site.study:
         pages = {"Study": pages["Study"], **pages}

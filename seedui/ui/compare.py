@@ -88,8 +88,8 @@ def build(page: Page) -> None:
         cells = comparing.cells(site, viewer, board, item, sight, live)
         return render("compare_answers.html", item=item, cells=cells, key_shown=sight is Sight.KEY)
 
-    def find(viewer: Viewer, *given: Any) -> list:
-        return draw(viewer, *given, step=None)  # type: ignore[misc]
+    def find(viewer: Viewer, at: Spot, text: str, part: str, kind: str, chosen: list[str]) -> list:
+        return draw(viewer, at, text, part, kind, chosen, None)
 
     def enter(viewer: Viewer, at: Spot, text: str, part: str, kind: str, chosen: list[str]) -> list:
         offered, chosen = comparing.columns(site, viewer, chosen)
@@ -108,33 +108,36 @@ def build(page: Page) -> None:
             *shown,
         ]
 
-    async def act(viewer: Viewer, at: Spot, *given: Any) -> AsyncIterator[list]:
-        *query, asked = given
-        action, item = asked["action"], site.dataset.by_id.get(at.question_id)
-        if item and action in ("show", "reveal"):
-            await asyncio.to_thread(
-                site.reveal, viewer, [item], Sight.KEY if action == "reveal" else Sight.ANSWERS
-            )
+    def act(
+        viewer: Viewer, at: Spot, text: str, part: str, kind: str, chosen: list[str], asked: dict
+    ) -> list:
+        action = asked["action"]
+        if action in ("show", "reveal") and (item := site.dataset.by_id.get(at.question_id)):
+            site.reveal(viewer, [item], Sight.KEY if action == "reveal" else Sight.ANSWERS)
         at = replace(at, key_held=action == "answered" or (at.key_held and action != "reveal"))
-        step = {"next": 1, "previous": -1}.get(action, 0)
-        yield await asyncio.to_thread(draw, viewer, at, *query, step)
-        if item and action in ("show", "answered"):
-            board = await asyncio.to_thread(comparing.board, site, viewer, query[-1])
-            async for live in comparing.ask_models(site, viewer, board, item):
-                sight = await asyncio.to_thread(comparing.sight, site, viewer, item, key_held=at.key_held)
-                shown = await asyncio.to_thread(draw_answers, viewer, board, item, sight, live)
-                yield [gr.skip(), gr.skip(), gr.skip(), shown, gr.skip()]
-            yield await asyncio.to_thread(draw, viewer, at, *query, 0)
+        return draw(viewer, at, text, part, kind, chosen, {"next": 1, "previous": -1}.get(action, 0))
 
+    async def act_and_ask(
+        viewer: Viewer, at: Spot, text: str, part: str, kind: str, chosen: list[str], asked: dict
+    ) -> AsyncIterator[list]:
+        at, *drawn = await asyncio.to_thread(act, viewer, at, text, part, kind, chosen, asked)
+        yield [at, *drawn]
+        if not (item := site.dataset.by_id.get(at.question_id)):
+            return
+        board = await asyncio.to_thread(comparing.board, site, viewer, chosen)
+        sight = await asyncio.to_thread(comparing.sight, site, viewer, item, key_held=at.key_held)
+        async for live in comparing.ask_models(site, viewer, board, item):
+            shown = await asyncio.to_thread(draw_answers, viewer, board, item, sight, live)
+            yield [gr.skip(), gr.skip(), gr.skip(), shown, gr.skip()]
+        yield await asyncio.to_thread(draw, viewer, at, text, part, kind, chosen, 0)
+
+    browse, given = Access.BROWSE, [spot, *controls]
     changes = [search.submit, search.input, subset.input, which.input, columns.input]
-    page.on(changes, find, Access.BROWSE, [spot, *controls], panels)
-    page.on(page.opened, enter, Access.BROWSE, [spot, *controls], [columns, *panels])
-    page.on(question.submit, act, Access.BROWSE, [spot, *controls], panels, with_data=True)
+    # Moving on stops the showing of live replies. They are still stored when they end.
+    asking = [page.on(question.input, act_and_ask, browse, given, panels, with_data=True)]
+    page.on(question.submit, act, browse, given, panels, with_data=True, cancels=asking)
+    page.on(changes, find, browse, given, panels, cancels=asking)
+    page.on(page.opened, enter, browse, given, [columns, *panels])
     page.on(
-        page.header.submit,
-        open_items,
-        Access.BROWSE,
-        [columns],
-        [page.tabs, *controls, *panels],
-        with_data=True,
+        page.header.submit, open_items, browse, [columns], [page.tabs, *controls, *panels], with_data=True
     )

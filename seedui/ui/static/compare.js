@@ -47,7 +47,7 @@ function confirmPick() {
   const answer = { choice, seconds: timed.watch.seconds, shown_width: image()?.offsetWidth };
   if (!choice) return;
   withTicket(async (ticket) => {
-    if (await outbox.add("answers", { ticket, ...answer })) trigger("submit", { action: "answered" });
+    if (await outbox.add("answers", { ticket, ...answer })) trigger("input", { action: "answered" });
     else say("Your answer is kept in this browser, and will be sent when the server is back.");
   });
 }
@@ -56,6 +56,7 @@ element.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (!button) return;
   if (button.dataset.letter) pick(button);
+  else if (button.dataset.action === "show") trigger("input", { action: "show" });
   else if (button.dataset.action) trigger("submit", { action: button.dataset.action });
   else if ("confirm" in button.dataset) confirmPick();
   else if ("flag" in button.dataset) withTicket((ticket) => openFlagDialog(ticket, "keyShown" in panel().dataset, say));

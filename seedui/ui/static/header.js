@@ -37,5 +37,8 @@ document.addEventListener("click", (event) => {
 // What a viewer may see changes when they finish, and a storage warning can come at any time.
 const refresh = () => trigger("input", { first: false });
 addEventListener("seedui:finished", refresh);
-setInterval(() => !document.hidden && element.querySelector("[data-owner]") && refresh(), 10_000);
+setInterval(() => {
+  // Gradio puts up an error for each event that fails. A lost connection shows in the save state already.
+  if (!document.hidden && element.querySelector("[data-owner]")) api("health").then(refresh, () => {});
+}, 10_000);
 trigger("input", { first: true });

@@ -85,6 +85,15 @@ class AnswerPage {
     identity.become(null);
   }
 
+  // The token stays stored, in case the server has the wrong state open for a while.
+  unknown(error) {
+    const afresh = el("p", {}, el("a", { href: ROOT }, "Start afresh"));
+    const byLink = new URLSearchParams(location.search).has("t");
+    this.farewell = byLink && [...messageScreen("This link does not work", error.message), afresh];
+    identity.token = null;
+    this.restart();
+  }
+
   async enrol() {
     await this.welcomed;
     const { study, way } = this;
@@ -124,7 +133,7 @@ class AnswerPage {
       this.showScore(queue.reply);
     } catch (error) {
       if (queue !== this.queue) return;
-      if (error.status === 401) return identity.become(null);
+      if (error.status === 401) return this.unknown(error);
       if (error instanceof Refusal) return this.card("refused", messageScreen("You can't go on here", error.message));
       wait = 2;
       if (!view.item) this.card("away", messageScreen("Waiting for the connection", "Your answers are kept. This page goes on by itself."));

@@ -1,0 +1,58 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.server import PASSWORD, Person
+
+
+def open_compare(page):
+    page.get_by_role("tab", name="Compare").click()
+    expect(page.get_by_test_id("compare-place")).to_have_text("1 of 48")
+    return page.get_by_test_id("column")
+
+
+def test_first_run_compares_with_recorded_models_and_looking_first_makes_an_answer_assisted(serve, visit):
+    server = serve()
+    page = visit(server.url)
+    columns = open_compare(page)
+    expect(columns).to_contain_text(["You", "(recorded)", "(recorded)"])
+    expect(columns.last).to_have_attribute("data-state", "hidden")
+    page.keyboard.press("b")
+    page.keyboard.press("Enter")
+    page.get_by_role("dialog").get_by_label("Your name").fill("Ada")
+    page.keyboard.press("Enter")
+    expect(columns.last).to_have_attribute("data-state", "answered")
+    expect(columns.first).not_to_contain_text(re.compile("Right|Wrong"))
+    page.get_by_role("button", name="Reveal the key").click()
+    expect(columns).to_contain_text([re.compile("✓ Right|✗ Wrong")] * 3)
+    expect(page.get_by_test_id("head-to-head")).to_contain_text("1 item that both answered")
+
+    page.get_by_label("Find").fill("sample-07")
+    expect(page.locator(".s-where")).to_contain_text("sample-07")
+    page.get_by_role("button", name="Show answers").click()
+    expect(columns.last).to_have_attribute("data-state", "answered")
+    page.locator(".s-compare-question .s-choice").first.click()
+    page.locator("[data-confirm]").click()
+    rows = server.human_rows(2)
+    assert [(row["question_id"], row["choice"], row["assisted"]) for row in rows] == [
+        ("sample-01", "B", "false"),
+        ("sample-07", "A", "true"),
+    ]
+
+
+def test_a_visitor_sees_no_other_name_and_no_owners_tab_until_signed_in(serve, visit):
+    server = serve(SEEDUI_PASSWORD=PASSWORD)
+    Person(server.client(), "Someone Else").work(3)
+    page = visit(server.url)
+    open_compare(page)
+    page.get_by_label("Columns").click()
+    expect(page.get_by_role("option", name="Everyone's votes")).to_be_visible()
+    assert "Someone Else" not in page.content()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("tab")).to_have_text(["Answer", "Compare", "Results"])
+    page.get_by_role("button", name="Owner sign-in").click()
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("tab", name="Models")).to_be_visible()
+    page.get_by_role("tab", name="Results").click()
+    expect(page.get_by_text("Someone Else").first).to_be_visible()
