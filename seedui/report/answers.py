@@ -120,7 +120,7 @@ class Answers:
 
     def among(self, rows: np.ndarray) -> list[Responder]:
         """Those who gave these rows."""
-        return [self.responders[who] for who in np.flatnonzero(np.bincount(self.who[rows]))]
+        return [self.responders[who] for who in np.flatnonzero(np.bincount(self.who[rows])).tolist()]
 
     def column(self, field: str, rows: np.ndarray | None = None) -> np.ndarray:
         """A numeric or true-or-false field of `Response`, as floats with NaN for None."""

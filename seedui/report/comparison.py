@@ -88,7 +88,7 @@ class Comparison:
         self._names = [roster.labels[who] for who in roster.models]
         accepted = answers.accepted(corrections)
         self._correct = accepted[answers.item, answers.choice]
-        self._kept = accepted.any(axis=1)
+        self._kept = accepted.sum(axis=1) > 0
         self._chance = accepted.sum(axis=1) / [len(item.choices) for item in answers.items]
         kept = self._kept[answers.item]
         self._people = answers.of(Standing.HEADLINE) & kept

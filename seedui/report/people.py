@@ -137,7 +137,7 @@ def agreement(answers: Answers) -> Agreement:
     votes = np.bincount(pairs(item, ballot), minlength=len(answers.items) * (ballot.max() + 1))
     votes = votes.reshape(len(answers.items), -1)
     top = votes == votes.max(axis=1, keepdims=True)
-    majority = scores(Clusters(answers.item_image), top[:, 0] / top.sum(axis=1), votes.any(axis=1))[0]
+    majority = scores(Clusters(answers.item_image), top[:, 0] / top.sum(axis=1), votes.sum(axis=1) > 0)[0]
     return Agreement(krippendorff_alpha(item, choice), majority.items, majority)
 
 

@@ -2,11 +2,13 @@ import json
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
 from markupsafe import escape
 
+from seedui.cli.main import build
 from seedui.items import open_dataset
 from seedui.report import board, wording
 from seedui.report.audit.rulings import rule
@@ -200,3 +202,16 @@ def test_the_commands_report_and_export_a_state_folder(tmp_path):
     assert "Exported 5 responses" in run_seedui("export", tmp_path / "out", *place).stdout
     refused = run_seedui("report", "--by", "colour", *place)
     assert refused.returncode == 2 and 'no column "colour"' in refused.stderr and not refused.stdout
+
+
+def test_a_fallback_to_the_sample_is_announced_in_the_report_and_as_a_warning(tmp_path, monkeypatch, capsys):
+    def stand_in(source, options, *, fall_back):
+        assert fall_back
+        return replace(make_dataset(), fallback_reason="no network")
+
+    warnings = []
+    monkeypatch.setattr("seedui.cli.shared.open_dataset", stand_in)
+    monkeypatch.setattr("seedui.cli.report.log.warning", warnings.append)
+    build("report")(["report", "--state", str(tmp_path)], standalone_mode=False)
+    assert "These results are for the bundled sample" in capsys.readouterr().out
+    assert "not to the benchmark" in warnings[0]

@@ -31,16 +31,14 @@ _PREAMBLE = r"""\documentclass[10pt]{article}
 \usepackage{iftex}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi
 \usepackage[margin=2cm]{geometry}
-\usepackage{array,booktabs,graphicx,longtable}
+\usepackage{array,booktabs,float,graphicx}
 \setlength{\parindent}{0pt}\setlength{\parskip}{6pt}\setlength{\tabcolsep}{4pt}
-\setlength{\LTcapwidth}{\textwidth}\setlength{\emergencystretch}{4em}
-% Keeps a heading on one page with the table under it.
-\newcommand{\keeproom}{\par\vskip 0pt plus 12\baselineskip\penalty-100\vskip 0pt plus -12\baselineskip
-  \vskip 12\baselineskip\penalty9999\vskip -12\baselineskip\vskip 0pt}
+\setlength{\emergencystretch}{4em}
 """
 # About how many characters of a small table fit across the page.
-_LINE = 116
+_LINE = 106
 _SHORT = 12
+_ROWS = 42
 
 
 def escape(text: str) -> str:
@@ -53,7 +51,7 @@ def render(report: Report, figures: Path | None) -> str:
     parts = [f"{{\\LARGE\\bfseries {escape(whole.title)}\\par}}"]
     for section in whole.sections:
         parts += [
-            f"\\keeproom\n\\section*{{{escape(section.title)}}}",
+            f"\\section*{{{escape(section.title)}}}",
             *(_block(each, figures) for each in section.blocks),
         ]
     body = "\n\n".join([*filter(None, parts), f"{{\\small {escape(whole.credit)}}}"])
@@ -105,8 +103,8 @@ def _table(table: Table) -> str:
     widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
     long = [width for width in widths[: table.labels] if width > _SHORT]
     room = max(_SHORT, (_LINE - sum(widths) + sum(long)) // max(len(long), 1))
-    crowded = sum(widths) > _LINE or max(widths) > 3 * _SHORT
-    wrapping = f">{{\\raggedright\\arraybackslash}}p{{{room / _LINE:.2f}\\linewidth}}"
+    crowded = sum(widths) > _LINE - _SHORT or max(widths) > 3 * _SHORT
+    wrapping = f">{{\\raggedright\\arraybackslash}}p{{{(room - 2) / _LINE:.2f}\\linewidth}}"
     labels = [wrapping if crowded and width > _SHORT else "l" for width in widths[: table.labels]]
 
     def line(cells: Iterable[str]) -> str:
@@ -116,18 +114,23 @@ def _table(table: Table) -> str:
         )
         return " & ".join(breaking) + r" \\"
 
-    head = f"\\toprule\n{line(table.header)}\n\\midrule"
-    grouped = not all(row.starts_group for row in table.rows)
-    body = [
-        ("\\addlinespace\n" if n and grouped and row.starts_group else "") + line(row.cells)
-        for n, row in enumerate(table.rows)
-    ]
+    # Not a longtable, which lines its columns up only on a second run and won't go in a two-column paper.
+    pages: list[list[str]] = [[]]
+    grouped = any(row.starts_group for row in table.rows) and not all(row.starts_group for row in table.rows)
+    for row in table.rows:
+        if len(pages[-1]) >= (_ROWS // 2 if crowded else _ROWS):
+            pages.append([])
+        space = "\\addlinespace\n" if pages[-1] and grouped and row.starts_group else ""
+        pages[-1].append(space + line(row.cells))
+    columns = "".join(labels) + "r" * (len(widths) - table.labels)
     return "\n".join(
-        [
-            f"{{\\small\\begin{{longtable}}{{{''.join(labels)}{'r' * (len(widths) - table.labels)}}}",
-            f"\\caption{{{escape(table.caption)}}} \\\\",
-            *(head, r"\endfirsthead", head, r"\endhead", r"\bottomrule", r"\endfoot"),
-            *body,
-            r"\end{longtable}}",
-        ]
+        text
+        for n, page in enumerate(pages)
+        for text in (
+            r"\begin{table}[H]\centering\small",
+            "Continued.\\par\\smallskip" if n else f"\\caption{{{escape(table.caption)}}}\\smallskip",
+            *(f"\\begin{{tabular}}{{{columns}}}", r"\toprule", line(table.header), r"\midrule"),
+            *page,
+            *(r"\bottomrule", r"\end{tabular}", r"\end{table}"),
+        )
     )
