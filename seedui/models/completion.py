@@ -40,7 +40,8 @@ class Completion:
         if not isinstance(choice, dict) or choice.get("index"):
             return
         self.finish_reason = _text(choice.get("finish_reason")) or self.finish_reason
-        if not isinstance(message := choice.get("delta") or choice.get("message"), dict):
+        message = choice.get("delta") or choice.get("message")
+        if not isinstance(message, dict):
             return
         content = message.get("content")
         self.has_content |= isinstance(content, str | list)

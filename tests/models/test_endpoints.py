@@ -167,7 +167,7 @@ def test_the_models_file_names_keys_by_variable(tmp_path, monkeypatch):
     (tmp_path / "m.toml").write_text(
         f'[[models]]\nmodel = "a"\napi_url = "{URL}"\napi_key_env = "MY_KEY"\n'
         f'[[models]]\nmodel = "b"\nname = "Bé"\napi_url = "{URL}"\nprompt = "t.txt"\n'
-        "extra_body = {{ seed = 1 }}\n",
+        "extra_body = { seed = 1 }\n",
         encoding="utf-8-sig",
     )
     endpoints = Endpoints.configured(models_file=tmp_path / "m.toml")
