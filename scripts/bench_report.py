@@ -19,7 +19,7 @@ from seedui.cli.report import without_collection
 from seedui.items import Credit, Dataset, Item
 from seedui.report import board
 from seedui.report.formats import Format, html, render
-from seedui.report.live import LiveReport
+from seedui.report.live import LiveReport, giving_way
 from seedui.report.summary import summarise
 from seedui.store import Reply, Responder, Response, Store, response_id
 from seedui.store.records import new_id
@@ -113,21 +113,22 @@ def bench_formats(state: Path, rounds: int, clock) -> bool:
     return met
 
 
-def watch(live: LiveReport, watching: threading.Event, done: threading.Event) -> None:
+def watch(live: LiveReport, done: threading.Event) -> None:
     """What the server does for one open Results page."""
     viewer, seq = board.Onlooker(owner=True, person=None, answered=()), None
     while not done.wait(3):
-        if watching.is_set() and (edition := live.latest()).seq != seq:
+        if (edition := live.latest()).seq != seq:
             seq = edition.seq
-            sections = [*board.overview(edition, viewer), *board.details(edition, viewer)]
-            for blocks in (
-                *(each.blocks for each in sections),
-                board.breakdown(edition, viewer, "subtype", ""),
-            ):
-                html.fragment(blocks, repr)
+            with giving_way():
+                sections = [*board.overview(edition, viewer), *board.details(edition, viewer)]
+                for blocks in (
+                    *(each.blocks for each in sections),
+                    board.breakdown(edition, viewer, "subtype", ""),
+                ):
+                    html.fragment(blocks, repr)
 
 
-def answer_for(store: Store, seconds: float, per_second: int) -> list[float]:
+def answer_for(store: Store, seconds: float, per_second: int = 50) -> list[float]:
     """Each answer's wait from when it was due until it was on disk."""
     draw, waits, started = random.Random(2), [], time.perf_counter()
     for n in range(int(seconds * per_second)):
@@ -142,21 +143,19 @@ def answer_for(store: Store, seconds: float, per_second: int) -> list[float]:
 
 
 def bench_page(state: Path, seconds: float, viewers: int) -> None:
-    watching, done = threading.Event(), threading.Event()
-    waits: dict[bool, list[float]] = {False: [], True: []}
+    done = threading.Event()
     with Store(state, made_up_dataset()) as store:
+        answer_for(store, 3)  # Loads the record and starts the CSV's mirror.
+        alone = answer_for(store, seconds)
         live = LiveReport(store)
-        store.snapshot()
-        threads = [threading.Thread(target=watch, args=(live, watching, done)) for _ in range(viewers)]
+        threads = [threading.Thread(target=watch, args=(live, done)) for _ in range(viewers)]
         for thread in threads:
             thread.start()
-        for is_open in (False, True, False, True):
-            (watching.set if is_open else watching.clear)()
-            waits[is_open] += answer_for(store, seconds / 2, per_second=50)
+        watched = answer_for(store, seconds)
         done.set()
         for thread in threads:
             thread.join()
-    closed, opened = (statistics.quantiles(waits[is_open], n=100) for is_open in (False, True))
+    closed, opened = (statistics.quantiles(waits, n=100) for waits in (alone, watched))
     for name, n in (("median", 49), ("95th percentile", 94), ("99th percentile", 98)):
         print(
             f"saving an answer, {name}: {opened[n] * 1000:.1f} ms with {viewers} Results pages open, "

@@ -1,8 +1,10 @@
 """One report for all who watch the Results page, made anew no more often than answering can spare."""
 
+import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from importlib import import_module
 
@@ -15,6 +17,34 @@ from seedui.store import Snapshot, Store
 LEAST_REST = 0.5
 REST_PER_WORK = 50
 """After a computation the next waits this many times its processor time, so they take 2% of a core."""
+_TURN = 0.002
+_PAUSE_PER_TURN = 3
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """Work in this thread in short turns. Hold no lock of the store's meanwhile.
+
+    A commit lets go of the interpreter dozens of times, and waits for a busy thread each time that it wants
+    it back. Sleeping between turns lets it run through.
+    """
+    began = time.perf_counter()
+
+    def pause_if_due(*_: object) -> None:
+        nonlocal began
+        if (worked := time.perf_counter() - began) > _TURN:
+            time.sleep(min(worked * _PAUSE_PER_TURN, 0.1))
+            began = time.perf_counter()
+
+    if sys.getprofile():
+        yield
+        return
+    # The hook runs at each call and return of this thread alone, so the work needs no pauses of its own.
+    sys.setprofile(pause_if_due)
+    try:
+        yield
+    finally:
+        sys.setprofile(None)
 
 
 class Edition:
@@ -61,6 +91,7 @@ class LiveReport:
     def _compute(self) -> None:
         # Loaded here, or the first computation would count it as work.
         import_module("scipy.special")
-        started = time.thread_time()
-        self._edition = Edition(self._store.snapshot())
+        snapshot, started = self._store.snapshot(), time.thread_time()
+        with giving_way():
+            self._edition = Edition(snapshot)
         self._due = self._clock() + max(LEAST_REST, REST_PER_WORK * (time.thread_time() - started))

@@ -9,7 +9,7 @@ import gradio as gr
 from seedui.report import board
 from seedui.report.document import PEOPLE, Link, Section
 from seedui.report.formats import html
-from seedui.report.live import LiveReport
+from seedui.report.live import LiveReport, giving_way
 from seedui.report.summary import BLANK, metadata_columns
 from seedui.ui.events import Page, html_block
 from seedui.ui.render import render
@@ -46,14 +46,17 @@ def build(page: Page) -> None:
         compared = [(each.name, each.responder_id) for each in edition.report.models if each.vs_human]
         ids = [responder_id for _, responder_id in compared]
         chosen = against if against in ids else next(iter(ids), None)
-        return [
-            now,
-            compared,
-            gr.skip() if compared == models else gr.Dropdown(compared, value=chosen, visible=len(ids) > 1),
-            _html(board.overview(edition, onlooker), download=viewer.owner),
-            _html([Section("", board.breakdown(edition, onlooker, by, chosen or ""))]),
-            _html(board.details(edition, onlooker)),
-        ]
+        with giving_way():
+            return [
+                now,
+                compared,
+                gr.skip()
+                if compared == models
+                else gr.Dropdown(compared, value=chosen, visible=len(ids) > 1),
+                _html(board.overview(edition, onlooker), download=viewer.owner),
+                _html([Section("", board.breakdown(edition, onlooker, by, chosen or ""))]),
+                _html(board.details(edition, onlooker)),
+            ]
 
     triggers = [page.opened, page.every(_REFRESH_SECONDS), column.input, model.input]
     outputs = [shown, offered, model, overview, breakdown, details]
