@@ -18,8 +18,11 @@ def build(page: Page) -> None:
                 info="Type it before you choose the files. If it is empty, the files give the name.",
                 max_lines=1,
                 max_length=100,
+                min_width=260,
             )
-            files = gr.File(label="Files to import", file_count="multiple", height=170, scale=2)
+            files = gr.File(
+                label="Files to import", file_count="multiple", height=170, scale=2, min_width=260
+            )
         outcome = html_block()
 
     def take(viewer: Viewer, uploads: list[str] | None, label: str) -> tuple[str, None, str]:
