@@ -2,7 +2,7 @@
 
     python scripts/simulate_annotators.py http://127.0.0.1:7860 --people 30 --data sample
 
-They take real places in the study, so rehearse in a state folder of its own. Every table calls them simulated.
+They take real places, so rehearse in a state folder of its own. Every table calls them simulated.
 """
 
 import argparse

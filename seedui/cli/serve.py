@@ -1,6 +1,7 @@
 """`seedui serve`, which `python app.py` runs."""
 
 import errno
+import gc
 import logging
 import os
 import secrets
@@ -57,6 +58,8 @@ def command(
     ] = 100,
 ) -> None:
     """Start the app."""
+    # What starting makes is there to stay. Searching it for garbage would slow the start, then each answer.
+    gc.disable()
     from seedui.models.endpoints import Endpoints
     from seedui.results import add_recorded_replies
     from seedui.store.backup import Backup, default_backup
@@ -120,7 +123,13 @@ def command(
         if made_up:
             where = ", from other machines" if trust_local else ""
             lines.append(f"Owner's password{where}: {made_up}  (set SEEDUI_PASSWORD to choose your own)")
-        server.run(site, listener, lambda: print("\n".join(lines), flush=True))
+
+        def ready() -> None:
+            gc.freeze()
+            gc.enable()
+            print("\n".join(lines), flush=True)
+
+        server.run(site, listener, ready)
 
 
 def _study_settings(path: Path | None) -> StudySettings | None:

@@ -70,6 +70,7 @@ def status(
 ) -> None:
     """Show a study's progress, its annotators and the baseline so far."""
     from seedui.report.glance import baseline_sentence
+    from seedui.report.summary import headline
 
     with place.open(fall_back=False) as store:
         if not (study := stored_study(store)):
@@ -77,7 +78,7 @@ def status(
                 f"{place.state} holds no study. Start one with: python app.py --study study.toml"
             )
         now = oversight.status(store, study)
-        baseline = baseline_sentence(store.snapshot())
+        baseline = baseline_sentence(headline(store.snapshot()))
     if payments:
         sys.stdout.buffer.write(oversight.payment_csv(now))
         return

@@ -1,12 +1,11 @@
 """The baseline in one line, for those who follow a study while it runs."""
 
-from seedui.report.summary import headline
+from seedui.report.baseline import Baseline
 from seedui.report.wording import baseline_name, count, percent, span
-from seedui.store import Snapshot
 
 
-def baseline_sentence(snapshot: Snapshot) -> str:
-    if not (found := headline(snapshot)):
+def baseline_sentence(found: Baseline | None) -> str:
+    if not found:
         return "No answer counts toward the baseline yet."
     interval = (
         "too little data for an interval"
@@ -15,5 +14,6 @@ def baseline_sentence(snapshot: Snapshot) -> str:
     )
     return (
         f"{baseline_name(found.simulated)} so far: {percent(found.accuracy)} ({interval}), from "
-        f"{count(found.answers, 'answer')} by {count(found.annotators, 'annotator')} on {count(found.items, 'item')}."
+        f"{count(found.answers, 'answer')} by {count(found.annotators, 'annotator')} "
+        f"on {count(found.items, 'item')}."
     )

@@ -1,16 +1,14 @@
 """A state folder and its database, opened for one dataset."""
 
-import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import fields
 from pathlib import Path
 from typing import Self, TypeVar
 
-from sqlalchemy import Connection, Select, Table, select
+from sqlalchemy import Connection, Table, select
 
 from seedui.errors import SeeduiError
 from seedui.items import Dataset
@@ -19,7 +17,8 @@ from seedui.store.batcher import Batcher
 from seedui.store.change import Change, Row
 from seedui.store.ledger import Ledger, Snapshot
 from seedui.store.mirror import Mirror
-from seedui.store.records import Event, Lease, Reply, Responder, Response
+from seedui.store.reading import between, field_names, read_into
+from seedui.store.records import Reply
 
 T = TypeVar("T")
 
@@ -34,15 +33,6 @@ def make_state_folder(state: Path) -> None:
         raise SeeduiError(
             f"The state folder {state} can't be written: {error.strerror}. Name another with --state."
         ) from error
-
-
-def _between(table: Table, names: Iterable[str], after: int, upto: int) -> Select:
-    columns = (table.c[name] for name in names)
-    return select(*columns).where(table.c.seq > after, table.c.seq <= upto).order_by(table.c.seq)
-
-
-def _names(record: type) -> list[str]:
-    return [field.name for field in fields(record)]
 
 
 class Store:
@@ -123,7 +113,7 @@ class Store:
     def replies(self, response_ids: Iterable[str]) -> dict[str, Reply]:
         wanted = list(response_ids)
         columns = tables.responses.c
-        query = select(columns.response_id, *(columns[name] for name in _names(Reply)))
+        query = select(columns.response_id, *(columns[name] for name in field_names(Reply)))
         found = {}
         with self._connection() as connection:
             for start in range(0, len(wanted), _PAGE):
@@ -136,7 +126,7 @@ class Store:
         names = table.c.keys()
         while True:
             with self._connection() as connection:
-                page = connection.execute(_between(table, names, after, upto).limit(_PAGE)).all()
+                page = connection.execute(between(table, names, after, upto).limit(_PAGE)).all()
             yield from (dict(zip(names, row, strict=True)) for row in page)
             if len(page) < _PAGE:
                 return
@@ -154,21 +144,5 @@ class Store:
         ledger, self._ledger = self._ledger, Ledger()
         if seq < ledger.seq:
             ledger = Ledger()
-
-        def new(table: Table, names: Iterable[str]) -> Iterable:
-            return connection.execute(_between(table, names, ledger.seq, seq))
-
-        for row in new(tables.responders, _names(Responder)):
-            ledger.responders[row[0]] = Responder(*row)
-        share = sys.intern
-        for id_, who, item, at, choice, status, phase, study, *rest in new(
-            tables.responses, Response._fields
-        ):
-            shared = (id_, share(who), share(item), at, choice, share(status), share(phase), share(study))
-            ledger.add_response(Response._make((*shared, *rest)))
-        for who, fingerprints, expires_at in new(tables.leases, _names(Lease)):
-            ledger.set_lease(Lease(who, tuple(fingerprints), expires_at))
-        for row in new(tables.events, _names(Event)):
-            ledger.add_event(Event(*row))
-        ledger.seq = seq
+        read_into(ledger, connection, seq)
         self._ledger = ledger

@@ -63,8 +63,8 @@ class Page:
     ) -> Any:
         """Call `function(viewer, *inputs)` for a viewer whom `access` lets in.
 
-        The function is plain, async or an async generator, and may raise SeeduiError. With `with_data`, it also
-        gets what the script passed to `trigger`, last. `options` go to `gr.on`.
+        The function is plain, async or an async generator, and may raise SeeduiError. With `with_data`, it
+        also gets what the script passed to `trigger`, last. `options` go to `gr.on`.
         """
         site = self.site
 

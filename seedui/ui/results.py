@@ -9,7 +9,7 @@ import gradio as gr
 from seedui.report import board
 from seedui.report.document import PEOPLE, Link, Section
 from seedui.report.formats import html
-from seedui.report.live import LiveReport, giving_way
+from seedui.report.live import giving_way
 from seedui.report.summary import BLANK, metadata_columns
 from seedui.ui.events import Page, html_block
 from seedui.ui.render import render
@@ -20,7 +20,6 @@ _REFRESH_SECONDS = 3
 
 def build(page: Page) -> None:
     site = page.site
-    live = LiveReport(site.store)
     columns = ["subset", *(["subtype"] if any(item.subtype for item in site.dataset) else [])]
 
     shown = gr.State(())
@@ -36,7 +35,7 @@ def build(page: Page) -> None:
     details = html_block(elem_id="results-details")
 
     def draw(viewer: Viewer, before: tuple, models: list, by: str, against: str | None) -> Any:
-        edition = live.latest()
+        edition = site.live_report.latest()
         now = (edition.seq, viewer.owner, viewer.person and viewer.person.responder_id, by, against)
         if now == before:
             return gr.skip()

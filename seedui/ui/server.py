@@ -1,6 +1,5 @@
 """Serving the app until the owner stops it."""
 
-import gc
 import secrets
 import signal
 import socket
@@ -18,8 +17,6 @@ def run(site: Site, listener: socket.socket, ready: Callable[[], None]) -> None:
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
-            # Gradio's and the ledger's objects are here to stay. Scanning them would pause every answer.
-            gc.freeze()
             ready()
 
     config = uvicorn.Config(

@@ -21,7 +21,7 @@ def build(page: Page) -> None:
             "study.html",
             status=oversight.status(store, study),
             settings=study.settings,
-            baseline=baseline_sentence(store.snapshot()),
+            baseline=baseline_sentence(site.live_report.latest().report.human),
             invitations=oversight.invitations(store),
             backup=site.backup,
             mirror=store.mirror,

@@ -11,6 +11,7 @@ from seedui.errors import NotAllowed, NotSignedIn, SeeduiError
 from seedui.items import Item
 from seedui.models.endpoints import Endpoints
 from seedui.models.runs import Runs
+from seedui.report.live import LiveReport
 from seedui.store import Responder, Store
 from seedui.store.backup import Backup
 from seedui.study import people, reveals
@@ -57,6 +58,7 @@ class Site:
         self.dataset = store.dataset
         self.informal = Informal(store.dataset, options.feedback)
         self.runs = Runs(store)
+        self.live_report = LiveReport(store)
         self._tasks: set[asyncio.Task] = set()
         self._warned: dict[str, float] = {}
         self._seals = Seals(store)

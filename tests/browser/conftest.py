@@ -58,7 +58,7 @@ def visit(browser):
 
 @pytest.fixture
 def serve(tmp_path):
-    """`serve(*flags, data="sample", study=None, **environment)` starts the app: see `tests.server.Server`."""
+    """`serve(*flags, data="sample", study=None, **environment)` starts a `tests.server.Server`."""
     servers = []
 
     def start(*flags, **options):

@@ -2,7 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.server import PASSWORD, Person
+from tests.model_server import ModelServer, Say
+from tests.server import PASSWORD, Person, free_port
 
 
 def open_compare(page):
@@ -56,3 +57,24 @@ def test_a_visitor_sees_no_other_name_and_no_owners_tab_until_signed_in(serve, v
     expect(page.get_by_role("tab", name="Models")).to_be_visible()
     page.get_by_role("tab", name="Results").click()
     expect(page.get_by_text("Someone Else").first).to_be_visible()
+
+
+def test_two_live_models_stream_at_once_as_text_and_a_dead_one_says_why(serve, visit, tmp_path):
+    with ModelServer(Say("It costs <b>$5 - $9</b> " + "so " * 30 + "\nANSWER: B", pause=0.1)) as models:
+        urls = {"one": models.url, "two": models.url, "dead": f"http://127.0.0.1:{free_port()}/v1"}
+        file = tmp_path / "models.toml"
+        tables = (f'[[models]]\nmodel = "{name}"\napi_url = "{url}"\n' for name, url in urls.items())
+        file.write_text("".join(tables))
+        page = visit(serve("--models", file).url)
+        columns = open_compare(page)
+        page.get_by_label("Columns").click()
+        page.get_by_role("option", name="dead").click()
+        page.keyboard.press("Escape")
+        expect(columns).to_have_count(4)
+        page.get_by_role("button", name="Ask the models").click()
+        expect(page.locator("[data-state=thinking]", has_text="<b>$5 - $9</b>")).to_have_count(2)
+        expect(page.locator("[data-state=answered] footer")).to_contain_text(["B)", "B)"])
+        expect(columns.last).to_contain_text("Not counted as wrong")
+        page.get_by_role("button", name="Next item").click()
+        expect(page.get_by_test_id("compare-place")).to_have_text("2 of 48")
+        assert len(models.calls) == 2
