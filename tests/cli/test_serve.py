@@ -1,0 +1,56 @@
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from seedui.cli.main import COMMANDS
+from tests.server import free_port
+from tests.support import clean_environment, run_seedui, write_items
+
+
+def refusal(*flags, **environment):
+    result = run_seedui("serve", *flags, **environment)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "Traceback" not in result.stderr
+    return result.stderr
+
+
+def test_port_in_use_names_the_flag(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "--port" in refusal("--data", "sample", "--state", tmp_path, "--port", taken.getsockname()[1])
+
+
+def test_unwritable_state_names_the_flag(tmp_path):
+    (tmp_path / "file").touch()
+    assert "--state" in refusal("--data", "sample", "--port", 0, "--state", tmp_path / "file" / "state")
+
+
+@pytest.mark.parametrize(("fault", "named"), [({"image": "gone.png"}, "gone.png"), ({"answer": "E"}, '"E"')])
+def test_bad_item_is_named(tmp_path, fault, named):
+    data = write_items(tmp_path / "items", 3, **fault)
+    assert named in refusal("--data", data, "--port", 0, "--state", tmp_path / "state")
+
+
+def test_a_study_never_falls_back_to_the_sample(tmp_path):
+    (tmp_path / "study.toml").touch()
+    nowhere = f"http://127.0.0.1:{free_port()}"
+    hubs = {"HF_ENDPOINT": nowhere, "MODELSCOPE_ENDPOINT": nowhere, "HF_HOME": str(tmp_path / "hub")}
+    assert "--data" in refusal("--study", tmp_path / "study.toml", "--port", 0, "--state", tmp_path, **hubs)
+
+
+def test_state_folder_remembers_its_dataset(tmp_path):
+    write_items(tmp_path / "items", 3)
+    run_seedui("report", "--data", "items/items.json", "--state", tmp_path / "state", cwd=tmp_path)
+    (tmp_path / "items" / "items.json").unlink()
+    assert "items.json" in refusal("--port", 0, "--state", tmp_path / "state")
+
+
+def test_no_command_loads_gradio_or_another_heavy_library_before_it_is_needed():
+    heavy = {"gradio", "datasets", "openai", "pandas", "scipy", "matplotlib", "pyarrow", "huggingface_hub"}
+    script = "import sys; from seedui.cli.main import build; build(); print(*sys.modules)"
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", script], text=True, env=clean_environment()
+    ).split()
+    assert {f"seedui.cli.{module}" for module in COMMANDS.values()} <= set(loaded)
+    assert heavy & set(loaded) == set()
