@@ -27,8 +27,8 @@ class BackgroundQuestion(_Strict):
 class ExclusionRules(_Strict):
     """Each is off unless set. None looks at the key: dropping low scorers would inflate the baseline."""
 
-    failed_checks: int | None = Field(None, ge=1)
-    median_seconds_below: float | None = Field(None, gt=0)
+    failed_checks: int | None = Field(default=None, ge=1)
+    median_seconds_below: float | None = Field(default=None, gt=0)
     same_position_share: Share | None = None
     left_tab_share: Share | None = None
 
@@ -36,7 +36,7 @@ class ExclusionRules(_Strict):
 class StudySettings(_Strict):
     title: str = Field("Human baseline", min_length=1, max_length=200)
     seed: int = 1
-    items: int | None = Field(None, ge=1)
+    items: int | None = Field(default=None, ge=1)
     answers_per_item: int = Field(3, ge=1)
     items_per_annotator: int = Field(60, ge=1)
     feedback: Feedback = "end"

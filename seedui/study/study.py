@@ -95,7 +95,11 @@ class Study:
         pool.follow(ledger, now)
         held = pool.held_by(who)
         short = self.quota - pool.worked[who] - len(held)
-        if short > 0 and pool.free:
+        if short < 0 and held:
+            # Answers came from outside this lease: from an earlier one, or resent after a wiped disk.
+            change.lease(Lease(who, tuple(held)[:short], self._expiry(now)))
+            pool.follow(ledger, now)
+        elif short > 0 and pool.free:
             has = {*ledger.answers(who), *held, *(item.fingerprint for item in self._practice_for(who))}
             # After a lapse, the items that their page has already fetched come back first.
             lapsed = ledger.leases[who].fingerprints if who in ledger.leases else ()

@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from scripts.simulate_annotators import Crowd, simulate
+from seedui.store import Lease
 from seedui.study import oversight
 from tests.server import Person, Server
 from tests.site import item_of, right_letter
@@ -74,6 +75,19 @@ def test_someone_who_comes_back_gets_the_same_items_where_they_are_free(study, w
     before = person.next(5)["items"]
     wait(60)
     assert person.next(5)["items"] == before
+
+
+def test_an_answer_from_a_lapsed_lease_shortens_the_new_one(study):
+    client = study("answers_per_item = 1\nitems_per_annotator = 4")
+    slow = Person(client)
+    late = slow.next()["items"][0]
+    with client.site.store.write() as change:
+        who = next(iter(change.ledger.responders))
+        taken = item_of(client.site.dataset, late).fingerprint
+        change.lease(Lease(who, tuple(set(client.site.study.pool.items) - {taken})[:4], time.time() + 60))
+    slow.answer(late)
+    assert len(slow.work()) == 3
+    assert slow.next()["state"] == "finished"
 
 
 def test_an_item_that_fills_leaves_its_other_holder(study, wait):
