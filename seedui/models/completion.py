@@ -47,7 +47,8 @@ class Completion:
         self.has_content |= isinstance(content, str | list)
         self.reasoning += _text(message.get("reasoning_content")) or _text(message.get("reasoning"))
         self.refusal += _text(message.get("refusal"))
-        for part in content if isinstance(content, list) else [content]:
+        parts: list[Any] = content if isinstance(content, list) else [content]
+        for part in parts:
             kind = part.get("type") if isinstance(part, dict) else "text"
             if kind in ("thinking", "reasoning"):
                 self.reasoning += _text(part.get(kind)) or _text(part)

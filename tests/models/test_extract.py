@@ -125,6 +125,7 @@ OTHER_CHOICES = [
     (["North", "North East", "East", "South"], "It lies to the north east.", "B"),
     (["North", "North East", "East", "South"], "It lies to the north-east.", "B"),
     (["North", "West", "East", "South"], "It lies to the north-east.", None),
+    (["University", "Grand Arcade", "Old Mint", "Foundry"], " Answer: D. Grand Arcade.", None),
     (["Yes", "No"], "No, it is closed.", "B"),
     (["Yes", "No"], "There is no legend.", None),
     (["A dress", "A hat", "A boat"], "Answer: A hat", "B"),
