@@ -35,7 +35,7 @@ def test_the_owner_adds_tests_runs_stops_and_resumes_a_model(serve, visit):
         expect(page.get_by_role("button", name="Start run")).to_be_disabled()
 
         page.get_by_label("API key").fill("typed-for-another")
-        page.get_by_label("Provider").click()
+        page.get_by_role("combobox", name="Provider").click()
         page.get_by_role("option", name="vLLM").click()
         expect(page.get_by_label("API URL")).to_have_value("http://localhost:8000/v1")
         expect(page.get_by_label("API key")).to_have_value("")
