@@ -32,6 +32,7 @@ class Batch:
 
     responder: Responder
     place: str
+    harness: str = ""
     entries: list[Entry] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     excluded: bool = False
@@ -62,7 +63,7 @@ def write(change: Change, batch: Batch) -> Imported:
     if batch.excluded and who in ledger.responders and not ledger.latest(Kind.EXCLUSION, who):
         data = {"excluded": True, "reason": "Marked as excluded in an imported file", "by": "import"}
         change.add_event(Event(Kind.EXCLUSION, who, data=data, event_id=derived_id("e", "import", who)))
-    imported = Imported(who, responder.name, responder.kind, added, dict(skipped))
+    imported = Imported(who, responder.name, responder.kind, added, dict(skipped), batch.harness)
     return _scored(imported, responder, list(firsts.values())) if responder.kind == "model" else imported
 
 
@@ -81,7 +82,6 @@ def _scored(imported: Imported, responder: Responder, entries: list[Entry]) -> I
     verdicts = {entry.item.fingerprint: entry.response.harness_correct for entry in (*entries, *answered)}
     return replace(
         imported,
-        harness=str(responder.details.get("harness", "")),
         score=_score([entry.response.choice in entry.item.accepted for entry in answered]),
         harness_score=_score(list(verdicts.values())),
         reported_score=responder.details.get("reported_score"),

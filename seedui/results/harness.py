@@ -77,7 +77,8 @@ class Models:
             )
             if not known and name != label:
                 self.notes.append(f'There is another "{label}" already, so this one is "{name}".')
-            self.batches[who] = Batch(Responder(who, "model", name, details=details), run.file)
+            responder = Responder(who, "model", name, details=details)
+            self.batches[who] = Batch(responder, run.file, run.origin.harness)
         return self.batches[who]
 
     def _replies(self, who: str) -> dict[str, str]:
