@@ -45,7 +45,8 @@ def command(
     models: Annotated[Path | None, _flag("models", "A TOML file of model endpoints.")] = None,
     model: Annotated[str | None, _flag("model", "A model's name at its endpoint.")] = None,
     api_url: Annotated[str | None, _flag("api-url", "That endpoint's base URL.")] = None,
-    api_key: Annotated[str | None, _flag("api-key", "That endpoint's key.")] = None,
+    # No variable: a key left in the environment would go to whichever --api-url is typed next.
+    api_key: Annotated[str | None, typer.Option(help="That endpoint's key.")] = None,
     backup: Annotated[
         str | None, _flag("backup", "A folder or fsspec URL to back up to and restore from.")
     ] = None,

@@ -11,6 +11,7 @@ from seedui.errors import NotAllowed, TooMany
 from seedui.items import Item
 from seedui.models.ask import Partial, stream_answer
 from seedui.models.endpoints import Endpoint
+from seedui.models.record import shown_name
 from seedui.report.answers import Answers
 from seedui.report.roster import Roster
 from seedui.report.side_by_side import FILTERS, VOTES, YOU, Board, Column, leader
@@ -51,13 +52,10 @@ def _offered(site: Site, viewer: Viewer, answers: Answers) -> dict[str, Column]:
             Column(known.responder_id, roster.labels[who], known.responder_id, known.kind == "model")
         )
     if viewer.owner or site.options.visitor_calls:
+        with site.store.read() as ledger:
+            live = {each.responder.responder_id: shown_name(ledger, each) for each in site.endpoints}
         stored = {column.name for column in offered}
-        live = [endpoint.responder for endpoint in site.endpoints]
-        offered[2:2] = [
-            Column(each.responder_id, each.name, each.responder_id, True)
-            for each in live
-            if each.responder_id not in stored
-        ]
+        offered[2:2] = [Column(who, name, who, True) for who, name in live.items() if who not in stored]
     return {column.name: column for column in offered}
 
 

@@ -98,12 +98,14 @@ def test_an_answer_whose_reply_was_lost_is_stored_once(server, visit):
 
 def test_seconds_leave_out_the_time_that_the_tab_was_hidden(server, visit):
     started = time.monotonic()
-    page = give_name(visit(server.url), "Away")
+    page = visit("about:blank")
+    page.clock.install()
+    page.goto(server.url)
+    give_name(page, "Away")
     turn = """(hidden) => {
         Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
         document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
     }"""
-    page.clock.install()
     page.clock.run_for(100)
     page.evaluate(turn, True)
     page.clock.fast_forward(600_000)

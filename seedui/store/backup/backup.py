@@ -260,7 +260,7 @@ class Backup:
             raise StorageError(f"In the backup {self.url}, {name} {error}") from error
 
     def _merge(self, name: str, data: bytes) -> None:
-        entries, people = self._entries(name, data), set()
+        entries, people = self._entries(name, data), set[str]()
         while page := list(islice(entries, _ROWS_PER_WRITE)):
             with self._store.write() as change:
                 for entry in page:

@@ -37,7 +37,8 @@ def draft_name() -> str:
 
 def is_abandoned_draft(name: str) -> bool:
     """A file that a killed process left half written. It was never counted as backed up."""
-    return bool(match := _DRAFT.fullmatch(name)) and time.time() - int(match[1]) > 120
+    match = _DRAFT.fullmatch(name)
+    return match is not None and time.time() - int(match[1]) > 120
 
 
 class Folder:
