@@ -1,5 +1,7 @@
 """Serving the app until the owner stops it."""
 
+import ctypes
+import platform
 import secrets
 import signal
 import socket
@@ -13,12 +15,24 @@ from seedui.ui.app import build_app
 from seedui.web.site import Site
 
 
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+
+
+def _return_freed_memory() -> None:
+    """glibc gives each thread a heap that keeps freed images' space. One heap will do under the GIL."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_MMAP_THRESHOLD, 128 * 1024)
+
+
 def run(site: Site, listener: socket.socket, ready: Callable[[], None]) -> None:
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
             ready()
 
+    _return_freed_memory()
     config = uvicorn.Config(
         build_app(site),
         # Links hold tokens, so requests are not logged.
