@@ -2,8 +2,9 @@
 
 import inspect
 from collections.abc import Iterator
+from enum import EnumType
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import typer
 
@@ -37,12 +38,21 @@ def leaves(command: Any, name: str) -> Iterator[tuple[str, Any]]:
         yield from leaves(each, f"{name} {part}")
 
 
-def table(parameters: list[Any]) -> list[str]:
-    rows = []
+def values_of(hint: Any) -> list[str]:
+    """What a flag of this type can be, where it is one of a few words."""
+    if isinstance(hint, EnumType):
+        return [each.value for each in hint]
+    if get_origin(hint) is Literal:
+        return list(get_args(hint))
+    return [value for part in get_args(hint) for value in values_of(part)]
+
+
+def table(command: Any, parameters: list[Any]) -> list[str]:
+    hints, rows = get_type_hints(command.callback), []
     for each in parameters:
         is_flag = each.opts[0].startswith("-")
         name = ", ".join(each.opts) if is_flag else each.name.upper() + "..." * (each.nargs == -1)
-        choices = r"\|".join(str(getattr(one, "value", one)) for one in getattr(each.type, "choices", ()))
+        choices = r"\|".join(values_of(hints[each.name]))
         default = getattr(each.default, "value", each.default)
         cells = (
             f"`{name} {choices}`".replace(" `", "`"),
@@ -61,11 +71,11 @@ def table(parameters: list[Any]) -> list[str]:
 def reference() -> str:
     commands = dict(leaves(typer.main.get_command(build()), "seedui"))
     shared = [each for each in commands["seedui serve"].params if each.name in SHARED]
-    lines = [INTRODUCTION, "## Shared flags", "", *table(shared)]
+    lines = [INTRODUCTION, "## Shared flags", "", *table(commands["seedui serve"], shared)]
     for name, command in commands.items():
         is_shared = {each.name for each in command.params} >= SHARED
         lines += [f"## {name}", "", command.help + " Takes the shared flags." * is_shared, ""]
-        lines += table([each for each in command.params if not (is_shared and each.name in SHARED)])
+        lines += table(command, [each for each in command.params if not (is_shared and each.name in SHARED)])
     return "\n".join(lines)
 
 

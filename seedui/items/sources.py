@@ -17,7 +17,7 @@ from seedui.items.tables import SUFFIXES
 log = logging.getLogger(__name__)
 
 SAMPLE = "sample"
-_SAMPLE_CREDIT = Credit("The seedui sample", "the seedui project", "MIT")
+_SAMPLE_CREDIT = Credit("The seedui sample", "", "MIT")
 _USUAL = ReadOptions()
 
 

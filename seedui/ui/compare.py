@@ -132,7 +132,7 @@ def build(page: Page) -> None:
         yield await asyncio.to_thread(draw, viewer, at, text, part, kind, chosen, 0)
 
     browse, given = Access.BROWSE, [spot, *controls]
-    changes = [search.submit, search.input, subset.input, which.input, columns.input]
+    changes = [search.change, subset.input, which.input, columns.input]
     # Moving on stops the showing of live replies. They are still stored when they end.
     asking = [page.on(question.input, act_and_ask, browse, given, panels, with_data=True)]
     page.on(question.submit, act, browse, given, panels, with_data=True, cancels=asking)

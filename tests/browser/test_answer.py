@@ -138,6 +138,7 @@ def test_a_link_resumes_on_a_phone_by_touch(server, visit):
     person.work(2)
     page = visit(person.link, phone=True)
     expect(page.get_by_test_id("question")).to_have_text(person.next()["items"][0]["question"])
+    expect(page.get_by_role("button", name="Confirm")).to_be_in_viewport(ratio=1)
     page.get_by_test_id("choice").nth(3).tap()
     page.get_by_role("button", name="Confirm").tap()
     assert rows_of(server, "Phone", 3)[-1]["choice"] == "D"
