@@ -54,6 +54,7 @@ def table(command: Any, parameters: list[Any]) -> list[str]:
         name = ", ".join(each.opts) if is_flag else each.name.upper() + "..." * (each.nargs == -1)
         choices = r"\|".join(values_of(hints[each.name]))
         default = getattr(each.default, "value", each.default)
+        variables = [each.envvar] if isinstance(each.envvar, str) else each.envvar or []
         cells = (
             f"`{name} {choices}`".replace(" `", "`"),
             "required"
@@ -61,7 +62,7 @@ def table(command: Any, parameters: list[Any]) -> list[str]:
             else ""
             if default is False or default in (None, "")
             else f"`{default}`",
-            f"`{each.envvar}`" if each.envvar else "",
+            ", ".join(f"`{variable}`" for variable in variables),
             (each.help or "").replace("|", r"\|"),
         )
         rows.append(f"| {' | '.join(cells)} |")

@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 import typer
 
@@ -26,8 +27,17 @@ class FeedbackChoice(StrEnum):
     none = "none"
 
 
+# Hosts that run Gradio apps set these.
+_GRADIO_VARIABLES = {
+    "host": ["GRADIO_SERVER_NAME"],
+    "port": ["GRADIO_SERVER_PORT"],
+    "root-path": ["GRADIO_ROOT_PATH"],
+}
+
+
 def _flag(name: str, text: str, **more: Any) -> Any:
-    return typer.Option(f"--{name}", envvar="SEEDUI_" + name.upper().replace("-", "_"), help=text, **more)
+    variables = ["SEEDUI_" + name.upper().replace("-", "_"), *_GRADIO_VARIABLES.get(name, ())]
+    return typer.Option(f"--{name}", envvar=variables, help=text, **more)
 
 
 @with_place
@@ -89,7 +99,7 @@ def command(
         password = os.environ.get("SEEDUI_PASSWORD", "")
         trust_local = is_loopback(host) and not (password or running or share or on_space)
         made_up = "" if password or on_space else secrets.token_urlsafe(9)
-        root_path = f"/{root_path.strip('/')}".rstrip("/")
+        root_path = f"/{urlsplit(root_path).path.strip('/')}".rstrip("/")
         options = Options(
             password or made_up, trust_local, feedback.value, root_path, on_space, visitor_calls, daily_calls
         )

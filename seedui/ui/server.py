@@ -14,7 +14,6 @@ from seedui.errors import SeeduiError
 from seedui.ui.app import build_app
 from seedui.web.site import Site
 
-
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 

@@ -21,6 +21,15 @@ Body = TypeVar("Body", bound=BaseModel)
 _MOST_BYTES = 128 * 1024
 
 
+async def read_body(request: Request) -> bytes:
+    raw = b""
+    async for chunk in request.stream():
+        raw += chunk
+        if len(raw) > _MOST_BYTES:
+            raise SeeduiError(f"The request is larger than {_MOST_BYTES // 1024} KB.")
+    return raw
+
+
 @dataclass(frozen=True)
 class Call:
     site: Site
@@ -44,13 +53,8 @@ class Call:
         return f"{scheme}://{host}{self.root}/?{urlencode({'t': token})}"
 
     async def body(self, form: type[Body]) -> Body:
-        raw = b""
-        async for chunk in self.request.stream():
-            raw += chunk
-            if len(raw) > _MOST_BYTES:
-                raise SeeduiError(f"The request is larger than {_MOST_BYTES // 1024} KB.")
         try:
-            return form.model_validate_json(raw)
+            return form.model_validate_json(await read_body(self.request))
         except ValidationError as error:
             problem = error.errors()[0]
             raise SeeduiError(

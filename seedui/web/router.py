@@ -1,6 +1,5 @@
 """The front door. Every request meets an access rule here, whether its route is ours or Gradio's."""
 
-import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
@@ -9,8 +8,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from seedui.errors import NotFound, SeeduiError, StorageError
-from seedui.web import answer_routes, owner_routes
+from seedui.errors import SeeduiError, StorageError
+from seedui.web import answer_routes, gradio_door, owner_routes
 from seedui.web.access import Access
 from seedui.web.calls import Call
 from seedui.web.limits import Limit
@@ -42,15 +41,6 @@ ROUTES = {
     ("GET", "/api/v1/responses.csv"): Route(Access.OWNER, owner_routes.responses),
     ("GET", "/api/v1/errata.csv"): Route(Access.OWNER, owner_routes.errata),
     ("GET", "/api/v1/payments.csv"): Route(Access.OWNER, owner_routes.payments),
-}
-
-# Gradio's other routes are shut, its file server and proxy among them. The open ones hold no data:
-# that comes from events, each of which has a rule of its own.
-GRADIO_ROUTES = {
-    re.compile(r"/(config/?|theme\.css|favicon\.ico|manifest\.json|robots\.txt)?"): Access.ANYONE,
-    re.compile(r"/(assets|static|svelte)/.+"): Access.ANYONE,
-    re.compile(r"/gradio_api/(info/?|app_id/?|cancel|queue/(join|data)|heartbeat/[\w-]+)"): Access.ANYONE,
-    re.compile(r"/gradio_api/upload(_progress)?"): Access.OWNER,
 }
 
 
@@ -88,17 +78,11 @@ class Router:
         site, path = self._site, request.scope["path"]
         address = request.client.host if request.client else ""
         route = ROUTES.get((request.method, _IMAGES if path.startswith(_IMAGES) else path))
+        viewer = site.gate.viewer(request.headers, address)
         if not route:
             if site.study and path == "/" and "owner" not in request.query_params:
                 return self._study_page(request)
-            if not (
-                access := next((rule for form, rule in GRADIO_ROUTES.items() if form.fullmatch(path)), None)
-            ):
-                raise NotFound(f"There is no {request.method} route here.")
-            if access is not Access.ANYONE:
-                site.require(site.gate.viewer(request.headers, address), access)
-            return self._gradio
-        viewer = site.gate.viewer(request.headers, address)
+            return await gradio_door.let_in(self._gradio, site, request, viewer)
         site.require(viewer, route.access)
         if route.handle is answer_routes.join:
             self._joins.spend(address)

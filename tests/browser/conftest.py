@@ -40,7 +40,7 @@ def browser(launch):
 
 @pytest.fixture
 def visit(browser):
-    """`visit(url, phone=False)` opens a page in a browser profile of its own. A script error fails the test."""
+    """`visit(url, phone=False)` opens a page in a profile of its own. A script error fails the test."""
     contexts, errors = [], []
 
     def open_page(url, phone=False, **options):

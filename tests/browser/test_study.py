@@ -104,8 +104,13 @@ def test_two_tabs_a_double_click_the_back_button_and_a_restart_neither_lose_nor_
 def test_waiting_turns_to_work_when_someone_withdraws_and_then_the_study_is_full(serve, visit):
     server = serve(study="items = 2\nanswers_per_item = 1\nmin_screen_width = 1000")
     first = visit(server.url)
+    twin = first.context.new_page()
+    twin.goto(server.url)
+    expect(twin.get_by_role("button", name="Start")).to_be_visible()
     first.get_by_label("Your name").fill("Leaver")
     first.keyboard.press("Enter")
+    expect(twin.get_by_test_id("item-image")).to_be_visible()
+    twin.close()
     answer(first)
     second = visit(server.url)
     expect(second.get_by_role("heading", name="Items may free up soon")).to_be_visible()

@@ -10,7 +10,8 @@ from seedui.items import open_dataset
 from seedui.store import Store
 from seedui.ui.app import build_app, build_pages
 from seedui.web.access import Access
-from seedui.web.router import GRADIO_ROUTES, ROUTES
+from seedui.web.gradio_door import rule_for
+from seedui.web.router import ROUTES
 from tests.server import PASSWORD, Person, Server
 from tests.support import add_answers
 
@@ -122,6 +123,12 @@ def test_no_route_of_ours_gives_an_outsider_a_secret(outsider):
             assert reply.status_code in (401, 403), path
 
 
+def test_an_outsider_cannot_make_gradio_fetch_a_file(outsider, server):
+    file = {"path": f"{server.url}/api/v1/health", "meta": {"_type": "gradio.FileData"}}
+    body = {"data": [[file]], "fn_index": 0, "session_hash": "file"}
+    assert outsider.post("/gradio_api/queue/join", json=body).status_code == 403
+
+
 def paths_of(routes):
     for route in routes:
         if hasattr(route, "original_router"):
@@ -138,7 +145,7 @@ def test_gradios_routes_are_shut_unless_they_have_a_rule(outsider, server, open_
     for template in paths:
         for value in (str(server.state / "responses.csv"), "../../state/responses.csv", "x"):
             path = re.sub(r"\{.*?\}", value.replace("..", "%2E%2E"), template)
-            rule = next((access for form, access in GRADIO_ROUTES.items() if form.fullmatch(path)), None)
+            rule = rule_for(path)
             for method in ("GET", "POST"):
                 with outsider.stream(method, path + "?owner") as reply:
                     if rule is not Access.ANYONE:

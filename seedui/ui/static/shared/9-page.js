@@ -19,6 +19,11 @@ class AnswerPage {
     on("seedui:outbox", () => showSaveState(part.save));
     on("seedui:saved", ({ detail }) => this.saved(detail));
     on("online", () => this.sync());
+    // Someone who opened the plain link twice, and joined in the other tab, is still one person.
+    on("storage", ({ key, newValue }) => {
+      const personal = this.way.invite || this.way.prolific_pid;
+      if (key === kept.prefix + identity.slot && newValue && !identity.token && !personal) identity.become(JSON.parse(newValue));
+    });
     on("resize", () => this.fit());
     on("keydown", (event) => {
       if (!view.item || !isShown(root) || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
