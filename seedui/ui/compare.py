@@ -28,6 +28,7 @@ class Spot:
     question_id: str = ""
     key_held: bool = False
     """The viewer has just answered here, and reveals the key when they like."""
+    asking: bool = False
 
 
 def build(page: Page) -> None:
@@ -65,7 +66,7 @@ def build(page: Page) -> None:
         if item is None or (step is None and not found):
             return [Spot(), "", render("compare_none.html"), "", ""]
         moved = item.question_id != at.question_id
-        at = Spot(item.question_id, at.key_held and not moved)
+        asking, at = at.asking, Spot(item.question_id, at.key_held and not moved)
         sight = comparing.sight(site, viewer, item, key_held=at.key_held)
         return [
             at,
@@ -77,7 +78,7 @@ def build(page: Page) -> None:
                 matches=len(found),
                 own=board.own_choice(item),
                 sight=sight,
-                can_ask=bool(comparing.askable(site, viewer, board, item)),
+                can_ask=not asking and bool(comparing.askable(site, viewer, board, item)),
                 Sight=Sight,
             ),
             draw_answers(viewer, board, item, sight, {}),
@@ -120,7 +121,9 @@ def build(page: Page) -> None:
     async def act_and_ask(
         viewer: Viewer, at: Spot, text: str, part: str, kind: str, chosen: list[str], asked: dict
     ) -> AsyncIterator[list]:
-        at, *drawn = await asyncio.to_thread(act, viewer, at, text, part, kind, chosen, asked)
+        at, *drawn = await asyncio.to_thread(
+            act, viewer, replace(at, asking=True), text, part, kind, chosen, asked
+        )
         yield [at, *drawn]
         if not (item := site.dataset.by_id.get(at.question_id)):
             return
