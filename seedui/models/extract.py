@@ -24,7 +24,7 @@ _ANNOUNCES = re.compile(
     rf"|response|match|one) {_IS}\b"
     r"|\b(?:I|we)(?:'ll|'d| will| would| must)? (?:choose|pick|select|go with|go for|say|answer|chose)\b"
     r"|\b(?:I'm|I am) going with\b|\bchang(?:e|ing) my answer to\b"
-    r"|\b(?:actually|wait|no|correction|on second thought)[,:]? (?:it's|it is|it (?:should|must) be)\b"
+    r"|\b(?:actually|wait|no|correction|on second thought)[,:.!]? (?:it's|it is|it (?:should|must) be)\b"
     r"|(?:答案|正确的?选项)(?:应该|应当|应|就)?[是为选]|(?:故|应该?|所以|因此|我),? ?选择?(?!项)"
     r"|^选择?(?!项)",
     re.I | re.M,
@@ -46,12 +46,14 @@ _DECLINES = re.compile(
 )
 _PLACEHOLDER = re.compile(r"[\s:]*[\[(<]?(?:letter|your answer|x\b[\])>])", re.I)
 _RETRACTS = re.compile(
-    r"\b(?:wait|hold on|actually|on second thought|scratch that|correction|let me reconsider)\b|等等|不对",
+    r"\b(?:wait|hold on|actually|on second thought|scratch that|correction|let me reconsider"
+    r"|(?:up)?on (?:reflection|closer (?:inspection|look))|looking again)\b|等等|不对",
     re.I,
 )
 _ADMITS = re.compile(
     r"\b(?:(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not right)|mistake|misread|mixed up)"
 )
+_PREFERS = re.compile(r"\b([A-Z]) (?:\w+ ){1,3}(?:better|instead|more likely|closer)\b")
 _VERDICT = re.compile(
     r"(?: is| would be| seems) (?:the )?"
     r"(?:correct|right answer|answer|best|most (?:accurate|appropriate|likely))\b"
@@ -134,6 +136,8 @@ def _unless_retracted(reading: Reading, after: str, choices: Choices) -> Reading
         rest = after[doubt.end() :]
         second = _bare(rest.strip(), choices, cut_off=False) if rest.strip() else None
         revised = second.letter if second else read_prose(rest, choices)
+        if not revised and (preferred := _PREFERS.search(rest)) and preferred[1] in choices.texts:
+            revised = preferred[1]
         if revised != reading.letter and (revised or _ADMITS.search(rest)):
             return Reading(second.letter if second else None, "")
     return reading

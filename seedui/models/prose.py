@@ -9,7 +9,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.) (?=[A-Z(\"])|(?<=。)|(?<!
 _CLAUSE_END = re.compile(r"[,;] |[,;](?!\d)| (?:but|because|since|as|so|while|whereas|which) ")
 _LABELLED = re.compile(
     rf"(?<![\w)])\([A-Z]\)|(?<![\w(])(?<!\w )[A-Z]\)|(?:\b(?i:option|choice) \(?|选项 ?)[A-Z]{WORD_END}"
-    r"|(?:(?:\b(?:is|be|it's|so|thus|hence|therefore|leaves|leaving),?:?|:)[ \n]|[是为] ?)"
+    r"|(?:(?:\b(?i:is|be|it's|so|thus|hence|therefore|leaves|leaving),?:?|:)[ \n]|[是为] ?)"
     r"(?P<bare>[A-Z](?=[.,;)。]?(?:$|\n)|[.,;)] |。| (?:because|since|as|or|and)\b))"
 )
 GIVES_UP = re.compile(
