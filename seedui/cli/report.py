@@ -21,6 +21,10 @@ log = logging.getLogger(__name__)
 
 def open_record(place: Place) -> Store:
     """As the app opens it, so that the answers given on a fallback to the sample can be reported too."""
+    if not place.database and not place.state.exists():
+        log.warning(
+            "Warning: there was no state folder %s, so there are no answers. Check --state.", place.state
+        )
     store = place.open(fall_back=True)
     if store.dataset.fallback_reason:
         log.warning("Warning: these are the answers to the bundled sample, not to the benchmark.")

@@ -92,8 +92,6 @@ def command(
         running = start_study(store, settings) if settings else stored_study(store)
         if running and not settings:
             log.warning("%s holds a study, which goes on. To look around, use another --state.", place.state)
-        if store.dataset.fallback_reason:
-            log.warning("Showing the bundled sample, not the benchmark. %s", store.dataset.fallback_reason)
         add_recorded_replies(store)
 
         password = os.environ.get("SEEDUI_PASSWORD", "")

@@ -32,7 +32,7 @@ def init(file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path
             out.write(template.substitute(code=code))
     except OSError as error:
         raise SeeduiError(f"{file} was not written: {error.strerror}. Name another file.") from error
-    print(f"Wrote {file}. Edit it, then run: python app.py --study {file}")
+    print(f"Wrote {file}. Edit it, then run: python app.py --study {file} --state my-study")
 
 
 command.command("plan")(plan.command)
@@ -53,6 +53,8 @@ def invite(
     with place.open(fall_back=False) as store:
         if revoke is not None:
             oversight.revoke(store, revoke)
+            print("Revoked. The answers given so far still count.")
+            return
         shown = oversight.invite(store, labels or [], count) or oversight.invitations(store)
     if not shown:
         raise SeeduiError("There are no invitations yet. Give names, or --count N.")
@@ -83,7 +85,7 @@ def status(
         sys.stdout.buffer.write(oversight.payment_csv(now))
         return
     console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)
-    console.print(f"{now.title}: {now.state}\n{baseline}\n")
+    console.print(*filter(None, (f"{now.title}: {now.state}", now.rehearsal, baseline)), sep="\n", end="\n\n")
     progress = Table("subset", "answers", "items complete", box=None)
     for row in (*now.subsets, now.overall):
         progress.add_row(row.subset, f"{row.answers} of {row.wanted}", f"{row.full_items} of {row.items}")

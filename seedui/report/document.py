@@ -23,7 +23,7 @@ class Link:
 
     first: str = ""
     second: str = ""
-    show: Literal["", "disagree", "people_right", "model_right"] = ""
+    show: Literal["", "answered", "disagree", "people_right", "model_right"] = ""
     column: str = ""
     value: str = ""
     question_id: str = ""

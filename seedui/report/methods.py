@@ -96,7 +96,7 @@ def _design(report: Report) -> list[str]:
         f"annotators, with at most {count(study['items_per_annotator'], 'item')} for each annotator."
     ]
     if human.answers < (planned := size * study["answers_per_item"]):
-        sentences.append(f"Of the {planned:,} answers planned, {human.answers:,} are in.")
+        sentences.append(f"Of the {planned:,} answers planned, {human.answers:,} count.")
     choices = "were shuffled" if study["shuffle_choices"] else "kept the dataset's order"
     sentences.append(f"Items came in a random order, choices {choices}, and a choice was required.")
     if report.left_out["practice"]:

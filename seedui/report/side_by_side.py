@@ -19,6 +19,7 @@ YOU, VOTES = "you", "votes"
 FILTERS = {
     "all": "All items",
     "unanswered": "Not answered by you",
+    "answered": "Answered by the first",
     "disagree": "The first two disagree",
     "people_right": "People right, model wrong",
     "model_right": "Model right, people wrong",
@@ -69,6 +70,10 @@ class Board:
     def own_choice(self, item: Item) -> str | None:
         own = self.response(self._you, item)
         return own.choice if own else None
+
+    def last_answered(self) -> Item | None:
+        """The viewer's latest item, which they can see whole."""
+        return self._dataset.by_fingerprint.get(next(reversed(self._responses[self._you]), ""))
 
     @cached_property
     def votes(self) -> Mapping[str, Counter[str]]:
@@ -170,6 +175,8 @@ class Board:
         if which in ("people_right", "model_right"):
             pair = [Column(VOTES, ""), next((column for column in self.columns if column.is_model), None)]
         first, second = self._picks(pair[0]), self._picks(pair[1])
+        if which == "answered":
+            return lambda item: item.fingerprint in first
         outcome = {"people_right": (True, False), "first_right": (True, False), "both_wrong": (False, False)}
 
         def passes(item: Item) -> bool:

@@ -105,7 +105,9 @@ def gaps(report: Report) -> list[Table]:
         if (gap := model.vs_human)
     ]
     who = wording.people(report.simulated).capitalize()
-    caption = f"{who} minus each model, in points, on the items that both answered. P is Holm-adjusted."
+    caption = f"{who} minus each model, in points, on the items that both answered."
+    if any(row.cells[5] != NOTHING for row in rows):
+        caption += " P is Holm-adjusted."
     return _table(caption, ("Against", who, "Model", "Gap", "95% interval", "P", "Items", "Answers"), rows)
 
 
@@ -146,14 +148,18 @@ def breakdown(report: Report, column: str, parts: Mapping[str, Part], most_rows:
         found = []
         if human := part.human:
             counts = f"{human.items:,} of {part.items:,}", f"{human.answers:,} by {human.annotators:,}"
-            found.append(
-                ([who, *_cells(human), *counts, NOTHING, NOTHING], Link(PEOPLE, "", "", column, name))
-            )
+            found.append(([who, *_cells(human), *counts, *[NOTHING] * 3], Link(PEOPLE, "", "", column, name)))
         for model, known in list(zip(part.models, report.models, strict=True))[:room]:
             gap = model.vs_human
             if model.items:
                 cells = [model.name, *_cells(model), f"{model.items:,} of {part.items:,}", NOTHING]
-                cells += [signed(gap.gap), signed_span(gap.low, gap.high)] if gap else [NOTHING, NOTHING]
+                if gap:
+                    shared = (
+                        f"{wording.points(gap.human_accuracy)} − {wording.points(gap.model.accuracy or 0)}"
+                    )
+                    cells += [shared, signed(gap.gap), signed_span(gap.low, gap.high)]
+                else:
+                    cells += [NOTHING] * 3
                 found.append((cells, Link(PEOPLE if gap else "", known.responder_id, "", column, name)))
         rows += [Row(["" if n else name, *cells], link, not n) for n, (cells, link) in enumerate(found)]
     caption = f"By {column}."
@@ -163,8 +169,8 @@ def breakdown(report: Report, column: str, parts: Mapping[str, Part], most_rows:
         caption += wording.NO_INTERVAL
     if room < len(report.models):
         caption += " The report as JSON has every model."
-    header = (column[:1].upper() + column[1:], "Who", *_SCORE, "Items", "Answers", "Gap", "Its interval")
-    return _table(caption, header, rows, labels=2)
+    header = (column[:1].upper() + column[1:], "Who", *_SCORE, "Items", "Answers")
+    return _table(caption, (*header, "Shared items", "Gap", "Its interval"), rows, labels=2)
 
 
 def annotators(report: Report, people: Sequence[Annotator], *, by_subset: bool) -> list[Table]:
@@ -178,7 +184,7 @@ def annotators(report: Report, people: Sequence[Annotator], *, by_subset: bool) 
                 NOTHING if each.median_seconds is None else f"{each.median_seconds:.1f}",
                 *(_brief(each.subsets[name]) for name in subsets),
             ],
-            Link(each.responder_id),
+            Link(each.responder_id, show="answered"),
         )
         for each in people
     ]

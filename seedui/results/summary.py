@@ -32,6 +32,7 @@ class Imported:
     skipped: Mapping[str, int]
     """How many rows, for each reason."""
     harness: str = ""
+    simulated: bool = False
     score: Score | None = None
     """A model's score on the rows of these files, by seedui's reading of its replies."""
     harness_score: Score | None = None
@@ -42,7 +43,7 @@ class Imported:
     def outcome(self) -> str:
         origin = f", from {self.harness}" if self.harness else ""
         skipped = f", {_reasons(self.skipped)}" if self.skipped else ""
-        return f"({self.kind}{origin}): {self.added:,} added{skipped}"
+        return f"({'simulated' if self.simulated else self.kind}{origin}): {self.added:,} added{skipped}"
 
     @property
     def scores(self) -> list[str]:

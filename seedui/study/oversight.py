@@ -60,6 +60,16 @@ class Status:
     subsets: list[Progress]
     annotators: list[Annotator]
 
+    @property
+    def rehearsal(self) -> str:
+        """A warning, where scripts have taken part."""
+        if not any(each.simulated for each in self.annotators):
+            return ""
+        return (
+            "Simulated annotators fill places here, and the baseline leaves them out once a person has "
+            "answered. Run the real study in another state folder."
+        )
+
 
 def status(store: Store, study: Study) -> Status:
     with store.read() as ledger:
@@ -91,6 +101,7 @@ def _annotator(store: Store, ledger: Ledger, study: Study, person: Responder) ->
     who = person.responder_id
     answers = ledger.answers(who).values()
     conduct = quality.conduct(answers, study.checks)
+    flags = conduct.breaches(quality.NOTABLE, min(quality.ENOUGH_ANSWERS // 2, study.quota))
     prospect = study.prospect(ledger, who)
     lease = ledger.leases.get(who)
     lapsed = {each for each in lease.fingerprints if each not in ledger.answers(who)} if lease else set()
@@ -111,7 +122,7 @@ def _annotator(store: Store, ledger: Ledger, study: Study, person: Responder) ->
         score(ledger, store.dataset, who)[0],
         conduct.median_seconds,
         sum(each.seconds or 0 for each in answers) / 60,
-        conduct.breaches(quality.NOTABLE, min(quality.ENOUGH_ANSWERS // 2, study.quota)),
+        [flag for flag in flags if flag not in ledger.excluded.get(who, "")],
         ledger.excluded.get(who),
         max((each.answered_at for each in answers), default=None),
     )

@@ -28,12 +28,13 @@ class Study:
         self.settings = settings
         self.feedback: Feedback = settings.feedback
         self.pool = Pool(name, sample, settings.answers_per_item)
-        self.quota = min(settings.items_per_annotator, len(sample))
         checks = check_items(dataset, settings.attention_checks, settings.seed)
         self.checks = {item.fingerprint: item for item in checks}
         self._dataset = dataset
         self._sample = sample
         self._practice = practice_items(dataset, sample, settings.practice, settings.seed)
+        self._practice_inside = min(settings.practice - len(self._practice), len(sample) - 1)
+        self.quota = min(settings.items_per_annotator, len(sample) - self._practice_inside)
 
     def item(self, fingerprint: str) -> Item | None:
         return self._dataset.by_fingerprint.get(fingerprint) or self.checks.get(fingerprint)
@@ -127,10 +128,9 @@ class Study:
 
         Those are then never theirs to answer, so the same few for everyone could never fill.
         """
-        missing = min(self.settings.practice - len(self._practice), len(self._sample) - 1)
-        if missing <= 0:
+        if not self._practice_inside:
             return self._practice
-        return self._practice + random.Random(f"{who} practice").sample(self._sample, missing)
+        return self._practice + random.Random(f"{who} practice").sample(self._sample, self._practice_inside)
 
     def _tasks(
         self, who: str, answers: Mapping[str, Response], held: Mapping[str, None], checks: list[Item]

@@ -62,7 +62,8 @@ def build(page: Page) -> None:
         if step and found:
             item = board.neighbour(found, item, step)
         elif item is None or (step is None and item not in found):
-            item = found[0] if found else None
+            own = board.last_answered() if step == 0 else None
+            item = own if own in found else next(iter(found), None)
         if item is None or (step is None and not found):
             return [Spot(), "", render("compare_none.html"), "", ""]
         moved = item.question_id != at.question_id

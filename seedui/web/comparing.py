@@ -62,6 +62,7 @@ def _offered(site: Site, viewer: Viewer, answers: Answers) -> dict[str, Column]:
 def columns(site: Site, viewer: Viewer, chosen: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]:
     """The columns on offer as (label, name), and those to show: the chosen ones, else a sensible start."""
     offered = _offered(site, viewer, Answers(site.store.snapshot()))
+    chosen = [YOU if each == _you(viewer) else each for each in chosen]
     models = sorted(
         (name for name, each in offered.items() if each.is_model),
         key=lambda name: not site.endpoints.get(name),

@@ -97,9 +97,24 @@ def test_the_html_file_needs_no_other(outputs):
     assert plots == ["accuracy", "gap-by-subtype-1", "gap-by-subtype-2", "narrowing", "pace"]
 
 
-@pytest.mark.skipif(
+needs_latex = pytest.mark.skipif(
     not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs LaTeX and Poppler"
 )
+
+
+@needs_latex
+def test_the_latex_pastes_into_a_two_column_paper_and_no_table_overflows(study, tmp_path):
+    body = render(summarise(study.snapshot()), Format.LATEX).split(r"\begin{document}")[1]
+    paper = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\sloppy\begin{document}"
+    (tmp_path / "p.tex").write_text(paper + "".join(filter(str.isascii, body)), encoding="utf-8")
+    run = subprocess.run(
+        ["pdflatex", "-halt-on-error", "p.tex"], cwd=tmp_path, capture_output=True, input=b""
+    )
+    assert run.returncode == 0, run.stdout[-2000:]
+    assert b"Overfull \\hbox" not in run.stdout
+
+
+@needs_latex
 def test_the_latex_compiles_with_its_figures_and_awkward_names(study, tmp_path):
     report, folder = summarise(study.snapshot()), tmp_path / "my figures_1"
     assert {path.suffix for path in write_figures(document(report).plots, folder)} == {".svg", ".pdf"}

@@ -126,6 +126,7 @@ def test_practice_comes_first_with_feedback_and_checks_look_like_items(study):
 
 def test_a_study_of_all_items_still_fills_with_practice_inside_it(study):
     client = study("answers_per_item = 1\npractice = 2")
+    assert client.get("/api/v1/study").json()["items"] == len(Person(client).work()) - 2 == 10
     for _ in range(12):
         Person(client).work()
     assert phases(client)["main"] == 12

@@ -1,6 +1,8 @@
 import csv
 import io
 
+from seedui.items import open_dataset
+from seedui.results import import_results
 from seedui.study import oversight
 from tests.server import Person
 from tests.site import opened_site
@@ -65,8 +67,6 @@ def test_500_can_join_from_one_address(open_site):
 
 
 def test_commands_invite_and_follow_a_study(tmp_path):
-    from seedui.items import open_dataset
-
     place = ("--data", "sample", "--state", tmp_path)
     assert run_seedui("study", "status", *place).returncode == 2
     made = run_seedui(
@@ -83,3 +83,11 @@ def test_commands_invite_and_follow_a_study(tmp_path):
     assert status.splitlines()[-1].split()[:4] == ["[b]Ada", "finished", "4", "15.0"]
     (paid,) = csv.DictReader(io.StringIO(run_seedui("study", "status", "--payments", *place).stdout[1:]))
     assert (paid["responder"], paid["state"], paid["minutes"]) == ("[b]Ada", "finished", "1.0")
+
+
+def test_a_studys_own_log_imports_without_its_attention_checks(tmp_path, store):
+    with opened_site(tmp_path / "study", "items = 6\npractice = 1\nattention_checks = 2") as client:
+        Person(client, simulated=True).work()
+    summary = import_results(store, [tmp_path / "study" / "responses.csv"])
+    assert (summary.added, sum(summary.skipped.values())) == (7, 2)
+    assert "Tester (simulated)" in str(summary)

@@ -30,6 +30,7 @@ def site(open_site):
     [
         ("", "", "people_right", "q1 q4"),
         ("", "", "model_right", "q2"),
+        ("", "", "answered", "q0 q1 q2 q3"),
         ("", "", "disagree", "q1 q2 q3"),
         ("", "", "first_right", "q1"),
         ("", "", "second_right", "q2"),

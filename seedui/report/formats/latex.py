@@ -1,7 +1,9 @@
 """A whole document with booktabs tables, which compiles as it stands and can be copied from."""
 
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
 
 from seedui.errors import SeeduiError
@@ -20,7 +22,7 @@ _SPECIAL = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
-        '"': r"\textquotedbl{}",
+        '"': r"{\ttfamily\char34}",
         "`": r"\textasciigrave{}",
         "/": r"/\allowbreak{}",
         "−": "$-$",
@@ -31,7 +33,8 @@ _PREAMBLE = r"""\documentclass[10pt]{article}
 \usepackage{iftex}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi
 \usepackage[margin=2cm]{geometry}
-\usepackage{array,booktabs,float,graphicx}
+\usepackage{booktabs,graphicx} % All that a table needs, pasted into a paper.
+\usepackage{float}\floatplacement{table}{H}
 \setlength{\parindent}{0pt}\setlength{\parskip}{6pt}\setlength{\tabcolsep}{4pt}
 \setlength{\emergencystretch}{4em}
 """
@@ -50,9 +53,11 @@ def render(report: Report, figures: Path | None) -> str:
     whole = document(report)
     parts = [f"{{\\LARGE\\bfseries {escape(whole.title)}\\par}}"]
     for section in whole.sections:
+        name = re.sub(r"[^a-z]+", "-", section.title.lower())
+        labels = (f"tab:{name}-{number}" for number in count(1))
         parts += [
             f"\\section*{{{escape(section.title)}}}",
-            *(_block(each, figures) for each in section.blocks),
+            *(_block(each, figures, labels) for each in section.blocks),
         ]
     body = "\n\n".join([*filter(None, parts), f"{{\\small {escape(whole.credit)}}}"])
     return f"{_PREAMBLE}{_stand_ins(body)}\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
@@ -68,7 +73,7 @@ def _stand_ins(body: str) -> str:
     )
 
 
-def _block(block: Block, figures: Path | None) -> str:
+def _block(block: Block, figures: Path | None, labels: Iterator[str]) -> str:
     match block:
         case Text(text, "verbatim"):
             lines = "\n\n".join(escape(line) for line in printable(text).splitlines() if line.strip())
@@ -79,7 +84,7 @@ def _block(block: Block, figures: Path | None) -> str:
             lines = "".join(f"\\item {escape(item)}\n" for item in items)
             return f"\\begin{{itemize}}\\setlength{{\\parskip}}{{0pt}}\n{lines}\\end{{itemize}}"
         case Table():
-            return _table(block)
+            return _table(block, next(labels))
         case Plot(name, caption) if figures:
             path = (figures / f"{name}.pdf").as_posix()
             if set(path) & set('%#{}\\"'):
@@ -98,13 +103,13 @@ def _width(plot: Plot) -> float:
     return 0.95 if hasattr(plot.drawing, "panels") else 0.5
 
 
-def _table(table: Table) -> str:
+def _table(table: Table, label: str) -> str:
     rows = [table.header, *(row.cells for row in table.rows)]
     widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
     long = [width for width in widths[: table.labels] if width > _SHORT]
     room = max(_SHORT, (_LINE - sum(widths) + sum(long)) // max(len(long), 1))
     crowded = sum(widths) > _LINE - _SHORT or max(widths) > 3 * _SHORT
-    wrapping = f">{{\\raggedright\\arraybackslash}}p{{{(room - 2) / _LINE:.2f}\\linewidth}}"
+    wrapping = f"p{{{(room - 2) / _LINE:.2f}\\textwidth}}"
     labels = [wrapping if crowded and width > _SHORT else "l" for width in widths[: table.labels]]
 
     def line(cells: Iterable[str]) -> str:
@@ -112,7 +117,13 @@ def _table(table: Table) -> str:
         breaking = (
             escape(cell).replace(r"\_", r"\_\allowbreak{}") if crowded else escape(cell) for cell in cells
         )
-        return " & ".join(breaking) + r" \\"
+        ragged = (
+            f"\\parbox[t]{{\\hsize}}{{\\raggedright {cell}\\strut}}"
+            if labels[n : n + 1] == [wrapping]
+            else cell
+            for n, cell in enumerate(breaking)
+        )
+        return " & ".join(ragged) + r" \\"
 
     # Not a longtable, which lines its columns up only on a second run and won't go in a two-column paper.
     pages: list[list[str]] = [[]]
@@ -127,10 +138,13 @@ def _table(table: Table) -> str:
         text
         for n, page in enumerate(pages)
         for text in (
-            r"\begin{table}[H]\centering\small",
-            "Continued.\\par\\smallskip" if n else f"\\caption{{{escape(table.caption)}}}\\smallskip",
+            r"\begin{table}\centering\small",
+            "Continued.\\par\\smallskip"
+            if n
+            else f"\\caption{{{escape(table.caption)}}}\\label{{{label}}}\\smallskip",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             *(f"\\begin{{tabular}}{{{columns}}}", r"\toprule", line(table.header), r"\midrule"),
             *page,
-            *(r"\bottomrule", r"\end{tabular}", r"\end{table}"),
+            *(r"\bottomrule", r"\end{tabular}}", r"\end{table}"),
         )
     )

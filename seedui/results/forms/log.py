@@ -48,6 +48,11 @@ class Logs:
         strangers: list[Cells] = []
         for cells in map(Cells, rows):
             batch = self._batch(cells, release)
+            # A study makes up its checks, so no dataset has them.
+            is_check = cells.one_of("phase", _PHASES) == "check"
+            if is_check and cells.word("question_id") not in self._dataset.by_id:
+                batch.skipped["of attention checks, which never count"] += 1
+                continue
             if not (item := self._item(cells)):
                 strangers.append(cells)
                 batch.skipped[f"of another dataset ({cells.word('dataset')})"] += 1

@@ -99,8 +99,9 @@ class ItemView {
     choice(reply.choice).querySelector("input").checked = true;
     choice(reply.choice).classList.add(reply.correct ? "s-right" : "s-wrong");
     choice(reply.key).classList.add("s-right");
-    const verdict = reply.correct ? "✓ Correct" : `✗ Wrong. The key is ${reply.key}.`;
+    const verdict = reply.correct ? "✓ Correct" : `✗ Wrong. The answer is ${reply.key}.`;
     this.say(verdict + (reply.assisted ? " (Not counted: you had seen answers to it.)" : ""), reply.correct ? "s-good" : "s-bad");
+    choice(reply.key).scrollIntoView({ block: "nearest" });
   }
 
   say(text, tone = "") {
