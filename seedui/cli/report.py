@@ -38,6 +38,8 @@ def without_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        # Or the search that was put off would run now, just before the process ends.
+        gc.freeze()
         gc.enable()
 
 

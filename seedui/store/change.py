@@ -78,7 +78,7 @@ class Change:
         if table == "responses":
             if row["response_id"] in ledger.by_id:
                 return False
-            ledger.add_response(Response._make(row[name] for name in Response._fields))
+            ledger.responses.append(Response._make(row[name] for name in Response._fields))
         elif table == "responders":
             if row["responder_id"] in ledger.responders:
                 return False

@@ -28,7 +28,6 @@ class Ledger:
         self.seq = 0
         self.responders: dict[str, Responder] = {}
         self.responses: list[Response] = []
-        self.by_id: dict[str, Response] = {}
         self.events: dict[str, Event] = {}
         self.leases: dict[str, Lease] = {}
         self.lease_log: list[str] = []
@@ -38,12 +37,20 @@ class Ledger:
         """The reason, for each person who is excluded now."""
         self.epoch = object()
         """Replaced whenever a tally of `responses` would have to be made anew."""
+        self._indexed = 0
+        self._by_id: dict[str, Response] = {}
         self._answers: dict[str, dict[str, Response]] = defaultdict(dict)
         self._by_kind: dict[str, list[Event]] = defaultdict(list)
         self._by_subject: dict[tuple[str, str], list[Event]] = defaultdict(list)
 
+    @property
+    def by_id(self) -> Mapping[str, Response]:
+        self._index()
+        return self._by_id
+
     def answers(self, responder_id: str) -> Mapping[str, Response]:
         """A responder's responses by item fingerprint, without failed calls."""
+        self._index()
         return self._answers.get(responder_id, _NO_ANSWERS)
 
     def events_of(self, kind: str, subject: str | None = None) -> list[Event]:
@@ -54,11 +61,14 @@ class Ledger:
         found = self.events_of(kind, subject)
         return found[-1] if found else None
 
-    def add_response(self, response: Response) -> None:
-        self.responses.append(response)
-        self.by_id[response.response_id] = response
-        if response.status != "error":
-            self._answers[response.responder_id].setdefault(response.fingerprint, response)
+    def _index(self) -> None:
+        """Take in what was appended to `responses`. Put off until needed, as a report never needs it."""
+        upto = len(self.responses)
+        for response in self.responses[self._indexed : upto]:
+            self._by_id[response.response_id] = response
+            if response.status != "error":
+                self._answers[response.responder_id].setdefault(response.fingerprint, response)
+        self._indexed = upto
 
     def set_lease(self, lease: Lease) -> None:
         self.leases[lease.responder_id] = lease
@@ -75,13 +85,15 @@ class Ledger:
             self.epoch = object()
 
     def _forget(self, person: str) -> None:
+        self._index()
         self.withdrawn.add(person)
         self.responders.pop(person, None)
         self.leases.pop(person, None)
         if gone := self._answers.pop(person, None):
             self.responses = [response for response in self.responses if response.responder_id != person]
+            self._indexed = len(self.responses)
             for response in gone.values():
-                del self.by_id[response.response_id]
+                del self._by_id[response.response_id]
         for kind, events in self._by_kind.items():
             if kind != Kind.WITHDRAWAL:
                 for event in self._by_subject.pop((kind, person), ()):

@@ -38,8 +38,7 @@ def read_into(ledger: Ledger, connection: Connection, upto: int) -> None:
     for row in new(tables.responders, Responder):
         ledger.responders[row[0]] = Responder(*row)
     for page in connection.execute(_RESPONSES, {"after": ledger.seq, "upto": upto}).partitions(2000):
-        for response in _responses(page):
-            ledger.add_response(response)
+        ledger.responses += _responses(page)
     for who, fingerprints, expires_at in new(tables.leases, Lease):
         ledger.set_lease(Lease(who, tuple(map(sys.intern, fingerprints)), expires_at))
     for row in new(tables.events, Event):

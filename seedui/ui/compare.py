@@ -40,7 +40,7 @@ def build(page: Page) -> None:
         subset = gr.Dropdown(subsets, value="", label="Subset", scale=1, min_width=110)
         filters = [(label, name) for name, label in FILTERS.items()]
         which = gr.Dropdown(filters, value="all", label="Show", scale=3, min_width=200)
-        columns = gr.Dropdown([], label="Columns", multiselect=True, scale=7, min_width=300)
+        columns = gr.Dropdown([], label="Columns", multiselect=True, scale=9, min_width=300)
     with gr.Row(elem_classes="s-compare"):
         with gr.Column(scale=5, min_width=320):
             picture = html_block()
