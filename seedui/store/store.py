@@ -27,7 +27,10 @@ _PAGE = 2000
 
 def make_state_folder(state: Path) -> None:
     try:
-        state.mkdir(parents=True, exist_ok=True, mode=0o700)
+        if not state.is_dir():
+            state.mkdir(parents=True, exist_ok=True, mode=0o700)
+            # It often lies in a checkout that is pushed to a public Space, and it holds names and a secret.
+            (state / ".gitignore").write_text("*\n", encoding="utf-8")
         tempfile.TemporaryFile(dir=state).close()
     except OSError as error:
         raise SeeduiError(

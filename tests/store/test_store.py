@@ -234,3 +234,12 @@ def test_processes_that_start_and_write_together_store_each_answer_once(open_sto
     assert [row["response_id"] for row in read_log(tmp_path / "state")] == [
         response.response_id for response in snapshot.responses
     ]
+
+
+def test_a_new_state_folder_stays_out_of_git_and_an_existing_folder_is_left_alone(tmp_path):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    (tmp_path / "mine").mkdir()
+    for name in ("made", "mine"):
+        Store(tmp_path / name, make_dataset(1)).close()
+    status = subprocess.run(["git", "status", "--porcelain"], cwd=tmp_path, capture_output=True, text=True)
+    assert status.stdout == "?? mine/\n"
