@@ -1,11 +1,14 @@
-"""Draw the bundled sample: python scripts/draw_sample.py [FOLDER]"""
+"""Draw the bundled sample."""
 
-import sys
+import argparse
 from pathlib import Path
 
 from sample import write
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).resolve().parents[1] / "assets" / "sample"
+    parser = argparse.ArgumentParser(description=__doc__)
+    shipped = Path(__file__).resolve().parents[1] / "assets" / "sample"
+    parser.add_argument("folder", nargs="?", type=Path, default=shipped, help="assets/sample if left out")
+    folder = parser.parse_args().folder
     write(folder)
     print(f"Drew the sample in {folder}")

@@ -10,14 +10,19 @@ import asyncio
 import math
 import random
 import re
+import sys
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-import aiohttp
+import httpx
 
-from seedui import load_items
+# `pip install -r requirements.txt` installs the libraries, and leaves seedui itself in the checkout.
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from seedui import SeeduiError, load_items
 from seedui.items import LETTERS
 
 Keys = Mapping[tuple[str, frozenset[str]], str]
@@ -51,25 +56,25 @@ def choose(item: dict[str, Any], keys: Keys, skill: float, rng: random.Random) -
     return LETTERS[rng.choice([n for n, each in enumerate(choices) if each != key] or [0])]
 
 
-async def annotate(
-    session: aiohttp.ClientSession, url: str, number: int, crowd: Crowd, outcome: Outcome
-) -> None:
+async def annotate(client: httpx.AsyncClient, number: int, crowd: Crowd, outcome: Outcome) -> None:
     rng = random.Random(number)
-    headers: dict[str, str] = {}
 
     async def call(route: str, body: object = None) -> Any:
-        async with session.request(
-            "POST" if body else "GET", f"{url}/api/v1/{route}", json=body, headers=headers
-        ) as reply:
-            if reply.status != 200:
-                raise SystemExit(f"{route} answered {reply.status}: {await reply.text()}")
-            return await reply.json()
+        try:
+            reply = await client.request("POST" if body else "GET", f"api/v1/{route}", json=body)
+        except httpx.TransportError as error:
+            raise SeeduiError(
+                f"{client.base_url} can't be reached ({error!r}). Start the app, and give its link."
+            ) from error
+        if reply.status_code != 200:
+            raise SeeduiError(f"{route} answered {reply.status_code}: {reply.text}")
+        return reply.json()
 
     name = f"Script {number + 1}"
     joined = await call(
         "join", {"name": name, "prolific_pid": f"script-{number + 1}", "consent": True, "simulated": True}
     )
-    headers["authorization"] = f"Bearer {joined['token']}"
+    client.headers["authorization"] = f"Bearer {joined['token']}"
     skill = math.log(crowd.accuracy / (1 - crowd.accuracy)) + rng.gauss(0, 0.5)
     drops = int((number + 1) * crowd.drop_out) > int(number * crowd.drop_out)
     left = rng.randint(1, 8) if drops else math.inf
@@ -88,11 +93,14 @@ async def annotate(
 
 
 async def simulate(url: str, crowd: Crowd) -> Outcome:
-    outcome = Outcome()
-    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
-        await asyncio.gather(
-            *(annotate(session, url.rstrip("/"), n, crowd, outcome) for n in range(crowd.people))
-        )
+    outcome, tls = Outcome(), httpx.create_ssl_context()
+
+    async def person(number: int) -> None:
+        # A client each, as one pool slows down badly with hundreds of connections.
+        async with httpx.AsyncClient(base_url=url, verify=tls, timeout=60, trust_env=False) as client:
+            await annotate(client, number, crowd, outcome)
+
+    await asyncio.gather(*map(person, range(crowd.people)))
     return outcome
 
 
@@ -114,4 +122,8 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except SeeduiError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,6 +1,8 @@
+import ast
 import re
+import sys
 import tomllib
-from importlib.metadata import version
+from importlib.metadata import packages_distributions, version
 
 from scripts.write_commands import reference
 from seedui.web.router import ROUTES
@@ -18,6 +20,22 @@ def test_requirements_equal_the_projects_dependencies():
         read("requirements.txt").splitlines()
         == tomllib.loads(read("pyproject.toml"))["project"]["dependencies"]
     )
+
+
+def test_what_users_run_imports_only_what_a_plain_install_has():
+    declared = {re.match(r"[\w-]+", line)[0] for line in read("requirements.txt").splitlines()}
+    allowed = {"seedui", *sys.stdlib_module_names}
+    allowed |= {
+        name for name, owners in packages_distributions().items() if declared & set(map(str.lower, owners))
+    }
+    imported = set()
+    for path in [ROOT / "app.py", ROOT / "scripts/simulate_annotators.py", *(ROOT / "seedui").rglob("*.py")]:
+        for node in ast.walk(ast.parse(read(path))):
+            if isinstance(node, ast.Import):
+                imported |= {each.name for each in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module)
+    assert {name.split(".")[0] for name in imported} - allowed == set()
 
 
 def test_the_space_runs_the_gradio_that_is_tested():
