@@ -6,7 +6,8 @@ Any page can open items here with `<button data-compare='JSON'>`. Every field is
 """
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -31,9 +32,25 @@ class Spot:
     asking: bool = False
 
 
+@dataclass
+class Moves:
+    """Counts what the viewer does on a page. Gradio runs events side by side, so a slow one may end last."""
+
+    count: int = 0
+
+
+def _as_move(function: Callable[..., list]) -> Callable[..., list]:
+    def counted(viewer: Viewer, moves: Moves, *values: Any) -> list:
+        moves.count += 1
+        return function(viewer, *values)
+
+    counted.__name__ = function.__name__
+    return counted
+
+
 def build(page: Page) -> None:
     site = page.site
-    spot = gr.State(Spot())
+    spot, moves = gr.State(Spot()), gr.State(Moves())
     with gr.Row(equal_height=True, elem_classes="s-compare-controls"):
         search = gr.Textbox(label="Find", placeholder="An id, or words", scale=3, min_width=170, max_lines=1)
         subsets = [("All", ""), *((name, name) for name in site.dataset.subsets)]
@@ -121,7 +138,7 @@ def build(page: Page) -> None:
 
     async def act_and_ask(
         viewer: Viewer, at: Spot, text: str, part: str, kind: str, chosen: list[str], asked: dict
-    ) -> AsyncIterator[list]:
+    ) -> AsyncGenerator[list, None]:
         at, *drawn = await asyncio.to_thread(
             act, viewer, replace(at, asking=True), text, part, kind, chosen, asked
         )
@@ -135,13 +152,22 @@ def build(page: Page) -> None:
             yield [gr.skip(), gr.skip(), gr.skip(), shown, gr.skip()]
         yield await asyncio.to_thread(draw, viewer, at, text, part, kind, chosen, 0)
 
+    async def ask_until_moved(viewer: Viewer, made: Moves, *values: Any) -> AsyncIterator[list]:
+        """Moving on stops the showing of live replies. They are still stored when they end."""
+        made.count = mine = made.count + 1
+        async with aclosing(act_and_ask(viewer, *values)) as updates:
+            async for update in updates:
+                if made.count != mine:
+                    break
+                yield update
+        # Gradio sends the last update again as a stream ends, so that one must change nothing.
+        yield [gr.skip() for _ in panels]
+
     browse, given = Access.BROWSE, [spot, *controls]
     changes = [search.change, subset.input, which.input, columns.input]
-    # Moving on stops the showing of live replies. They are still stored when they end.
-    asking = [page.on(question.input, act_and_ask, browse, given, panels, with_data=True)]
-    page.on(question.submit, act, browse, given, panels, with_data=True, cancels=asking)
-    page.on(changes, find, browse, given, panels, cancels=asking)
+    asking = [page.on(question.input, ask_until_moved, browse, [moves, *given], panels, with_data=True)]
+    page.on(question.submit, _as_move(act), browse, [moves, *given], panels, with_data=True, cancels=asking)
+    page.on(changes, _as_move(find), browse, [moves, *given], panels, cancels=asking)
     page.on(page.opened, enter, browse, given, [columns, *panels])
-    page.on(
-        page.header.submit, open_items, browse, [columns], [page.tabs, *controls, *panels], with_data=True
-    )
+    everything = [page.tabs, *controls, *panels]
+    page.on(page.header.submit, _as_move(open_items), browse, [moves, columns], everything, with_data=True)

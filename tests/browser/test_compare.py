@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.model_server import ModelServer, Say
 from tests.server import PASSWORD, Person, free_port
+from tests.support import eventually, read_log
 
 
 def open_compare(page):
@@ -78,3 +79,20 @@ def test_two_live_models_stream_at_once_as_text_and_a_dead_one_says_why(serve, v
         page.get_by_role("button", name="Next item").click()
         expect(page.get_by_test_id("compare-place")).to_have_text("2 of 48")
         assert len(models.calls) == 2
+
+
+def test_a_late_redraw_never_undoes_moving_on(serve, visit):
+    with ModelServer(Say("so " * 20 + "\nANSWER: B", pause=0.1)) as model:
+        server = serve("--model", "slow", "--api-url", model.url)
+        page = visit(server.url)
+        open_compare(page)
+        # As on a slow link, where the request to stop the stream is still on its way.
+        page.route("**/cancel", lambda route: None)
+        page.get_by_role("button", name="Ask the models").click()
+        expect(page.locator("[data-state=thinking]")).to_be_visible()
+        page.get_by_role("button", name="Next item").click()
+        expect(page.get_by_test_id("compare-place")).to_have_text("2 of 48")
+        eventually(lambda: any(row["responder"] == "slow" for row in read_log(server.state)))
+        page.wait_for_timeout(1500)
+        assert page.get_by_test_id("compare-place").text_content() == "2 of 48"
+        assert "so so" not in page.get_by_test_id("column").all_text_contents()[1]
