@@ -90,7 +90,7 @@ function instructionsScreen(study, askName, start) {
 
 function scoreCard({ accuracy, score, models }) {
   if (!score?.answered) return [];
-  const share = (right, items) => el("td", {}, `${percent(right / items)} (${right} of ${items})`);
+  const share = (right, items) => el("td", {}, `${percent(right / items)} `, el("span", { class: "s-num" }, `(${right} of ${items})`));
   const rows = (models ?? []).map((model) =>
     el("tr", {}, el("th", { scope: "row" }, model.name), share(model.right, model.items), share(model.person_right, model.items)),
   );
