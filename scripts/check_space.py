@@ -1,9 +1,8 @@
 """Deploy to a hub on loopback, install what arrived as a Space installs it, and send it an answer.
 
-Deploys from a built wheel, which has the least at hand. Needs uv, a package index and a few minutes.
+Deploys from a built wheel, which has the least at hand. Needs a package index and a few minutes.
 """
 
-import os
 import re
 import shutil
 import subprocess
@@ -18,15 +17,15 @@ from tests.durability.apps import Launched
 from tests.server import Person
 from tests.support import ROOT, clean_environment, read_log
 
-UV = os.environ.get("UV", "uv")
+
+def pip(python: Path | str, *arguments: Path | str) -> None:
+    subprocess.run([python, "-m", "pip", "--quiet", "--disable-pip-version-check", *arguments], check=True)
 
 
 def deploy_from_wheel(folder: Path) -> Repo:
-    subprocess.run([UV, "build", "-q", "--wheel", "-o", folder, ROOT], check=True)
+    pip(sys.executable, "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
     wheel, site = next(folder.glob("*.whl")), folder / "site"
-    subprocess.run(
-        [UV, "pip", "install", "-q", "-p", sys.executable, "--no-deps", "-t", site, wheel], check=True
-    )
+    pip(sys.executable, "install", "--no-deps", "--target", site, wheel)
     (folder / "study.toml").write_text('items = 6\ncompletion_code = "DONE"\n')
     with Hub() as hub:
         subprocess.run(
@@ -53,9 +52,11 @@ def install(space: Repo, folder: Path) -> Path:
         (path := folder / "app" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
     card = dict(re.findall(r'^(\w+): "(.*)"$', space.files["README.md"].decode(), re.MULTILINE))
-    subprocess.run([UV, "venv", "-q", "-p", card["python_version"], folder / "venv"], check=True)
+    if not (python := shutil.which(f"python{card['python_version']}")):
+        sys.exit(f"The Space runs Python {card['python_version']}. Install it, and run this again.")
+    subprocess.run([python, "-m", "venv", folder / "venv"], check=True)
     needs = ["-r", folder / "app/requirements.txt", f"gradio[oauth,mcp]=={card['sdk_version']}", "spaces"]
-    subprocess.run([UV, "pip", "install", "-q", "-p", folder / "venv", *needs], check=True)
+    pip(folder / "venv/bin/python", "install", *needs)
     return folder / "venv/bin/python"
 
 
