@@ -1,6 +1,6 @@
 """How opening a dataset scales from the benchmark's 2,277 items to ten times as many, in each form.
 
-    python scripts/bench_items.py [--image-kb 30] [--runs 3]
+    python scripts/bench_items.py [--image-kb 30] [--runs 5]
 
 The items are made up, with 3.8 to an image as in the benchmark. Each run is a new process, and the
 quickest counts. Times are CPU times. Exits 1 where time or memory grows clearly faster than the items.
@@ -103,7 +103,7 @@ def measure(warm_up: Path, path: Path) -> tuple[float, float, float]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--image-kb", type=int, default=30)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     settings = parser.parse_args()
     worst = 0.0
     with (
@@ -118,10 +118,12 @@ def main() -> int:
         print("| form | seconds to open | ratio | MB held | ratio | ms to read an image |")
         print("|---|---|---|---|---|---|")
         for form, name in FORMS.items():
-            (time1, held1, _), (time2, held2, read) = (
-                min(fresh.submit(measure, tiny / name, folder / name).result() for _ in range(settings.runs))
-                for folder in (small, large)
-            )
+            # In turns, so that both sizes meet the same noise.
+            rounds = [
+                [fresh.submit(measure, tiny / name, folder / name).result() for folder in (small, large)]
+                for _ in range(settings.runs)
+            ]
+            (time1, held1, _), (time2, held2, read) = map(min, zip(*rounds, strict=True))
             times, held = time2 / time1, held2 / held1
             worst = max(worst, times, held)
             print(
