@@ -30,7 +30,7 @@ def test_flag_leads_to_a_ruling_and_a_corrected_score_that_undo_takes_back(serve
     expect(annotator.get_by_test_id("item-image")).to_be_visible()
     annotator.keyboard.press(rival)
     annotator.keyboard.press("Enter")
-    expect(annotator.get_by_text(f"The key is {item.key}")).to_be_visible()
+    expect(annotator.get_by_text(f"The answer is {item.key}")).to_be_visible()
     annotator.keyboard.press("f")
     annotator.get_by_label("Comment").fill(COMMENT)
     with annotator.expect_response("**/api/v1/flags"):
