@@ -50,7 +50,7 @@ class Answers:
     """The responses to the open dataset's items, oldest first, as columns of equal length.
 
     `who` indexes `responders`, `item` indexes `items`, and `choice` is 0 for A or -1 for none. Select rows
-    with `of(Standing.HEADLINE)`, or with `counted`.
+    with `of(Standing.HEADLINE)`.
     """
 
     def __init__(self, snapshot: Snapshot) -> None:
@@ -66,17 +66,12 @@ class Answers:
         self.item = self._coded("fingerprint", self._place)
         self.who = self._coded("responder_id", {each: n for n, each in enumerate(present)})
         self.choice = self._coded("choice", _CHOICES)
-        self.correct = self.scores({})
+        self.correct = self.accepted({})[self.item, self.choice]
         self.standing = self._standing()
 
     def of(self, *standings: Standing) -> np.ndarray:
         """True for each row with one of these standings."""
         return np.array([each in standings for each in Standing])[self.standing]
-
-    @cached_property
-    def counted(self) -> np.ndarray:
-        """Every row that counts toward its own responder's score, in the headline or apart from it."""
-        return self.of(Standing.HEADLINE, Standing.MODEL, Standing.INFORMAL, Standing.SIMULATED)
 
     @cached_property
     def simulated(self) -> bool:
@@ -140,10 +135,6 @@ class Answers:
             for letter in corrections.get(item.fingerprint, item.accepted):
                 table[n, _CHOICES[letter]] = True
         return table
-
-    def scores(self, corrections: Mapping[str, frozenset[str]]) -> np.ndarray:
-        """Whether each row is right, by the dataset's keys with these corrections, by fingerprint."""
-        return self.accepted(corrections)[self.item, self.choice]
 
     def _coded(self, field: str, numbers: Mapping[Any, int]) -> np.ndarray:
         values = map(attrgetter(field), self.responses)

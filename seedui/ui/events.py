@@ -20,11 +20,6 @@ def html_block(value: str = "", *, script: str | None = None, **options: Any) ->
     return gr.HTML(value, js_on_load=script, apply_default_css=False, **options)
 
 
-def tell(message: str) -> None:
-    """A passing notice. Gradio would read it as HTML."""
-    gr.Info(html.escape(message))
-
-
 @contextmanager
 def _shown_to_viewer() -> Iterator[None]:
     try:
@@ -63,7 +58,7 @@ class Page:
     ) -> Any:
         """Call `function(viewer, *inputs)` for a viewer whom `access` lets in.
 
-        The function is plain, async or an async generator, and may raise SeeduiError. With `with_data`, it
+        The function is plain or an async generator, and may raise SeeduiError. With `with_data`, it
         also gets what the script passed to `trigger`, last. `options` go to `gr.on`.
         """
         site = self.site
@@ -77,10 +72,6 @@ class Page:
             with _shown_to_viewer():
                 return function(*arguments(request, event, values))
 
-        async def awaited(request: gr.Request, event: gr.EventData, *values: Any) -> Any:
-            with _shown_to_viewer():
-                return await function(*await asyncio.to_thread(arguments, request, event, values))
-
         async def streamed(request: gr.Request, event: gr.EventData, *values: Any) -> AsyncIterator[Any]:
             with _shown_to_viewer():
                 given = await asyncio.to_thread(arguments, request, event, values)
@@ -88,11 +79,7 @@ class Page:
                     async for update in updates:
                         yield update
 
-        guarded: Any = plain
-        if inspect.isasyncgenfunction(function):
-            guarded = streamed
-        elif inspect.iscoroutinefunction(function):
-            guarded = awaited
+        guarded: Any = streamed if inspect.isasyncgenfunction(function) else plain
         guarded.access = access
         guarded.__name__ = getattr(function, "__name__", "event")
         defaults: dict[str, Any] = {
