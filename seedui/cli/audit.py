@@ -8,10 +8,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 from rich import box
-from rich.console import Console
 from rich.table import Table
 
-from seedui.cli.shared import Place, with_place
+from seedui.cli.shared import Place, plain_console, with_place
 from seedui.report.audit.ranking import Doubt, audit
 from seedui.report.audit.rulings import Ruling, key_error_rate, standing
 
@@ -41,7 +40,7 @@ def command(
         entries = [_entry(each, rulings.get(each.item.fingerprint)) for each in found.doubts[:limit]]
         print(json.dumps(entries, indent=2, ensure_ascii=False))
         return
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = plain_console()
     console.print(" ".join(notes))
     disputed = [each for each in found.doubts if each.is_disputed]
     if listed := found.doubts[:limit] if limit else disputed[:_TEXT_ROWS]:

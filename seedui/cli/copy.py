@@ -7,11 +7,12 @@ from typing import Annotated
 
 import typer
 
-from seedui.cli.shared import Database, State
+from seedui.cli.shared import Database, Place, State
 from seedui.errors import SeeduiError
 from seedui.items import Credit, Dataset
 from seedui.store import Store, tables
 from seedui.store.backup import Backup
+from seedui.store.database import default_file
 
 # Rows carry their items with them, so a copy needs no download.
 _NO_ITEMS = Dataset("", "", (), Credit(""))
@@ -22,13 +23,13 @@ def command(
     from_backup: Annotated[
         str | None, typer.Option(help="A backup to copy into the state folder. It is only read.")
     ] = None,
-    state: State = Path("seedui-data"),
+    state: State = Place.state,
     database: Database = None,
 ) -> None:
     """Copy answers, people and the study to another database, or from a backup. Safe to run again."""
     if not to and not from_backup:
         raise SeeduiError("Say where to copy: --to postgresql://USER@HOST/NAME, or --from-backup URL.")
-    if not from_backup and not database and not (state / "seedui.db").exists():
+    if not from_backup and not database and not default_file(state).exists():
         raise SeeduiError(f"{state} holds no database to copy. Name the study's folder with --state.")
     with Store(state, _NO_ITEMS, database) as source:
         if from_backup:

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from seedui.cli.serve import FeedbackChoice
 from seedui.cli.shared import AllowOutsidePaths, Encoding, KeyBase
 from seedui.items import ReadOptions
+from seedui.study.settings import Feedback
 
 
 def command(
@@ -28,7 +28,7 @@ def command(
     models: Annotated[
         Path | None, typer.Option(envvar="SEEDUI_MODELS", help="A TOML file of models. Keys become secrets.")
     ] = None,
-    feedback: Annotated[FeedbackChoice | None, typer.Option(help="When a demo shows the key.")] = None,
+    feedback: Annotated[Feedback | None, typer.Option(help="When a demo shows the key.")] = None,
     visitor_calls: Annotated[
         int | None, typer.Option(min=0, help="Live model calls a visitor a day.")
     ] = None,

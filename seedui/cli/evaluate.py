@@ -16,7 +16,7 @@ from rich.progress import BarColumn, TextColumn
 from rich.progress import Progress as Bar
 from rich.table import Table
 
-from seedui.cli.shared import Place, with_place
+from seedui.cli.shared import Place, plain_console, with_place
 from seedui.errors import SeeduiError
 from seedui.models.batch import DEFAULT_CONCURRENCY, MOST_CONCURRENCY, Pace, Progress, Run
 from seedui.models.endpoints import Endpoint, Settings, parse_extra_body
@@ -126,7 +126,7 @@ def _print_score(score: Score, progress: Progress) -> None:
             subset, *map(str, (tally.answered, tally.correct, ours, theirs, tally.unparsed, tally.failed))
         )
     print(score.responder.name)
-    Console(markup=False, highlight=False, emoji=False).print(table)
+    plain_console().print(table)
     if ids := [item.question_id for item, _ in score.differing]:
         more = (
             f" and {len(ids) - _LISTED} more (see harness_choice in responses.csv)" if ids[_LISTED:] else ""

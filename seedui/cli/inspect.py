@@ -12,7 +12,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from seedui.cli.shared import AllowOutsidePaths, Encoding, KeyBase
+from seedui.cli.shared import AllowOutsidePaths, Encoding, KeyBase, plain_console
 from seedui.errors import SeeduiError
 from seedui.items import Item, ReadOptions, benchmark
 from seedui.items.benchmark import Figures
@@ -20,6 +20,7 @@ from seedui.items.build import Problem
 from seedui.items.local import Found
 from seedui.items.sources import read_source
 from seedui.models.prompts import prompt_text
+from seedui.report.wording import count
 
 _FIELDS = ("question_id", "question", "choices", "key", "subset", "subtype", "image_id")
 _SIZES_SHOWN = 5
@@ -38,14 +39,14 @@ def command(
     """Count a dataset's items, images and prompt lengths, and list its problems."""
     options = ReadOptions(key_base, encoding, allow_outside_paths)
     found, _ = read_source(source, options, "header" if items else "decode")
-    console = Console(stderr=items, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    console = plain_console(stderr=items, soft_wrap=True)
     errors = found.built.errors
     if not items:
         _summarise(console, found)
     _list(console, "warning", [problem for problem in found.built.problems if problem.level != "error"])
     _list(console, "problem", errors)
     if errors:
-        raise SeeduiError(f"{found.name} has {_count(len(errors), 'problem')}. The first: {errors[0]}")
+        raise SeeduiError(f"{found.name} has {count(len(errors), 'problem')}. The first: {errors[0]}")
     if items:
         for item in found.built.items:
             print(_json_line(item))
@@ -65,10 +66,10 @@ def _summarise(console: Console, found: Found) -> None:
     if not items:
         return
     sizes = Counter(found.built.sizes.values()).most_common()
-    listed = [f"{count:,} at {width}×{height}" for (width, height), count in sizes[:_SIZES_SHOWN]]
-    listed += [_count(len(sizes) - _SIZES_SHOWN, "other size")] if len(sizes) > _SIZES_SHOWN else []
-    images = _count(len(found.built.sizes), "image")
-    console.print(f"{_count(len(items), 'item')} on {images}: {', '.join(listed)}")
+    listed = [f"{n:,} at {width}×{height}" for (width, height), n in sizes[:_SIZES_SHOWN]]
+    listed += [count(len(sizes) - _SIZES_SHOWN, "other size")] if len(sizes) > _SIZES_SHOWN else []
+    images = count(len(found.built.sizes), "image")
+    console.print(f"{count(len(items), 'item')} on {images}: {', '.join(listed)}")
     if columns := sorted({name for item in items for name in item.metadata}):
         console.print(f"Metadata: {', '.join(columns)}")
 
@@ -111,9 +112,5 @@ def _cells(figures: Figures, images: str, subtypes: str) -> tuple[str, ...]:
 
 def _list(console: Console, kind: str, problems: Sequence[Problem]) -> None:
     if problems:
-        console.print(f"\n{_count(len(problems), kind)}:")
+        console.print(f"\n{count(len(problems), kind)}:")
         console.print("\n".join(f"  {problem}" for problem in problems))
-
-
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

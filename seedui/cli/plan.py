@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 
 import typer
 from rich import box
-from rich.console import Console
 from rich.table import Table
 
-from seedui.cli.shared import Place, with_place
+from seedui.cli.shared import Place, plain_console, with_place
 from seedui.report.answers import Answers, Standing
+from seedui.store.database import default_file
 from seedui.study.planner import Goal, Plan, plan_study
 
 
@@ -45,7 +45,7 @@ def command(
         table.add_column(name.replace(" ", "\n", 1), justify="right", no_wrap=True)
     for row in plan.table:
         table.add_row(*row.values())
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = plain_console()
     console.print(plan.advice, table, f"In study.toml:\n\n{plan.settings}\n", sep="")
     for assumption in plan.assumptions:
         console.print(f"- {assumption}")
@@ -53,7 +53,7 @@ def command(
 
 def _plan(place: Place, goal: Goal) -> Plan:
     """With no record yet, nothing is made and nothing is downloaded but a dataset that was asked for."""
-    if not place.database and not (place.state / "seedui.db").exists():
+    if not place.database and not default_file(place.state).exists():
         return plan_study(goal, place.dataset(fall_back=True) if place.data else None)
     with place.open(fall_back=True) as store:
         answers = Answers(store.snapshot())

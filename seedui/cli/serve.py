@@ -7,7 +7,6 @@ import os
 import secrets
 import socket
 from contextlib import ExitStack, closing
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -16,15 +15,9 @@ import typer
 
 from seedui.cli.shared import Place, with_place
 from seedui.errors import SeeduiError
-from seedui.study.settings import StudySettings, parse_study, read_study
+from seedui.study.settings import Feedback, StudySettings, parse_study, read_study
 
 log = logging.getLogger(__name__)
-
-
-class FeedbackChoice(StrEnum):
-    instant = "instant"
-    end = "end"
-    none = "none"
 
 
 # Hosts that run Gradio apps set these.
@@ -50,8 +43,8 @@ def command(
     share: Annotated[bool, _flag("share", "Get a temporary public link through Gradio's servers.")] = False,
     study: Annotated[Path | None, _flag("study", "Run the study that this study.toml sets.")] = None,
     feedback: Annotated[
-        FeedbackChoice, _flag("feedback", "When people learn the key, outside a study.")
-    ] = FeedbackChoice.instant,
+        Feedback, _flag("feedback", "When people learn the key, outside a study.")
+    ] = "instant",
     models: Annotated[Path | None, _flag("models", "A TOML file of model endpoints.")] = None,
     model: Annotated[str | None, _flag("model", "A model's name at its endpoint.")] = None,
     api_url: Annotated[str | None, _flag("api-url", "That endpoint's base URL.")] = None,
@@ -99,7 +92,7 @@ def command(
         made_up = "" if password or on_space else secrets.token_urlsafe(9)
         root_path = f"/{urlsplit(root_path).path.strip('/')}".rstrip("/")
         options = Options(
-            password or made_up, trust_local, feedback.value, root_path, on_space, visitor_calls, daily_calls
+            password or made_up, trust_local, feedback, root_path, on_space, visitor_calls, daily_calls
         )
         site = Site(store, options, endpoints, running, safe)
         stack.enter_context(closing(site.runs))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from rich.console import Console
 
 from seedui.errors import SeeduiError
 from seedui.items import Dataset, ReadOptions, open_dataset
@@ -89,6 +90,11 @@ def _fits_study(store: Store) -> bool:
     with store.read() as ledger:
         study = ledger.latest(Kind.STUDY)
     return not study or all(each in store.dataset.by_fingerprint for each in study.data["sample"])
+
+
+def plain_console(**options: Any) -> Console:
+    """Prints users' and models' text as it is: `[b]` is not markup, and `:x:` is no emoji."""
+    return Console(markup=False, highlight=False, emoji=False, **options)
 
 
 def with_place(command: Callable[..., None]) -> Callable[..., None]:

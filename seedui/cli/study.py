@@ -9,11 +9,10 @@ from string import Template
 from typing import Annotated
 
 import typer
-from rich.console import Console
 from rich.table import Table
 
 from seedui.cli import plan
-from seedui.cli.shared import Place, with_place
+from seedui.cli.shared import Place, plain_console, with_place
 from seedui.errors import SeeduiError
 from seedui.store import csv_log
 from seedui.study import oversight
@@ -84,7 +83,7 @@ def status(
     if payments:
         sys.stdout.buffer.write(oversight.payment_csv(now))
         return
-    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)
+    console = plain_console(width=None if sys.stdout.isatty() else 160)
     console.print(*filter(None, (f"{now.title}: {now.state}", now.rehearsal, baseline)), sep="\n", end="\n\n")
     progress = Table("subset", "answers", "items complete", box=None)
     for row in (*now.subsets, now.overall):

@@ -33,10 +33,6 @@ class Standing(IntEnum):
     RETRIED = 12  # a failed call for an item that was answered, or that failed before
 
 
-def is_simulated(responder: Responder) -> bool:
-    return bool(responder.details.get("simulated"))
-
-
 def _earlier(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
     """For each row of `among`, how many before it have the same key. 0 for the other rows."""
     rows = np.flatnonzero(among)
@@ -77,7 +73,7 @@ class Answers:
     def simulated(self) -> bool:
         """Whether the headline is of simulated people. It never holds both kinds."""
         people = self.among(self.of(Standing.HEADLINE, Standing.EXCLUDED))
-        return any(map(is_simulated, people))
+        return any(each.simulated for each in people)
 
     @cached_property
     def item_image(self) -> np.ndarray:
@@ -168,7 +164,7 @@ class Answers:
         mark(self._by(lambda each: each.kind == "model"), Standing.MODEL)
 
         excluded = self._by(lambda each: each.responder_id in self.snapshot.excluded)
-        scripted = self._by(is_simulated)
+        scripted = self._by(lambda each: each.simulated)
         inside = self.in_study if self.has_study else np.ones(len(phase), dtype=bool)
         kept = left() & inside & ~excluded
         candidates = kept if kept.any() else left() & inside

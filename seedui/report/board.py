@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from seedui.report import plots, sections, tables, wording
-from seedui.report.answers import is_simulated
 from seedui.report.document import PEOPLE, Block, Link, Row, Section, Table, Text
 from seedui.report.live import Edition
 from seedui.report.summary import Report, categories
@@ -131,7 +130,7 @@ def _latest(edition: Edition, viewer: Onlooker) -> list[Block]:
             result = "✓ right" if response.choice in item.accepted else "✗ wrong"
             outcome = [response.choice or "unparsed", item.key, result]
         when = time.strftime("%d %b %H:%M:%S", time.gmtime(response.answered_at))
-        cells = [name + " (simulated)" * is_simulated(who), item.question_id, *outcome, when]
+        cells = [name + " (simulated)" * who.simulated, item.question_id, *outcome, when]
         rows.append(Row(cells, Link(question_id=item.question_id)))
     caption = (
         "Choices and keys are hidden for items that you have not answered, so that your answers still count."

@@ -5,7 +5,7 @@ from typing import Any
 
 from seedui.report.people import SMALL_WIDTH
 from seedui.report.summary import Report
-from seedui.report.wording import annotators, count, listed, percent, span
+from seedui.report.wording import annotators, count, listed, with_interval
 from seedui.study.quality import ENOUGH_ANSWERS
 
 _ACCESS = {"open": "an open link", "invite": "personal invitations", "prolific": "Prolific"}
@@ -135,10 +135,9 @@ def _conduct(report: Report) -> list[str]:
     if gone := report.exclusions:
         how = listed([f"{number} {_EXCLUDED_BY.get(by, by)}" for by, number in gone.by.items()])
         back = gone.human_without
-        interval = f" (95% interval {span(back.low, back.high)})" if back.low is not None else ""
         sentences.append(
             f"{count(gone.annotators, 'annotator')} {'was' if gone.annotators == 1 else 'were'} excluded "
-            f"({how}); with their answers, accuracy is {percent(back.accuracy)}{interval}."
+            f"({how}); with their answers, accuracy is {with_interval(back.accuracy, back.low, back.high)}."
         )
     elif report.human:
         sentences.append("Nobody was excluded.")

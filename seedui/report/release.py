@@ -8,7 +8,7 @@ from typing import Any
 
 from seedui.errors import SeeduiError
 from seedui.report import card, log, protocol
-from seedui.report.answers import Answers, Standing, is_simulated
+from seedui.report.answers import Answers, Standing
 from seedui.report.audit.rulings import corrections, errata_csv
 from seedui.report.roster import Roster
 from seedui.report.summary import summarise_answers
@@ -61,7 +61,7 @@ class _Masks:
 def _description(answers: Answers, masks: _Masks) -> bytes:
     details = protocol.model_details(answers.snapshot, answers.responders)
     responders = {
-        id_: own if each.kind == "model" else {"simulated": True} if is_simulated(each) else {}
+        id_: own if each.kind == "model" else {"simulated": True} if each.simulated else {}
         for id_, each, own in zip(masks.ids, answers.responders, details, strict=True)
     }
     contents = {"format": _FORMAT, "study": protocol.public_settings(answers), "responders": responders}

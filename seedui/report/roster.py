@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from seedui.report.answers import Answers, Standing, is_simulated
+from seedui.report.answers import Answers, Standing
 
 
 class Roster:
@@ -17,7 +17,7 @@ class Roster:
         taken: set[tuple[str, str]] = set()
         for who, each in enumerate(responders):
             name = each.name if names or each.kind == "model" else self.pseudonyms[who]
-            if is_simulated(each) and "simulated" not in name.lower():
+            if each.simulated and "simulated" not in name.lower():
                 name += " (simulated)"
             label, copy = name, 1
             while (each.kind, label) in taken:

@@ -9,7 +9,7 @@ from seedui.report.comparison import Part
 from seedui.report.document import Block, Document, Points, Section, Text
 from seedui.report.people import ENOUGH_ANSWERS
 from seedui.report.summary import Model, Report
-from seedui.report.wording import count, listed, percent, span
+from seedui.report.wording import count, listed, percent, span, with_interval
 
 _ALL_PAIRS_UP_TO = 5
 _GAP_PLOTS = 3
@@ -62,9 +62,8 @@ def warnings(report: Report) -> list[Block]:
 def headline(report: Report) -> list[Block]:
     if not (human := report.human):
         return [Text(no_answers(report), "lead"), *left_out(report)]
-    interval = "" if human.low is None else f" (95% interval {span(human.low, human.high)})"
     return [
-        Text(f"{percent(human.accuracy)}{interval}, from {counts(report)}.", "lead"),
+        Text(f"{with_interval(human.accuracy, human.low, human.high)}, from {counts(report)}.", "lead"),
         Text(caveats(report)),
         *left_out(report),
     ]
@@ -211,9 +210,9 @@ def facts_about_people(report: Report) -> Sequence[str]:
         return []
     agreement, facts = report.agreement, []
     if vote := agreement.majority_vote:
-        interval = "" if vote.low is None else f" (95% interval {span(vote.low, vote.high)})"
+        score = with_interval(vote.accuracy, vote.low, vote.high)
         facts.append(
-            f"Majority vote scores {percent(vote.accuracy)}{interval} on the {count(vote.items, 'item')} "
+            f"Majority vote scores {score} on the {count(vote.items, 'item')} "
             "with two answers or more. That is a group's score, not one person's."
         )
         facts.append(

@@ -110,9 +110,7 @@ class Board:
         items = [item for item in self._dataset if item.fingerprint in first and item.fingerprint in second]
         if not items:
             return None
-        by_image = Clusters(
-            codes(item.image_id for item in items), None, np.zeros(len(items), dtype=np.int64), 1
-        )
+        by_image = Clusters(codes(item.image_id for item in items))
         one, other = (
             scores(by_image, np.array([_right(picks, item) for item in items]))[0]
             for picks in (first, second)

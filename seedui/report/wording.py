@@ -31,6 +31,10 @@ def span(low: float | None, high: float | None) -> str:
     return NOTHING if low is None or high is None else f"{points(low)} to {points(high)}"
 
 
+def with_interval(share: float | None, low: float | None, high: float | None) -> str:
+    return percent(share) + ("" if low is None else f" (95% interval {span(low, high)})")
+
+
 def signed_span(low: float | None, high: float | None) -> str:
     return NOTHING if low is None or high is None else f"{signed(low)} to {signed(high)}"
 

@@ -63,8 +63,9 @@ def write(change: Change, batch: Batch) -> Imported:
     if batch.excluded and who in ledger.responders and not ledger.latest(Kind.EXCLUSION, who):
         data = {"excluded": True, "reason": "Marked as excluded in an imported file", "by": "import"}
         change.add_event(Event(Kind.EXCLUSION, who, data=data, event_id=derived_id("e", "import", who)))
-    simulated = bool(responder.details.get("simulated"))
-    imported = Imported(who, responder.name, responder.kind, added, dict(skipped), batch.harness, simulated)
+    imported = Imported(
+        who, responder.name, responder.kind, added, dict(skipped), batch.harness, responder.simulated
+    )
     return _scored(imported, responder, list(firsts.values())) if responder.kind == "model" else imported
 
 

@@ -33,9 +33,13 @@ def connect(state: Path, database: str | None) -> Engine:
     return engine
 
 
+def default_file(state: Path) -> Path:
+    return state / "seedui.db"
+
+
 def _url(state: Path, database: str | None) -> URL:
     if not database:
-        return URL.create("sqlite", database=str(state / "seedui.db"))
+        return URL.create("sqlite", database=str(default_file(state)))
     advice = "--database takes postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE."
     try:
         url = make_url(database)

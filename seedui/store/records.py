@@ -39,6 +39,10 @@ class Responder:
     """JSON. A model's prompt and settings, or how a person joined. `simulated` is true for a script."""
     created_at: float = field(default_factory=time.time)
 
+    @property
+    def simulated(self) -> bool:
+        return bool(self.details.get("simulated"))
+
 
 class Response(NamedTuple):
     """A tuple, because hundreds of thousands are held in memory. It has no `correct`: that is

@@ -116,7 +116,7 @@ def _annotator(store: Store, ledger: Ledger, study: Study, person: Responder) ->
     return Annotator(
         who,
         person.name,
-        bool(person.details.get("simulated")),
+        person.simulated,
         state,
         conduct.answers,
         score(ledger, store.dataset, who)[0],

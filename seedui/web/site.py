@@ -14,6 +14,7 @@ from seedui.models.runs import Runs
 from seedui.report.live import LiveReport
 from seedui.store import Responder, Store
 from seedui.store.backup import Backup
+from seedui.store.database import is_sqlite
 from seedui.study import people, reveals
 from seedui.study.informal import Informal
 from seedui.study.settings import Feedback
@@ -125,7 +126,7 @@ class Site:
         """What the owner must know at once about the safety of the answers, if anything."""
         if self.backup and self.backup.problem:
             return f"The backup is failing: {self.backup.problem}"
-        if self.options.on_space and not self.backup and self.store.engine.dialect.name == "sqlite":
+        if self.options.on_space and not self.backup and is_sqlite(self.store.engine):
             return (
                 "This Space has no lasting storage: every answer is lost when it restarts or sleeps. "
                 "Mount a bucket at /data (`seedui deploy` does), or set SEEDUI_BACKUP."

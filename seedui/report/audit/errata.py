@@ -5,15 +5,16 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
 from seedui.errors import SeeduiError
 from seedui.items import Dataset, Item
 from seedui.items.tables import read_table
-from seedui.report.audit.rulings import ITEM_PREFIX, Ruling, accepted_letters, add_ruling, standing
+from seedui.report.audit.rulings import ITEM_PREFIX, Ruling, Verdict, accepted_letters, add_ruling, standing
 from seedui.store import Store
 from seedui.store.csv_log import iso_time, unescape
 
-_VERDICTS = ("keep", "change", "several", "drop")
+_VERDICTS = get_args(Verdict)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from seedui.items import Item
-from seedui.report.answers import Answers, Standing, is_simulated
+from seedui.report.answers import Answers, Standing
 from seedui.report.audit.signs import Defect, Flag, defects_by_item, flags_by_item
 from seedui.stats.clusters import codes
 from seedui.stats.doubt import WRONG_KEYS, weigh_answers
@@ -85,7 +85,7 @@ def _evidence(snapshot: Snapshot) -> list[Response]:
     first: dict[tuple[str, str], Response] = {}
     for response in answers.select(rows & (answers.choice >= 0)):
         responder = snapshot.responders[response.responder_id]
-        scripted = responder.kind == "human" and is_simulated(responder) and not answers.simulated
+        scripted = responder.kind == "human" and responder.simulated and not answers.simulated
         if not (response.assisted or scripted or response.responder_id in snapshot.excluded):
             first.setdefault((response.responder_id, response.fingerprint), response)
     return list(first.values())
@@ -145,7 +145,7 @@ def _notes(doubts: Sequence[Doubt]) -> list[str]:
         f"From {_count(kinds['human'], 'person', 'people')} and {_count(kinds['model'], 'model', 'models')}, "
         f"on {len(people):,} of {len(doubts):,} items."
     ]
-    if any(map(is_simulated, responders.values())):
+    if any(each.simulated for each in responders.values()):
         notes.append("It rests on simulated answers, which say nothing about the real keys.")
     if not kinds["human"]:
         notes.append(

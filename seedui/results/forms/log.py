@@ -94,7 +94,7 @@ class Logs:
         other = self._known.get(who, batch.responder)
         if (
             other.kind != kind
-            or (simulated and not other.details.get("simulated"))
+            or (simulated and not other.simulated)
             or (other.name != name and not _OWN_ID.fullmatch(who))
         ):
             where = "that is already here" if who in self._known else f"at {batch.place}"
