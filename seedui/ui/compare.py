@@ -29,7 +29,6 @@ class Spot:
     question_id: str = ""
     key_held: bool = False
     """The viewer has just answered here, and reveals the key when they like."""
-    asking: bool = False
 
 
 @dataclass
@@ -70,7 +69,14 @@ def build(page: Page) -> None:
     panels = [spot, picture, question, answers, record]
 
     def draw(
-        viewer: Viewer, at: Spot, text: str, part: str, kind: str, chosen: list[str], step: int | None
+        viewer: Viewer,
+        at: Spot,
+        text: str,
+        part: str,
+        kind: str,
+        chosen: list[str],
+        step: int | None,
+        asking: bool = False,
     ) -> list:
         """`step` moves through the matches. None starts from the top, unless the item on show matches."""
         board = comparing.board(site, viewer, chosen)
@@ -84,7 +90,7 @@ def build(page: Page) -> None:
         if item is None or (step is None and not found):
             return [Spot(), "", render("compare_none.html"), "", ""]
         moved = item.question_id != at.question_id
-        asking, at = at.asking, Spot(item.question_id, at.key_held and not moved)
+        at = Spot(item.question_id, at.key_held and not moved)
         sight = comparing.sight(site, viewer, item, key_held=at.key_held)
         return [
             at,
@@ -128,24 +134,31 @@ def build(page: Page) -> None:
         ]
 
     def act(
-        viewer: Viewer, at: Spot, text: str, part: str, kind: str, chosen: list[str], asked: dict
+        viewer: Viewer,
+        at: Spot,
+        text: str,
+        part: str,
+        kind: str,
+        chosen: list[str],
+        asked: dict,
+        asking: bool = False,
     ) -> list:
         action = asked["action"]
         if action in ("show", "reveal") and (item := site.dataset.by_id.get(at.question_id)):
             site.reveal(viewer, [item], Sight.KEY if action == "reveal" else Sight.ANSWERS)
         at = replace(at, key_held=action == "answered" or (at.key_held and action != "reveal"))
-        return draw(viewer, at, text, part, kind, chosen, {"next": 1, "previous": -1}.get(action, 0))
+        return draw(viewer, at, text, part, kind, chosen, {"next": 1, "previous": -1}.get(action, 0), asking)
 
     async def act_and_ask(
         viewer: Viewer, at: Spot, text: str, part: str, kind: str, chosen: list[str], asked: dict
     ) -> AsyncGenerator[list, None]:
-        at, *drawn = await asyncio.to_thread(
-            act, viewer, replace(at, asking=True), text, part, kind, chosen, asked
-        )
+        at, *drawn = await asyncio.to_thread(act, viewer, at, text, part, kind, chosen, asked, asking=True)
         yield [at, *drawn]
         if not (item := site.dataset.by_id.get(at.question_id)):
             return
         board = await asyncio.to_thread(comparing.board, site, viewer, chosen)
+        if not comparing.askable(site, viewer, board, item):
+            return
         sight = await asyncio.to_thread(comparing.sight, site, viewer, item, key_held=at.key_held)
         async for live in comparing.ask_models(site, viewer, board, item):
             shown = await asyncio.to_thread(draw_answers, viewer, board, item, sight, live)
