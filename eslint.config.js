@@ -1,11 +1,11 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const modules = ["seedui/ui/static/answer/**/*.js", "seedui/ui/static/load-modules.js"];
+const modules = ["seedui/ui/widget/**/*.js"];
 const tests = ["tests/ui/*.js"];
 
 export default [
-  { ignores: [".*/", "seedui/ui/static/*.js", "!seedui/ui/static/load-modules.js"] },
+  { ignores: [".*/", "seedui/ui/*/*.js", "!seedui/ui/widget/*.js"] },
   { files: modules, languageOptions: { ecmaVersion: 2022, globals: globals.browser } },
   { files: tests, languageOptions: { globals: globals.node } },
   {

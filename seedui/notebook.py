@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from seedui.analysis import log
+from seedui.cli.flags import Location
 from seedui.cli.report import open_store
-from seedui.cli.shared import Location
 from seedui.errors import SeeduiError
 from seedui.store.database import default_file
 

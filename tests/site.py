@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
-from seedui.models.endpoints.live import Endpoints
+from seedui.models.configured import Endpoints
 from seedui.store import Store
 from seedui.study.settings import parse_study
 from seedui.study.start import start_study

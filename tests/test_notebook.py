@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import seedui
-from seedui.cli.shared import Location
+from seedui.cli.flags import Location
 from seedui.store import Reply
 from tests.report.studies import START, answer
 from tests.support import download_csv, png

@@ -15,7 +15,7 @@ from statistics import median, quantiles
 
 from scripts.benchmarks.speed import apps, loads, memory, owner_pages, results_lag
 from scripts.benchmarks.speed.records import Record, make_record
-from seedui.study import people
+from seedui.study.people import joining
 from seedui.study.start import stored_study
 
 Row = tuple[str, str, str, str, bool]
@@ -57,7 +57,7 @@ def assignment(bench: Bench) -> Iterator[Row]:
             assert study
             with store.write() as change:
                 for _ in range(100):
-                    person = people.join_study(change, study, people.Application(simulated=True), "")
+                    person = joining.join_study(change, study, joining.Application(simulated=True), "")
                     costs.append(processor_ms(study.upcoming, change, person, 10))
         return median(costs)
 

@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.cli.hub import Hub, Repo
+from tests.deploy.hub import Hub, Repo
 from tests.durability.apps import Launched
 from tests.server import Person
 from tests.support import ROOT, clean_environment, read_log

@@ -16,10 +16,10 @@ from tempfile import TemporaryDirectory
 
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
-from seedui.importers import import_results
 from seedui.items import open_dataset
-from seedui.report.content.main_table import MainCell, MainRow, as_block, main_table
 from seedui.report.formats import markdown
+from seedui.report.sections.main_table import MainCell, MainRow, as_block, main_table
+from seedui.results import import_results
 from seedui.store import Store
 
 START, END = "<!-- main table: start -->", "<!-- main table: end -->"

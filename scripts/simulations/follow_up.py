@@ -15,16 +15,16 @@ from pathlib import Path
 import numpy as np
 
 from scripts.simulations import audit as simulation
-from seedui.analysis.audit.ranking import audit
 from seedui.items import LETTERS, Credit, Dataset, Item
+from seedui.review.doubt import audit
+from seedui.review.reranking import rerank
 from seedui.store import Responder, Response, Store, response_id
-from seedui.study.answering import Answer, save_answer
-from seedui.study.follow_up import AHEAD
-from seedui.study.reveals import Seat
+from seedui.study.assignment.follow_up import AHEAD
+from seedui.study.people.answering import Answer, save_answer
+from seedui.study.people.reveals import Origin
 from seedui.study.settings import StudySettings
 from seedui.study.start import start_study
 from seedui.study.study import Study
-from seedui.web.reranking import rerank
 
 FIRST_PEOPLE, LATER_PEOPLE = 30, 15
 ANSWERS_PER_FETCH = 5
@@ -68,7 +68,7 @@ def work(store: Store, study: Study, people: Mapping[str, Choices]) -> None:
                     change.add_responder(person)
                 for task in study.upcoming(change, person, AHEAD).tasks[:ANSWERS_PER_FETCH]:
                     answer = Answer(ticket="", choice=choices[task.item.fingerprint])
-                    save_answer(change, study, person, Seat(), task, answer)
+                    save_answer(change, study, person, Origin(), task, answer)
 
 
 def found(store: Store, truth: np.ndarray) -> float:

@@ -18,8 +18,8 @@ from scipy.special import expit
 from seedui.stats import baseline_interval, paired_gap, planning
 from seedui.stats.intervals import Interval, wilson
 from seedui.stats.planning import USUAL, Population
-from seedui.study.designs import BENCHMARK, Goal, Option, search
-from seedui.study.planner import SECONDS
+from seedui.study.planning import SECONDS
+from seedui.study.planning.designs import BENCHMARK, Goal, Option, search
 
 LEAST_COVERAGE, MOST_MISS = 0.93, 0.15
 GAP = 0.05

@@ -21,8 +21,8 @@ from seedui import load_items
 from seedui.stats import baseline_interval, planning
 from seedui.stats.clusters import codes
 from seedui.stats.intervals import wilson
-from seedui.study.designs import Goal, Option, PlannedItems, search
-from seedui.study.planner import SECONDS
+from seedui.study.planning import SECONDS
+from seedui.study.planning.designs import Goal, Option, PlannedItems, search
 
 MOST_MISS = 0.2
 GOALS = {

@@ -1,4 +1,4 @@
-"""Each annotator as the owner sees them, on the Study page and in the payment list."""
+"""Each annotator as the owner sees them: on the Study page, and in the payment and background lists."""
 
 import time
 from collections import defaultdict
@@ -9,16 +9,16 @@ from typing import get_args
 import numpy as np
 
 from seedui.analysis.answers import Answers, Category
+from seedui.analysis.baseline import Tally
 from seedui.analysis.model_help import HelpSigns, help_signs
 from seedui.analysis.roster import Roster
-from seedui.analysis.tally import Tally
-from seedui.store import Ledger, Responder, csv_log
-from seedui.store.events import CompletionEvent, RevocationEvent
-from seedui.study import completion, quality, reveals
+from seedui.store import Ledger, Responder, Store, csv_log
+from seedui.store.events import BackgroundEvent, CompletionEvent, RevocationEvent, TurnedAwayEvent
+from seedui.study.assignment import Stop
+from seedui.study.people import completion, in_study, quality, reveals
+from seedui.study.people.screening import is_turned_away
 from seedui.study.prolific.submissions import stop_of, submission_of
-from seedui.study.screening import is_turned_away
 from seedui.study.study import Study
-from seedui.study.work import Stop
 
 _WHY_NOT_COUNTED = {
     Category.SURPLUS: "surplus",
@@ -29,6 +29,8 @@ _PAYMENT_COLUMNS = (
     *("responder", "responder_id", "state", "answers", "minutes", "last_answer_at", "excluded", "simulated"),
     *("assigned", "got_code", "counted"),
 )
+
+_COLUMNS = ("responder", "responder_id", "cohort", "arm", "turned_away", "excluded", "simulated")
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ def annotator_status(
     answers = ledger.answers(who).values()
     conduct = quality.conduct(answers, study.checks)
     flags = conduct.breaches(quality.NOTABLE, min(quality.ENOUGH_ANSWERS // 2, study.quota))
-    if looks := reveals.seen(ledger, person, reveals.Seat()):
+    if looks := reveals.seen(ledger, person, reveals.Origin()):
         which = "their answers" if reveals.EVERY_ITEM in looks else "answers to those items"
         flags.append(f"has seen keys or others' answers, so {which} won't count")
     only_imported = person.details.imported and who not in ledger.leases
@@ -188,3 +190,28 @@ def payment_csv(annotators: Sequence[AnnotatorStatus]) -> bytes:
         ),
         (*_PAYMENT_COLUMNS, *group_columns(annotators), *on_prolific),
     )
+
+
+def background_csv(store: Store, study: Study) -> bytes:
+    """A row for everyone who joined, and a column for each question."""
+    # Numbered, so that no question is taken for another column, or by a spreadsheet for a formula.
+    asked = {f"{n}. {each.question}": each.question for n, each in enumerate(study.settings.background, 1)}
+    rows = []
+    with store.read() as ledger:
+        for who, person in ledger.responders.items():
+            if not in_study(ledger, study.name, person):
+                continue
+            given, refusal = ledger.latest(BackgroundEvent, who), ledger.latest(TurnedAwayEvent, who)
+            rows.append(
+                {
+                    "responder": person.name,
+                    "responder_id": who,
+                    "cohort": person.details.cohort,
+                    "arm": person.details.arm,
+                    "turned_away": refusal.by if refusal else "",
+                    "excluded": who in ledger.excluded,
+                    "simulated": person.simulated,
+                    **{title: given.answers.get(text) if given else None for title, text in asked.items()},
+                }
+            )
+    return csv_log.document(rows, (*_COLUMNS, *asked))

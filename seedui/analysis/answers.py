@@ -1,6 +1,6 @@
-"""Which answers count. Every figure, export and audit takes that from here."""
+"""Which answers count, and in which arm. Every figure, release and audit takes that from here."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
 from operator import attrgetter
@@ -9,18 +9,55 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from seedui.analysis.arms import arm_of, arm_order, is_plain, saw_no_image
 from seedui.items import Item
 from seedui.scoring import score, scorer_of
 from seedui.stats.clusters import codes, pairs, renumbered
 from seedui.store import Responder, Response, Snapshot
 from seedui.store.events import EnrolmentEvent
-from seedui.study.groups import group_counts, group_of
+from seedui.study.assignment.arms import group_counts, group_of
 from seedui.study.settings import StudySettings
+
+NO_ARM = "(no arm)"
+SEVERAL_ARMS = "(several arms)"
+"""For an imported person whose rows name more than one."""
 
 Corrections = Mapping[str, frozenset[str]]
 """The accepted answers that rulings give, by fingerprint. An item with none is dropped for everyone."""
 NO_CORRECTIONS: Corrections = {}
+
+
+def arm_of(person: Responder, plan: StudySettings | None) -> str:
+    return person.details.arm or (plan.headline_arm if plan else "")
+
+
+def arm_order(people: Sequence[Responder], plan: StudySettings | None, altered: Collection[str]) -> list[str]:
+    """The headline first. `altered` names the arms in which some answer had a hint or ran out of time.
+
+    Where no study file gives the order, the arm that an imported file marks as counted leads, then one
+    whose answers and name say that it is plain, then those in no arm, and then the first to answer.
+    """
+    planned = ([each.name for each in plan.arms] or [""]) if plan else []
+    counted = {each.details.arm for each in people if each.details.in_headline_arm}
+    found = dict.fromkeys(arm_of(each, plan) for each in people)
+
+    def rank(name: str) -> tuple[bool, ...]:
+        unfit = name in altered or name == SEVERAL_ARMS
+        return name not in counted, unfit, name.casefold() not in ("plain", "control"), bool(name)
+
+    return [*planned, *sorted((name for name in found if name not in planned), key=rank)] or [""]
+
+
+def is_plain(name: str, order: Sequence[str], plan: StudySettings | None) -> bool:
+    """An arm whose conditions are not on record is taken as plain only if it is the headline."""
+    planned = {each.name: each for each in plan.arms} if plan else {}
+    return planned[name].is_plain if name in planned else name in ("", order[0])
+
+
+def saw_no_image(model: Responder) -> bool:
+    settings = model.details.settings
+    return model.details.variant == "no image" or (
+        isinstance(settings, dict) and settings.get("image") is False
+    )
 
 
 class Category(IntEnum):

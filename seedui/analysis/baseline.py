@@ -1,4 +1,4 @@
-"""People's accuracy, with its counts."""
+"""Accuracies, with their counts and intervals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +8,31 @@ import numpy as np
 from seedui.analysis.answers import Answers
 from seedui.stats.clusters import Clusters, Distinct
 from seedui.stats.intervals import accuracies
+
+LEVEL = 0.05
+"""Of every test, to match the 95% intervals."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    right: int = 0
+    """Answers with the full score."""
+    answered: int = 0
+    score_sum: float = 0.0
+
+    @classmethod
+    def of(cls, scores: list[float]) -> "Tally":
+        return cls(scores.count(1.0), len(scores), sum(scores))
+
+    @property
+    def counts(self) -> str:
+        """Says "in full" where parts of a point make the accuracy more than these counts give."""
+        return f"{self.right:,} of {self.answered:,}" + " in full" * (self.score_sum != self.right)
+
+    @property
+    def accuracy(self) -> float | None:
+        """The mean score."""
+        return self.score_sum / self.answered if self.answered else None
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""People and models on one set of keys: their scores, and the gaps between them on the same items."""
+"""People and models on one set of keys: their scores, the gaps on the same items, and what those show."""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -8,15 +8,55 @@ from itertools import combinations
 import numpy as np
 
 from seedui import wording
-from seedui.analysis import verdicts
 from seedui.analysis.answers import Answers, Category, Corrections
-from seedui.analysis.baseline import Baseline, HumanAnswers, Score, Split, scores
-from seedui.analysis.model_rows import ModelRows
+from seedui.analysis.baseline import (
+    LEVEL,
+    Baseline,
+    HumanAnswers,
+    Score,
+    Split,
+    scores,
+)
+from seedui.analysis.model_scores import ModelRows
 from seedui.analysis.roster import Roster
 from seedui.scoring import scorer_of
 from seedui.stats.clusters import Clusters, Moments
-from seedui.stats.intervals import accuracies, gaps
+from seedui.stats.intervals import Gap, accuracies, gaps
 from seedui.stats.significance import holm, mcnemar
+from seedui.wording import count, points
+
+FEW_ANNOTATORS = 5
+"""Below this, the t quantile alone makes an interval over 60% wider than with many annotators."""
+
+
+def leader(gap: float | None, adjusted: float | None) -> int:
+    """1 where the first side is ahead, -1 where the second is, and 0 where the data can't tell."""
+    if gap is None or adjusted is None or adjusted >= LEVEL:
+        return 0
+    return 1 if gap > 0 else -1
+
+
+def against_people(
+    people: str, model: str, gap: Gap, adjusted: float | None, annotators: int, one_image: bool
+) -> str:
+    if annotators < 2:
+        return "Too few annotators to tell: one person's answers say little about people in general."
+    if not one_image and adjusted is not None and adjusted >= LEVEL and annotators < FEW_ANNOTATORS:
+        return f"Too few annotators to tell: {count(annotators, 'annotator')} can't settle which is ahead."
+    return between(people, model, gap, adjusted, one_image)
+
+
+def between(first: str, second: str, gap: Gap, adjusted: float | None, one_image: bool) -> str:
+    if one_image:
+        return "Too few items to tell: the shared ones all show one image."
+    if gap.value is None or gap.p_value is None:
+        return "The gap did not vary from one image to the next, so it has no interval and no test."
+    if side := leader(gap.value, adjusted):
+        ahead, behind = (first, second) if side > 0 else (second, first)
+        return f"On the same items, {ahead} scored {points(abs(gap.value))} points higher than {behind}."
+    if gap.p_value < LEVEL:
+        return "No clear difference, once the number of comparisons is allowed for."
+    return "No clear difference: the data leave room for either to be ahead."
 
 
 @dataclass(frozen=True)
@@ -157,7 +197,7 @@ class Comparison:
         moments, part_gaps = Moments.joined(overall), gaps(Moments.joined(parts))
         whole_gaps = gaps(moments)
         adjusted, part_adjusted = (holm([gap.p_value for gap in each]) for each in (whole_gaps, part_gaps))
-        sides = [verdicts.leader(gap.value, p) for gap, p in zip(part_gaps, part_adjusted, strict=True)]
+        sides = [leader(gap.value, p) for gap, p in zip(part_gaps, part_adjusted, strict=True)]
         pairs = []
         for n, ((first, second, won, lost, exact_p), gap) in enumerate(zip(found, whole_gaps, strict=True)):
             leads = list(zip(subsets.names, sides[n * size : (n + 1) * size], strict=True))
@@ -174,7 +214,7 @@ class Comparison:
                     only_first_right=won,
                     only_second_right=lost,
                     mcnemar_p=exact_p,
-                    verdict=verdicts.between(first, second, gap, adjusted[n], not moments.defined[n]),
+                    verdict=between(first, second, gap, adjusted[n], not moments.defined[n]),
                     first_leads_in=[name for name, side in leads if side > 0],
                     second_leads_in=[name for name, side in leads if side < 0],
                 )
@@ -229,7 +269,7 @@ class Comparison:
                 annotators=annotators[n],
                 human_accuracy=wins[n] / int(moments.count[n]),
                 model=Score(own.value, own.low, own.high, int(models.count[n])),
-                verdict=verdicts.against_people(
+                verdict=against_people(
                     who,
                     self._names[n // crowd.two_way.parts],
                     gap,

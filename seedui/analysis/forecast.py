@@ -7,7 +7,7 @@ import numpy as np
 from seedui.analysis.answers import Answers, Category
 from seedui.analysis.baseline import baseline
 from seedui.stats import planning
-from seedui.study.planner import is_pilot
+from seedui.study.planning import is_pilot
 
 
 @dataclass(frozen=True)

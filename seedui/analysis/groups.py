@@ -1,4 +1,4 @@
-"""Cohorts, arms and other groups of people: each one's figures, and the gaps between them."""
+"""Cohorts and arms: each one's answers, the gaps between them, and how far an arm followed its hints."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,9 +6,10 @@ from itertools import combinations
 
 import numpy as np
 
-from seedui.analysis import verdicts
-from seedui.analysis.answers import Answers, Category
-from seedui.analysis.arms import NO_ARM
+from seedui.analysis import comparison
+from seedui.analysis.answers import NO_ARM, Answers, Category
+from seedui.analysis.baseline import Baseline, HumanAnswers, Split
+from seedui.scoring import is_right, scorer_of
 from seedui.stats.group_gap import group_difference
 from seedui.stats.significance import holm
 from seedui.store import Responder
@@ -83,9 +84,49 @@ def group_gaps(answers: Answers, groups: Rows) -> list[GroupGap]:
             first_accuracy=each.accuracies[0],
             second_accuracy=each.accuracies[1],
             items=each.items,
-            verdict=verdicts.against_people(
+            verdict=comparison.against_people(
                 f"“{first}”", f"“{second}”", each.gap, p_value, min(each.annotators), each.one_image
             ),
         )
         for (first, second, each), p_value in zip(found, adjusted, strict=True)
     ]
+
+
+@dataclass(frozen=True)
+class Following:
+    """Each `accuracy` here is the share of answers that were the hint's."""
+
+    with_hint: Baseline | None
+    without_hint: Baseline | None
+    """In the headline's arm, on the same items."""
+
+
+@dataclass(frozen=True)
+class HintUse:
+    when_right: Following
+    when_wrong: Following
+
+
+def hint_use(answers: Answers, rows: np.ndarray) -> HintUse | None:
+    """None where none of these rows had a hint."""
+    hints = {each.fingerprint: each.shown_hint for each in answers.select(rows) if each.shown_hint}
+    if not hints:
+        return None
+    unhinted = answers.of(Category.HEADLINE) & ~rows
+    shown, same, right = np.zeros((3, len(rows)), dtype=bool)
+    for n in np.flatnonzero(rows | unhinted).tolist():
+        response, item = answers.responses[n], answers.items[answers.item[n]]
+        if hint := response.shown_hint if rows[n] else hints.get(item.fingerprint):
+            vote, answer = scorer_of(item).canonical, response.answer
+            shown[n], right[n] = True, is_right(item, hint)
+            same[n] = answer is not None and vote(item, answer) == vote(item, hint)
+
+    def share(used: np.ndarray) -> Baseline | None:
+        if not used.any():
+            return None
+        people = HumanAnswers(answers, used, Split.whole(answers))
+        return people.baselines(same[used].astype(float), simulated=answers.simulated)[0]
+
+    return HintUse(
+        *(Following(share(rows & each), share(unhinted & each)) for each in (right, shown & ~right))
+    )

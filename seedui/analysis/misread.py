@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from seedui.analysis.answers import Answers, Category
 from seedui.analysis.baseline import Baseline, Split, baseline
-from seedui.analysis.model_rows import ModelRows
+from seedui.analysis.model_scores import ModelRows
 from seedui.analysis.roster import Roster
 
 

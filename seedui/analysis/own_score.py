@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from seedui.analysis.tally import Tally
+from seedui.analysis.baseline import Tally
 from seedui.items import Dataset, Item
-from seedui.models.runs.batch import Run
+from seedui.models.runs import Run
 from seedui.scoring import score
 from seedui.store import Ledger, Responder, Response, Store
-from seedui.study.work import TASK_PHASES
+from seedui.study.assignment import TASK_PHASES
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,14 @@
-"""How the answers came about, as far as it may be published."""
+"""How and when the answers came about, as far as it may be published."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
-from seedui.analysis.answers import Answers
+import numpy as np
+
+from seedui.analysis.answers import Answers, Category
 from seedui.store import Responder, Snapshot
 from seedui.store.events import AdjustmentEvent, BackgroundEvent, TurnedAwayEvent
 
@@ -17,6 +20,23 @@ _PUBLIC_SETTINGS = {
     *("arms", "cohorts", "screening", "confidence", "watch_page", "language"),
 }
 _PUBLIC_DETAILS = ("model", "prompt", "settings", "adjustments", "harness", "reported_score", "simulated")
+
+
+def known_times(answers: Answers, rows: np.ndarray) -> list[float]:
+    """Oldest first, without those that are only the time of an import."""
+    imported = {each.responder_id for each in answers.responders if each.details.imported}
+    found = [(each.responder_id, each.answered_at) for each in answers.select(rows) if not each.time_unknown]
+    # Format 1 gave a whole import the time of importing, and no mark. It has digits past the millisecond,
+    # which a file's own date seldom has, and an export's never.
+    repeats = Counter(at for who, at in found if who in imported and at != round(at, 3))
+    moments = Counter(who for who, _ in set(found)) if repeats else Counter()
+    return [at for who, at in found if not (who in imported and moments[who] == 1 and repeats[at] > 1)]
+
+
+def first_and_last_day(times: Sequence[float]) -> tuple[str, str] | None:
+    """In UTC."""
+    days = [f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d}" for at in (*times[:1], *times[-1:])]
+    return (days[0], days[1]) if days else None
 
 
 @dataclass(frozen=True)
@@ -79,3 +99,43 @@ def background(snapshot: Snapshot, settings: Mapping[str, Any] | None, people: s
         choices = {choice: tally[choice] for choice in asked["choices"]}
         found.append(Background(asked["question"], tally.total(), choices))
     return found
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    """Over a model's replies, those of its rotations and repeats included."""
+
+    replies: int
+    versions: Sequence[str]
+    """As the server named them, in order of first use."""
+    system_fingerprints: Sequence[str]
+    dates: tuple[str, str] | None
+    """The days, in UTC, of the first and last replies. None where an import gave no time."""
+    input_tokens: int | None
+    output_tokens: int | None
+    replies_with_tokens: int
+
+
+def run_record(answers: Answers, model: Responder) -> RunRecord:
+    own = np.array([model.responder_id in (r.responder_id, r.details.variant_of) for r in answers.responders])
+    rows = own[answers.who] & answers.of(Category.MODEL, Category.VARIANT)
+    responses = list(answers.select(rows))
+    said = list(filter(None, (answers.snapshot.provenance.get(each.response_id) for each in responses)))
+    return RunRecord(
+        replies=len(responses),
+        versions=_distinct(each.model_version for each in said),
+        system_fingerprints=_distinct(each.system_fingerprint for each in said),
+        dates=first_and_last_day(known_times(answers, rows)),
+        input_tokens=_total(each.input_tokens for each in said),
+        output_tokens=_total(each.output_tokens for each in said),
+        replies_with_tokens=sum((each.input_tokens, each.output_tokens) != (None, None) for each in said),
+    )
+
+
+def _distinct(values: Iterable[str]) -> list[str]:
+    return list(filter(None, dict.fromkeys(values)))
+
+
+def _total(counts: Iterable[int | None]) -> int | None:
+    known = [each for each in counts if each is not None]
+    return sum(known) if known else None

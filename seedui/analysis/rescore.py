@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from seedui import wording
 from seedui.analysis.answers import Answers
-from seedui.analysis.audit.rulings import KeyErrorRate, corrections, current_rulings, key_error_rate
 from seedui.analysis.baseline import Baseline, Split
 from seedui.analysis.comparison import Comparison, ModelScore, Part
+from seedui.analysis.keys import KeyErrorRate, corrections, current_rulings, key_error_rate
 from seedui.analysis.roster import Roster
 
 CAUTION = (

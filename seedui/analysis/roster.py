@@ -6,7 +6,7 @@ import numpy as np
 
 from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import Split
-from seedui.analysis.model_rows import ModelRows
+from seedui.analysis.model_scores import ModelRows
 from seedui.store import Responder
 
 

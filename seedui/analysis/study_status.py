@@ -17,11 +17,11 @@ from seedui.analysis.annotator_status import (
 )
 from seedui.analysis.answers import Answers
 from seedui.store import Responder, Store
-from seedui.study.completion import codes_noted_since
-from seedui.study.membership import in_study
-from seedui.study.pool import Pool
+from seedui.study.assignment.pool import Pool
+from seedui.study.people import in_study
+from seedui.study.people.completion import codes_noted_since
+from seedui.study.prolific.draft import Places, places
 from seedui.study.prolific.payments import study_ids
-from seedui.study.prolific.places import Places, places
 from seedui.study.study import Study
 from seedui.wording import count
 

@@ -7,20 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from seedui.analysis import groups, people, protocol, verdicts
-from seedui.analysis.answers import Answers, Category
-from seedui.analysis.arms import saw_no_image
+from seedui.analysis import comparison, groups, people, protocol
+from seedui.analysis.answers import Answers, Category, saw_no_image
 from seedui.analysis.baseline import Baseline, HumanAnswers, Split, baseline
 from seedui.analysis.comparison import Comparison, Disputes, ModelScore, Pair, Part
-from seedui.analysis.dates import first_and_last_day, known_times
-from seedui.analysis.hints import HintUse, hint_use
+from seedui.analysis.groups import HintUse, hint_use
 from seedui.analysis.misread import Misread, misread
+from seedui.analysis.model_checks import Circular, PositionBias, Repeats, VariantRuns, position_biases
 from seedui.analysis.model_help import ModelHelp, help_signs, model_help
-from seedui.analysis.positions import PositionBias, position_biases
+from seedui.analysis.protocol import RunRecord, first_and_last_day, known_times, run_record
 from seedui.analysis.rescore import Corrected, rescore
 from seedui.analysis.roster import Roster
-from seedui.analysis.run_record import RunRecord, run_record
-from seedui.analysis.variant_runs import Circular, Repeats, VariantRuns
 from seedui.errors import SeeduiError
 from seedui.items import Credit, Dataset
 from seedui.store import Snapshot
@@ -305,7 +302,7 @@ def _breakdown(answers: Answers, cohorts: groups.Rows, name: str) -> tuple[str, 
 
 def _leads(parts: Sequence[tuple[str, Part]], model: int) -> dict[str, Any]:
     gaps = ((name, part.models[model].vs_human) for name, part in parts)
-    sides = [(name, verdicts.leader(gap.gap, gap.p_value)) for name, gap in gaps if gap]
+    sides = [(name, comparison.leader(gap.gap, gap.p_value)) for name, gap in gaps if gap]
     return {
         "people_lead_in": [name for name, side in sides if side > 0],
         "model_leads_in": [name for name, side in sides if side < 0],

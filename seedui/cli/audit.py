@@ -10,9 +10,9 @@ import typer
 from rich import box
 from rich.table import Table
 
-from seedui.analysis.audit.ranking import TRAP_OR_WRONG_KEY, Doubt, audit
-from seedui.analysis.audit.rulings import Ruling, current_rulings, key_error_rate
-from seedui.cli.shared import Location, plain_console, with_location
+from seedui.analysis.keys import Ruling, current_rulings, key_error_rate
+from seedui.cli.flags import Location, plain_console, with_location
+from seedui.review.doubt import TRAP_OR_WRONG_KEY, Doubt, audit
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from seedui.cli.shared import Database, Location, State
+from seedui.cli.flags import Database, Location, State
 from seedui.errors import SeeduiError
 from seedui.items import Credit, Dataset
 from seedui.store import Store, tables

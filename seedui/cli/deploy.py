@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from seedui.cli.shared import ReadFlags, with_read_flags
+from seedui.cli.flags import ReadFlags, with_read_flags
 from seedui.study.settings import Feedback
 
 
@@ -39,8 +39,8 @@ def command(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show each step, and change nothing.")] = False,
 ) -> None:
     """Create or update a Space with lasting storage. Answers, and settings that you leave out, are kept."""
-    from seedui.cli.space.plan import DeployPlan
-    from seedui.cli.space.steps import Deployment
+    from seedui.deploy import Deployment
+    from seedui.deploy.contents import DeployPlan
 
     plan = DeployPlan.of(space)
     if study:

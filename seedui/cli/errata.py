@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from seedui.analysis.audit.errata import import_errata
-from seedui.analysis.audit.rulings import ERRATA_COLUMNS, corrections, errata_csv
-from seedui.cli.shared import Location, with_location
+from seedui.analysis.keys import ERRATA_COLUMNS, corrections, errata_csv
+from seedui.cli.flags import Location, with_location
 from seedui.errors import SeeduiError
+from seedui.review.errata import import_errata
 from seedui.store.csv_log import document
 
 command = typer.Typer(help="Share rulings on keys as one CSV.", no_args_is_help=True)

@@ -17,16 +17,15 @@ from rich.progress import BarColumn, TextColumn
 from rich.progress import Progress as Bar
 from rich.table import Table
 
-from seedui.analysis.harness_scores import HarnessScore, model_scores
+from seedui.analysis.model_scores import HarnessScore, model_scores
 from seedui.analysis.own_score import run_summary
-from seedui.cli.shared import Location, plain_console, with_location
+from seedui.cli.flags import Location, plain_console, with_location
 from seedui.errors import SeeduiError
-from seedui.models.calls.retry import DEFAULT_CONCURRENCY, Pace
-from seedui.models.endpoints.endpoint import Endpoint, Settings, parse_extra_body
+from seedui.models.endpoints import Endpoint, Settings, parse_extra_body
 from seedui.models.prompts import DEFAULT_PROMPT, PROMPTS, read_prompt
-from seedui.models.runs.batch import MOST_CONCURRENCY, SHUTDOWN_WAIT, Run, RunProgress
-from seedui.models.runs.plan import MOST_REPEATS, PLAIN_RUN, RunPlan, calls_needed
-from seedui.models.runs.selection import Selection
+from seedui.models.retry import DEFAULT_CONCURRENCY, Pace
+from seedui.models.run_plan import MOST_REPEATS, PLAIN_RUN, RunPlan, Selection, calls_needed
+from seedui.models.runs import MOST_CONCURRENCY, SHUTDOWN_WAIT, Run, RunProgress
 from seedui.store import Store
 from seedui.wording import count, percent
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from seedui.cli.flags import Location, with_location
 from seedui.cli.report import open_store
-from seedui.cli.shared import Location, with_location
-from seedui.report.release.writer import export
+from seedui.report.release import export
 from seedui.wording import count
 
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from seedui.cli.shared import Location, with_location
-from seedui.importers import import_results
+from seedui.cli.flags import Location, with_location
+from seedui.results import import_results
 
 
 @with_location

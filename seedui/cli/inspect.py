@@ -12,16 +12,15 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from seedui.cli.shared import ReadFlags, plain_console, with_read_flags
+from seedui.cli.flags import ReadFlags, plain_console, with_read_flags
 from seedui.errors import SeeduiError
 from seedui.items import Item
-from seedui.items.layouts import seed_bench
-from seedui.items.layouts.build import CheckedItems
-from seedui.items.layouts.problems import Problem
+from seedui.items.layouts import CheckedItems, seed_bench
+from seedui.items.layouts.drafts import Problem
 from seedui.items.layouts.seed_bench import PromptLengths
 from seedui.items.saving import item_fields
+from seedui.items.sources import read_source, skip_bad_advice
 from seedui.items.sources.local import LocalDataset
-from seedui.items.sources.opening import read_source, skip_bad_advice
 from seedui.models.prompts import prompt_text
 from seedui.wording import count
 

@@ -10,11 +10,11 @@ from rich import box
 from rich.table import Table
 
 from seedui.analysis.answers import Answers, Category
-from seedui.cli.shared import Location, plain_console, with_location
+from seedui.cli.flags import Location, plain_console, with_location
 from seedui.items.sources.download import Unavailable
 from seedui.store.database import default_file
-from seedui.study.designs import Goal
-from seedui.study.planner import Plan, plan_study
+from seedui.study.planning import Plan, plan_study
+from seedui.study.planning.designs import Goal
 
 log = logging.getLogger(__name__)
 

@@ -8,13 +8,12 @@ from typing import Annotated
 
 import typer
 
-from seedui.cli.shared import Location, with_location
+from seedui.cli.flags import Location, with_location
 from seedui.errors import SeeduiError
 from seedui.store import Ledger, Store
 from seedui.study.prolific import payments
 from seedui.study.prolific.client import Account, ProlificClient, is_id
-from seedui.study.prolific.draft import draft
-from seedui.study.prolific.places import places
+from seedui.study.prolific.draft import draft, places
 from seedui.study.prolific.sync import sync
 from seedui.study.settings import read_study
 from seedui.study.start import stored_study

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from seedui.cli.shared import Location, with_location
+from seedui.cli.flags import Location, with_location
 from seedui.store import edits
 
 

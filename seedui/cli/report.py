@@ -12,9 +12,9 @@ from typing import Annotated
 import typer
 
 from seedui.analysis.summary import summarise
-from seedui.cli.shared import Location, with_location
-from seedui.report.content.sections import document
+from seedui.cli.flags import Location, with_location
 from seedui.report.formats import Format, render, render_main_table
+from seedui.report.sections import document
 from seedui.store import Store
 
 log = logging.getLogger(__name__)

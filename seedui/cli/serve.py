@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import typer
 
-from seedui.cli.shared import Location, keep_items_of_study, with_location
+from seedui.cli.flags import Location, keep_items_of_study, with_location
 from seedui.errors import SeeduiError
 from seedui.items.sources.download import DownloadPolicy
 from seedui.study.settings import Feedback, StudySettings, parse_study, read_study
@@ -65,10 +65,10 @@ def command(
     """Start the app."""
     # What starting makes is there to stay. Searching it for garbage would slow the start, then each answer.
     gc.disable()
-    from seedui.importers import add_recorded_replies
-    from seedui.models.endpoints.live import Endpoints
-    from seedui.store.backup import Backup, default_backup
-    from seedui.store.backup.items import ItemsBackup
+    from seedui.models.configured import Endpoints
+    from seedui.results import add_recorded_replies
+    from seedui.store.backup import Backup, ItemsBackup
+    from seedui.store.backup.storage import default_backup
     from seedui.study.prolific.client import Account
     from seedui.study.start import start_study, stored_study
     from seedui.web.access import is_loopback

@@ -9,13 +9,12 @@ import typer
 from rich.table import Table
 
 from seedui.analysis import study_status
-from seedui.analysis.annotator_status import contributions, payment_csv
-from seedui.analysis.background import background_csv
+from seedui.analysis.annotator_status import background_csv, contributions, payment_csv
 from seedui.cli import plan
-from seedui.cli.shared import Location, plain_console, with_location
+from seedui.cli.flags import Location, plain_console, with_location
 from seedui.errors import SeeduiError
 from seedui.store import csv_log
-from seedui.study import oversight
+from seedui.study.people import oversight
 from seedui.study.start import stored_study
 from seedui.study.template import write_study_file
 
@@ -86,7 +85,7 @@ def status(
     from seedui.analysis.answers import Answers
     from seedui.analysis.forecast import forecast
     from seedui.analysis.summary import headline
-    from seedui.report.content.glance import baseline_sentence, precision_sentence
+    from seedui.report.study_page import baseline_sentence, precision_sentence
 
     if payments and background:
         raise SeeduiError("--payments and --background each print a file. Ask for one at a time.")

@@ -1,19 +1,57 @@
-"""Responses that have been read and checked, and their one write."""
+"""Responses that have been read and checked against the limits, and their one write."""
 
+import logging
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from seedui.analysis.model_rows import tally_alone
+from seedui.analysis.model_scores import tally_alone
 from seedui.errors import SeeduiError
-from seedui.importers.bounds import check_bounds
-from seedui.importers.kept import Kept
+from seedui.importers.files import OnDisk
 from seedui.importers.summary import ALREADY, ImportedResponder
 from seedui.items import Item
+from seedui.scoring.replies.typed import LONGEST_ANSWER
 from seedui.store import Change, Ledger, Reply, Responder, Response, derived_id
 from seedui.store.csv_log import iso_time
 from seedui.store.events import ExclusionEvent
+from seedui.store.responses import MOST_SECONDS, usable_seconds
+from seedui.wording import count
+
+log = logging.getLogger(__name__)
 
 REPEATED = "repeated (the first answer stands)"
+
+
+def check_bounds(place: str, responder: Responder, responses: Sequence[Response]) -> None:
+    for column, text in _short_texts(responder, responses):
+        if len(text) > LONGEST_ANSWER:
+            raise SeeduiError(
+                f'{place}: the {column} "{text[:40]}…" of "{responder.name[:40]}" has {len(text):,} '
+                f"characters, and the limit is {LONGEST_ANSWER}. Shorten it."
+            )
+    if long := sum(each.seconds != usable_seconds(each.seconds) for each in responses):
+        log.warning(
+            "%s: %s of %s took over %s hours. Such a time is stored as unknown.",
+            *(place, count(long, "answer"), responder.name, MOST_SECONDS // 3600),
+        )
+
+
+def _short_texts(responder: Responder, responses: Sequence[Response]) -> Iterator[tuple[str, str]]:
+    """Whatever is held in memory and shown in a table's cell."""
+    details = responder.details
+    yield from {"responder": responder.name, "responder_id": responder.responder_id}.items()
+    yield from (
+        (name, str(getattr(details, name))) for name in ("cohort", "arm", "variant", "model", "harness")
+    )
+    for response in responses:
+        for name, value in zip(Response._fields, response, strict=True):
+            if isinstance(value, str):
+                yield name, value
+
+
+def as_share(value: object) -> float | None:
+    """A score that a file reports of itself, if it can be one."""
+    return value if isinstance(value, int | float) and 0 <= value <= 1 else None
 
 
 class OtherDataset(SeeduiError):
@@ -24,7 +62,7 @@ class OtherDataset(SeeduiError):
 class ImportedResponse:
     response: Response
     item: Item
-    reply: Kept[Reply]
+    reply: OnDisk[Reply]
     former_id: str = ""
     """The id that the file gave it."""
 

@@ -1,15 +1,19 @@
-"""The files behind what the owner named: itself, or those in a folder or a zip."""
+"""The files behind what the owner named, and the temporary one that holds their bulky parts meanwhile."""
 
+import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, Generic, TypeVar
 
 from seedui.errors import SeeduiError
+from seedui.items.images import Spool
 from seedui.items.readers.trees import Archive, Folder, Tree, is_archive, open_file
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -57,3 +61,16 @@ def _inside(tree: Tree, root: Path) -> Iterator[ResultFile]:
             elif path.is_file():
                 # A link is followed: VLMEvalKit links its latest run, and only the owner names folders.
                 yield ResultFile(path, name, partial(open_file, path))
+
+
+class OnDisk(Generic[T]):
+    """A value in a spool. There is one for each imported reply, so it is as small as it can be."""
+
+    __slots__ = ("_size", "_spool", "_start")
+
+    def __init__(self, spool: Spool, value: T) -> None:
+        data = pickle.dumps(value)
+        self._spool, self._start, self._size = spool, spool.write(data), len(data)
+
+    def load(self) -> T:
+        return pickle.loads(self._spool.read(self._start, self._size))

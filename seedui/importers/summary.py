@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from seedui import wording
-from seedui.analysis.tally import Tally
-from seedui.analysis.variant_runs import Circular
+from seedui.analysis.baseline import Tally
+from seedui.analysis.model_checks import Circular
 
 ALREADY = "already here"
 _LISTED = 20

@@ -9,12 +9,31 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol, overload
 
-from seedui.items.clusters import cluster_numbers
-
 LETTERS = string.ascii_uppercase
 TYPED_SCORERS = ("exact", "number", "relaxed", "anls", "contains")
 IMAGE_MARK = re.compile(r"<image[ _]?([1-9][0-9]?)>", re.IGNORECASE)
 """Places an item's Nth image in its text."""
+
+
+def cluster_numbers(image_ids: Sequence[Sequence[str]]) -> list[int]:
+    """For each item's images, the place of the first item in its cluster.
+
+    Items that share an image are one cluster, directly or through other items. One with no image is its own.
+    """
+    earlier = list(range(len(image_ids)))
+
+    def first(item: int) -> int:
+        while earlier[item] != item:
+            earlier[item] = earlier[earlier[item]]
+            item = earlier[item]
+        return item
+
+    first_shown_by: dict[str, int] = {}
+    for item, images in enumerate(image_ids):
+        for image in images:
+            low, high = sorted((first(item), first(first_shown_by.setdefault(image, item))))
+            earlier[high] = low
+    return [first(item) for item in range(len(image_ids))]
 
 
 @dataclass(frozen=True)

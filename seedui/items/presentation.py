@@ -1,11 +1,29 @@
-"""What one responder is shown of an item. People and models alike get it from `present`.
+"""What one responder is shown of an item, and in which order. People and models get it from `present`.
 
 Answers are stored in the dataset's letters, and only `Shown` maps those to and from the letters shown.
 """
 
+import random
+import re
 from dataclasses import dataclass
 
 from seedui.items.item import IMAGE_MARK, LETTERS, ImageSource, Item
+
+# "Both A and B" names other choices by their place, so none of the item's choices may move.
+_NAMES_OTHERS = re.compile(
+    r"(?<![\w.'’])[A-Z]\)?\s*(?:,|&|/|\+|、|和|或|(?i:\b(?:and|or|nor)\b))\s*\(?[A-Z](?![A-Za-z0-9])"
+    r"|(?i:\([a-z]\)\s*(?:,|&|and|or|nor)\s*\([a-z]\))"
+    r"|(?i:\b(?:both|either|neither)\s+[a-z]\s+(?:and|or|nor)\s+[a-z]\b|^\W*[a-z] (?:and|or|&) [a-z]\W*$)"
+    r"|(?i:\b(?:options?|choices?|answers?)\s+\(?[a-z1-9]\b|^\W*(?:only [a-z]|[a-z] only)\W*$)"
+    r"|(?i:\b(?:first|second|third|last)(?: two| three)? (?:options?|choices?|answers?)\b)"
+)
+# These stay where they are, and no other choice crosses them.
+_STAYS = re.compile(
+    r"^\W*[a-z]\W*$|^\W*(?:both|neither|all|none)(?: are (?:correct|true))?\W*$|以上|上述"
+    r"|\b(?:all|none|both|neither|any|either)\b.{0,20}"
+    r"\b(?:above|below|these|them|options|choices|answers|listed|mentioned|others?)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -76,3 +94,34 @@ def present(item: Item, presentation: Presentation = PLAIN) -> Shown:
         choices=tuple(item.choices[LETTERS.index(letter)] for letter in order),
         order=order,
     )
+
+
+def movable_runs(item: Item) -> list[str]:
+    """The runs of letters whose choices may change places among themselves."""
+    if item.fixed_order or any(_NAMES_OTHERS.search(choice) for choice in item.choices):
+        return []
+    pairs = zip(item.letters, item.choices, strict=True)
+    return "".join(" " if _STAYS.search(choice) else letter for letter, choice in pairs).split()
+
+
+def shuffled_order(item: Item, seed: str) -> str:
+    """The dataset's letters in the order to show."""
+    rng, order = random.Random(seed), item.letters
+    for run in movable_runs(item):
+        order = order.replace(run, "".join(rng.sample(run, len(run))))
+    return order
+
+
+def rotations(item: Item) -> list[str]:
+    """The dataset's own order, then each that moves the choices one more place up: ABCD, BCDA, CDAB, DABC.
+
+    A choice that a study would not move stays put, and no other crosses it.
+    """
+    runs = movable_runs(item)
+    orders = []
+    for turn in range(max(map(len, runs), default=1)):
+        order = item.letters
+        for run in runs:
+            order = order.replace(run, run[turn % len(run) :] + run[: turn % len(run)])
+        orders.append(order)
+    return orders

@@ -8,10 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from seedui.analysis.summary import Report, summarise
-from seedui.report.content import methods, model_runs, sections
-from seedui.report.content.document import Text
+from seedui.report import sections
+from seedui.report.document import Text
 from seedui.report.formats import Format, render, render_main_table, text
-from seedui.report.release.writer import export
+from seedui.report.release import export
+from seedui.report.sections import methods, models
 from seedui.store import Snapshot, Store
 
 
@@ -41,7 +42,7 @@ FILES: Mapping[str, Callable[[Report], str | bytes]] = {
 
 def report_file(name: str, snapshot: Snapshot) -> bytes:
     """One of `FILES`. None shows a key, so taking one is no look."""
-    content = FILES[name](model_runs.without_picks(summarise(snapshot), model_runs.ENOUGH_PICKS))
+    content = FILES[name](models.without_picks(summarise(snapshot), models.ENOUGH_PICKS))
     return content if isinstance(content, bytes) else content.encode()
 
 

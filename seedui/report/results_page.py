@@ -1,17 +1,21 @@
-"""What one viewer sees on the Results page."""
+"""What one viewer sees on the Results page, as HTML. This runs where the figures are kept."""
 
+import json
 import math
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 
 from seedui import wording
-from seedui.analysis.summary import categories
-from seedui.report.content import groups, model_help, model_runs, plots, sections, tables
-from seedui.report.content.document import Block, Link, Section, Table, TableRow, Text
-from seedui.report.content.main_table import main_table
-from seedui.report.live import ReportVersion
+from seedui.analysis.live import Figures
+from seedui.analysis.summary import BLANK, categories
+from seedui.report import sections
+from seedui.report.document import PEOPLE, Block, Link, Section, Table, TableRow, Text
+from seedui.report.formats import html
+from seedui.report.sections import cohorts_and_arms, model_help, models, plots, tables
+from seedui.report.sections.main_table import main_table
 from seedui.scoring import score
 from seedui.store import Responder
 from seedui.wording import NOTHING
@@ -22,6 +26,10 @@ _MOST_ROWS = 330
 _HIDDEN = "hidden"
 
 
+DrawnSections = list[tuple[str, str]]
+"""Each one's title and HTML."""
+
+
 @dataclass(frozen=True)
 class ResultsViewer:
     owner: bool
@@ -30,8 +38,8 @@ class ResultsViewer:
     """The fingerprints of the items that they have answered."""
 
 
-def overview(edition: ReportVersion, viewer: ResultsViewer) -> list[Section]:
-    report = edition.report
+def overview(figures: Figures, viewer: ResultsViewer) -> list[Section]:
+    report = figures.report
     people = list(report.annotators)
     if not viewer.owner:
         me = viewer.person
@@ -66,18 +74,18 @@ def overview(edition: ReportVersion, viewer: ResultsViewer) -> list[Section]:
         Section("Models on all their items", sections.models_alone(report))
         if report.models
         else Section("Models", [Text(no_models)]),
-        *groups.sections(report),
+        *cohorts_and_arms.sections(report),
         *(model_help.sections(report) if viewer.owner else ()),
         Section("Corrected keys", sections.corrected(report)),
     ]
 
 
-def breakdown(edition: ReportVersion, viewer: ResultsViewer, column: str, model_id: str) -> list[Block]:
-    report, dataset = edition.report, edition.answers.snapshot.dataset
+def breakdown(figures: Figures, viewer: ResultsViewer, column: str, model_id: str) -> list[Block]:
+    report, dataset = figures.report, figures.answers.snapshot.dataset
     # Its values could be anything, such as each key's explanation.
     if not viewer.owner and column not in ("subset", "subtype", *categories(dataset)):
         return [Text("Only the owner can break the results down by this column.")]
-    parts = edition.parts(column)
+    parts = figures.parts(column)
     compared = {model.responder_id: n for n, model in enumerate(report.models) if model.vs_human}
     blocks: list[Block] = []
     if compared and len(parts) <= _MOST_ROWS:
@@ -92,21 +100,19 @@ def breakdown(edition: ReportVersion, viewer: ResultsViewer, column: str, model_
     return [*blocks, *tables.breakdown(report, column, parts, _MOST_ROWS)] or [Text("No answers yet.")]
 
 
-def details(edition: ReportVersion, viewer: ResultsViewer) -> list[Section]:
-    report = edition.report
+def details(figures: Figures, viewer: ResultsViewer) -> list[Section]:
+    report = figures.report
     return [
         Section("Models against each other", sections.between_models(report)),
-        *model_runs.sections(
-            model_runs.without_picks(report, model_runs.ENOUGH_PICKS if viewer.owner else math.inf)
-        ),
+        *models.sections(models.without_picks(report, models.ENOUGH_PICKS if viewer.owner else math.inf)),
         Section("Agreement and pace", sections.about_people(report, each_person=viewer.owner)),
-        Section("Latest responses", _latest(edition, viewer)),
+        Section("Latest responses", _latest(figures, viewer)),
     ]
 
 
-def _latest(edition: ReportVersion, viewer: ResultsViewer) -> list[Block]:
-    snapshot, rows = edition.answers.snapshot, []
-    newest = reversed(edition.answers.responses)
+def _latest(figures: Figures, viewer: ResultsViewer) -> list[Block]:
+    snapshot, rows = figures.answers.snapshot, []
+    newest = reversed(figures.answers.responses)
     plain = (each for each in newest if not snapshot.responders[each.responder_id].details.variant_of)
     for response in islice(plain, _LATEST):
         item, who = (
@@ -130,3 +136,52 @@ def _latest(edition: ReportVersion, viewer: ResultsViewer) -> list[Block]:
         "Answers and keys are hidden for items that you have not answered, so that your answers still count."
     )
     return [Table(caption, ("Who", "Item", "Answer", "Key", "Result", "Time (UTC)"), rows, 2)] if rows else []
+
+
+@dataclass(frozen=True)
+class DrawnResults:
+    seq: int
+    compared: list[tuple[str, str]]
+    """The name and id of each model that can be plotted against people."""
+    chosen: str | None
+    overview: DrawnSections
+    breakdown: DrawnSections
+    details: DrawnSections
+
+
+def draw(
+    version: Figures, viewer: ResultsViewer, by: str, against: str | None, shown_seq: int | None
+) -> DrawnResults | None:
+    """None where the viewer's page shows this version already."""
+    if version.seq == shown_seq:
+        return None
+    compared = [(each.name, each.responder_id) for each in version.report.models if each.vs_human]
+    ids = [responder_id for _, responder_id in compared]
+    chosen = against if against in ids else next(iter(ids), None)
+    return DrawnResults(
+        version.seq,
+        compared,
+        chosen,
+        _drawn(overview(version, viewer)),
+        _drawn([Section("", breakdown(version, viewer, by, chosen or ""))]),
+        _drawn(details(version, viewer)),
+    )
+
+
+def _drawn(sections: Sequence[Section]) -> DrawnSections:
+    return [(each.title, html.fragment(each.blocks, _for_compare)) for each in sections if each.blocks]
+
+
+def _for_compare(link: Link) -> str:
+    asked: dict[str, Any] = {"filter": link.show or "all"}
+    if link.question_id:
+        asked["ids"] = [link.question_id]
+    if columns := [each for each in (link.first, link.second) if each]:
+        asked["columns"] = (
+            columns if len(columns) > 1 else [*columns, "you" if link.first == PEOPLE else PEOPLE]
+        )
+    if link.column == "subset":
+        asked["subset"] = link.value
+    elif link.column:
+        asked |= {"field": link.column, "value": "" if link.value == BLANK else link.value}
+    return json.dumps(asked)

@@ -3,8 +3,8 @@
 from rapidfuzz.distance import Levenshtein
 
 from seedui.items import Item
-from seedui.locales.catalogue import Message
-from seedui.scoring.typed import TypedScorer, folded
+from seedui.locales import Message
+from seedui.scoring.scorer import TypedScorer, folded
 
 THRESHOLD = 0.5
 

@@ -5,7 +5,7 @@ from collections.abc import Container
 from seedui.errors import SeeduiError
 from seedui.items import Item
 from seedui.items.presentation import Shown
-from seedui.locales.catalogue import Message
+from seedui.locales import Message
 from seedui.scoring.replies.choice import read_choice
 from seedui.scoring.scorer import AnswerType
 

@@ -4,9 +4,9 @@ import re
 
 from seedui.items import Item
 from seedui.items.presentation import Shown
-from seedui.locales.catalogue import Message
-from seedui.scoring.replies.text import read_passage
-from seedui.scoring.typed import TypedScorer, folded
+from seedui.locales import Message
+from seedui.scoring.replies.typed import read_passage
+from seedui.scoring.scorer import TypedScorer, folded
 
 _FORMULA = re.compile(r"[\\^_{}=+]")
 

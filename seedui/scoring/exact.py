@@ -3,7 +3,7 @@
 import re
 
 from seedui.items import Item
-from seedui.scoring.typed import TypedScorer
+from seedui.scoring.scorer import TypedScorer
 
 
 class ExactScorer(TypedScorer):

@@ -2,11 +2,10 @@
 
 from seedui.items import Item
 from seedui.items.presentation import Shown
-from seedui.locales.catalogue import Message
+from seedui.locales import Message
 from seedui.scoring.numerals import rounded, spelled, to_number
-from seedui.scoring.replies.number import read_number
-from seedui.scoring.scorer import AnswerType
-from seedui.scoring.typed import TypedScorer, trimmed
+from seedui.scoring.replies.typed import read_number
+from seedui.scoring.scorer import AnswerType, TypedScorer, trimmed
 
 
 class NumberScorer(TypedScorer):

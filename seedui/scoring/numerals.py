@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from seedui.errors import SeeduiError
-from seedui.locales.catalogue import Message
+from seedui.locales import Message
 
 # Not NFKC, which would read 10² as 102.
 _NARROW = str.maketrans({0xFF01 + n: 0x21 + n for n in range(94)} | dict.fromkeys(map(ord, "−–"), "-"))

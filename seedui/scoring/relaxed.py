@@ -3,10 +3,10 @@
 from fractions import Fraction
 
 from seedui.items import Item
-from seedui.locales.catalogue import Message
+from seedui.locales import Message
 from seedui.scoring.exact import ExactScorer
 from seedui.scoring.numerals import spelled, to_number
-from seedui.scoring.typed import trimmed
+from seedui.scoring.scorer import trimmed
 
 TOLERANCE = Fraction(5, 100)
 

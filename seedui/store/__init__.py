@@ -3,10 +3,9 @@
 from seedui.store.change import Change
 from seedui.store.ids import derived_id, new_id, response_id
 from seedui.store.ledger import Lease, Ledger, Snapshot
-from seedui.store.responders import Details, Responder
+from seedui.store.responders import Details, Responder, Variant
 from seedui.store.responses import Phase, Reply, Response, Status
 from seedui.store.store import Store
-from seedui.store.variants import Variant
 
 __all__ = [
     "Change",

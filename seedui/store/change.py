@@ -13,9 +13,8 @@ from seedui.store import tables
 from seedui.store.events import Event, WithdrawalEvent
 from seedui.store.ids import derived_id
 from seedui.store.ledger import Lease, Ledger
-from seedui.store.provenance import Provenance, provenance_of
 from seedui.store.responders import Responder
-from seedui.store.responses import Reply, Response, usable_seconds
+from seedui.store.responses import Provenance, Reply, Response, provenance_of, usable_seconds
 
 Row = dict[str, Any]
 

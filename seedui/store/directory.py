@@ -4,8 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from seedui.store.events import RemovalEvent, RenameEvent
-from seedui.store.responders import Responder
-from seedui.store.variants import variant_name
+from seedui.store.responders import Responder, variant_name
 
 
 class Directory:

@@ -18,9 +18,8 @@ from seedui.store.events import (
     StudyEvent,
     WithdrawalEvent,
 )
-from seedui.store.provenance import Provenance
 from seedui.store.responders import Responder
-from seedui.store.responses import Response
+from seedui.store.responses import Provenance, Response
 
 E = TypeVar("E", bound=Event)
 

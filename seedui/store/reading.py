@@ -10,9 +10,8 @@ from sqlalchemy import Connection, Select, Table, select, text
 from seedui.store import tables
 from seedui.store.events import Event
 from seedui.store.ledger import Lease, Ledger
-from seedui.store.provenance import Provenance, provenance_of
 from seedui.store.responders import Responder
-from seedui.store.responses import MOST_SECONDS, Response
+from seedui.store.responses import MOST_SECONDS, Provenance, Response, provenance_of
 
 # Text that many rows share is kept once, and SQLite's 0 and 1 become booleans again.
 _CONVERT: dict[str, Callable[[Any], Any]] = {

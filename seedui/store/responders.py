@@ -1,9 +1,14 @@
-"""A person or a model, and what is known of them when they first answer."""
+"""A person or a model. A model's rotation or repeat is one of its own, since each answers an item once."""
 
+import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, Self
+
+from seedui.store.ids import derived_id
+
+_LABEL = re.compile(r"(rotation|repeat) ([1-9][0-9]{0,3})")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,3 +97,33 @@ class Responder:
 
     def to_row(self) -> dict[str, Any]:
         return {**vars(self), "details": self.details.to_json()}
+
+
+@dataclass(frozen=True, order=True)
+class Variant:
+    """The plain run is rotation 0 and repeat 1, so variants start at rotation 1 and repeat 2."""
+
+    kind: Literal["rotation", "repeat"]
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.number}"
+
+    @classmethod
+    def parse(cls, label: str) -> Self | None:
+        if not (found := _LABEL.fullmatch(label)):
+            return None
+        return cls("rotation" if found[1] == "rotation" else "repeat", int(found[2]))
+
+    def responder_id(self, model_id: str) -> str:
+        return derived_id("m", model_id, str(self))
+
+    def responder(self, model: Responder) -> Responder:
+        """This variant of a plain run. Its responses hold the dataset's letters, and their `shown_order`."""
+        details = replace(model.details, variant=str(self), variant_of=model.responder_id)
+        name = variant_name(model.name, str(self))
+        return Responder(self.responder_id(model.responder_id), "model", name, model.study, details)
+
+
+def variant_name(model_name: str, variant: str) -> str:
+    return f"{model_name} ({variant})"

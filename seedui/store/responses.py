@@ -1,5 +1,6 @@
-"""One responder's answer to one item. It is written once and never changed."""
+"""One responder's answer to one item, and what a model's server said of it. Neither is ever changed."""
 
+import sys
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -73,3 +74,21 @@ class Reply:
     model_version: str = ""
     """The `model` field of the server's response."""
     system_fingerprint: str = ""
+
+
+class Provenance(NamedTuple):
+    """These fields of `Reply` are held in memory too, apart from `Response`, which people's answers share."""
+
+    model_version: str
+    system_fingerprint: str
+    input_tokens: int | None
+    output_tokens: int | None
+
+
+def provenance_of(
+    version: str, fingerprint: str, input_tokens: int | None, output_tokens: int | None
+) -> Provenance | None:
+    """None where the server said nothing."""
+    if not (version or fingerprint) and input_tokens is None and output_tokens is None:
+        return None
+    return Provenance(sys.intern(version), sys.intern(fingerprint), input_tokens, output_tokens)

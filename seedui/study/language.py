@@ -8,7 +8,7 @@ from pathlib import Path
 
 from seedui.errors import SeeduiError
 from seedui.items.readers.text import read_text
-from seedui.locales.catalogue import PLACEHOLDER, Catalogue, Entry, built_in_languages, catalogue
+from seedui.locales import PLACEHOLDER, Catalogue, Entry, built_in_languages, catalogue
 from seedui.wording import count, listed
 
 # A browser throws on a malformed tag, and the page would stay blank.

@@ -19,9 +19,8 @@ from pydantic import (
 )
 
 from seedui.errors import SeeduiError
-from seedui.items.readers.text import read_text
-from seedui.items.readers.toml_text import parse_toml
-from seedui.locales.catalogue import Entry
+from seedui.items.readers.text import parse_toml, read_text
+from seedui.locales import Entry
 from seedui.study.language import catalogue_of, chosen_language, gaps_note
 
 log = logging.getLogger(__name__)

@@ -6,10 +6,10 @@ from seedui.errors import SeeduiError
 from seedui.items import Dataset
 from seedui.store import Ledger, Store
 from seedui.store.events import StudyEvent
-from seedui.study.hints import hint_models
-from seedui.study.membership import in_study
-from seedui.study.sampling import draw_sample
-from seedui.study.screening import check_test_keeps_images, draw_test
+from seedui.study.assignment.arms import hint_models
+from seedui.study.assignment.sampling import draw_sample
+from seedui.study.people import in_study
+from seedui.study.people.screening import check_test_keeps_images, draw_test
 from seedui.study.settings import StudySettings, spoiling_changes
 from seedui.study.study import Study
 

@@ -10,24 +10,20 @@ from itertools import islice
 import numpy as np
 
 from seedui.items import Dataset, Item
-from seedui.items.presentation import Presentation
-from seedui.items.shuffling import shuffled_order
+from seedui.items.presentation import Presentation, shuffled_order
 from seedui.store import Change, Lease, Ledger, Phase, Responder
 from seedui.store.events import ExclusionEvent, StudyEvent, StudyStateEvent
-from seedui.study import quality
-from seedui.study.checks import check_items
-from seedui.study.follow_up import FollowUp
-from seedui.study.groups import Group, draw_arm, group_counts, group_of
-from seedui.study.hints import hint
-from seedui.study.idle import IdleStarters, Place, give_up
+from seedui.study.assignment import Queue, State, Task
+from seedui.study.assignment.arms import Group, draw_arm, group_counts, group_of, hint
+from seedui.study.assignment.follow_up import FollowUp
+from seedui.study.assignment.idle import IdleStarters, Place, give_up
+from seedui.study.assignment.pool import Pool
+from seedui.study.assignment.sampling import check_items, mixed_order, practice_items
 from seedui.study.language import catalogue_of
-from seedui.study.membership import enrol
-from seedui.study.pool import Pool
+from seedui.study.people import enrol, quality
+from seedui.study.people.screening import Screening, is_turned_away
 from seedui.study.prolific.submissions import stop_of
-from seedui.study.sampling import mixed_order, practice_items
-from seedui.study.screening import Screening, is_turned_away
 from seedui.study.settings import PLAIN_ARM, Arm, ExclusionRules, Feedback, StudySettings
-from seedui.study.work import Queue, State, Task
 
 # A lease is written this much longer than promised, so that most activity needs no write to renew it.
 _LEASE_SLACK = 1.05

@@ -9,7 +9,7 @@ from string import Template
 import tomlkit
 
 from seedui.errors import SeeduiError
-from seedui.locales.catalogue import Catalogue, built_in_languages, catalogue
+from seedui.locales import Catalogue, built_in_languages, catalogue
 from seedui.study.language import LANGUAGE_TAG, keys_in_use
 
 

@@ -1,1 +1,1 @@
-"""The Gradio pages, one module each."""
+"""The Gradio pages, each in a folder with its templates, script and style."""

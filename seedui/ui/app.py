@@ -4,18 +4,23 @@ from typing import Any
 
 import gradio as gr
 from fastapi import FastAPI
+from starlette.responses import Response
+from starlette.routing import Route
 
-from seedui.locales.catalogue import catalogue
-from seedui.ui import answer, audit, compare, imports, models, planner, results, study
+from seedui.locales import catalogue
+from seedui.ui import answer, audit, compare, models, results, study
 from seedui.ui.events import Page, html_block
-from seedui.ui.frame import ASK_HOST_TO_SCROLL, NO_RESIZER
+from seedui.ui.models import imports
 from seedui.ui.modules import module_script
-from seedui.ui.render import STATIC, render, static
+from seedui.ui.render import FOLDER, render, static
+from seedui.ui.study import planner
 from seedui.web.access import Access, Viewer
 from seedui.web.router import Router
 from seedui.web.site import Site
 
 _LARGEST_UPLOAD = "4gb"
+# Gradio's page loads this script whatever the settings. With no answer from it, a host resizes no frame.
+_NO_RESIZER = Route("/static/js/iframeResizer.contentWindow.min.js", Response(media_type="text/javascript"))
 
 
 def build_pages(site: Site) -> gr.Blocks:
@@ -30,7 +35,7 @@ def build_pages(site: Site) -> gr.Blocks:
     if site.study:
         pages = {"Study": pages["Study"], **pages}
     with gr.Blocks(title="seedui", analytics_enabled=False, fill_width=True) as blocks:
-        header = html_block(_header(site, None), script=static("header.js"))
+        header = html_block(_header(site, None), script=static("shared/header.js"))
         with gr.Tabs(selected=next(iter(pages)), elem_id="pages") as tabs:
             drawn = []
             for name, (access, modules) in pages.items():
@@ -62,7 +67,7 @@ def build_pages(site: Site) -> gr.Blocks:
 
 def _header(site: Site, viewer: Viewer | None) -> str:
     return render(
-        "header.html",
+        "shared/header.html",
         dataset=site.dataset,
         viewer=viewer,
         gate=site.authenticator,
@@ -76,13 +81,13 @@ def _header(site: Site, viewer: Viewer | None) -> str:
 def build_app(site: Site) -> Router:
     """The whole ASGI app."""
     script = module_script("gradio-main.js", catalogue())
-    head = f'<meta name="seedui-start" content="{site.start_id}">{ASK_HOST_TO_SCROLL}'
+    head = f'<meta name="seedui-start" content="{site.start_id}">' + render("shared/frame.html")
     if not site.study:
         head += '<meta name="seedui-guests">'
     system = ("system-ui", "sans-serif")
     pages = build_pages(site)
     gradio = gr.mount_gradio_app(
-        FastAPI(openapi_url=None, routes=[NO_RESIZER]),
+        FastAPI(openapi_url=None, routes=[_NO_RESIZER]),
         pages,
         path="/",
         root_path=site.options.root_path or None,
@@ -97,8 +102,8 @@ def build_app(site: Site) -> Router:
             checkbox_border_color="*neutral_500",
             checkbox_border_color_dark="*neutral_400",
         ),
-        head=f"{head}<style>{static('base.css', '*.css')}</style><script>{script}</script>",
-        favicon_path=str(STATIC / "favicon.svg"),
+        head=f"{head}<style>{static('shared/base.css', '*/*.css')}</style><script>{script}</script>",
+        favicon_path=str(FOLDER / "shared/favicon.svg"),
         max_file_size=_LARGEST_UPLOAD,
         footer_links=[],
         run_history=False,

@@ -1,4 +1,4 @@
-"""The ES modules of `static/answer`, put into the page itself so that they cost no request."""
+"""The ES modules of `widget`, put into the page itself so that they cost no request."""
 
 import re
 from graphlib import TopologicalSorter
@@ -7,21 +7,21 @@ from pathlib import Path
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
-from seedui.locales.catalogue import Catalogue
-from seedui.ui.render import STATIC, static
+from seedui.locales import Catalogue
+from seedui.ui.render import FOLDER, static
 
 STARTED = "window.seeduiStarted"
 """A promise in the page, kept once the entry module's `start` has run."""
 
-_FOLDER = (STATIC / "answer").resolve()
+_WIDGET = (FOLDER / "widget").resolve()
 _SERVERS_WORDS = ("check.", "format.", "refusal.", "study.", "template.")
 _IMPORT = re.compile(r'^(import\s[^";]*)"(\.[^"]+)"', re.MULTILINE)
 
 
 def module_script(entry: str, words: Catalogue) -> Markup:
     """The text of a script that loads `entry` with all that it imports, and calls its `start`."""
-    loader = static("load-modules.js").replace("export function", "function")
-    sources = htmlsafe_json_dumps(_sources(_FOLDER / entry))
+    loader = static("widget/load-modules.js").replace("export function", "function")
+    sources = htmlsafe_json_dumps(_sources(_WIDGET / entry))
     messages = {key: text for key, text in words.messages.items() if not key.startswith(_SERVERS_WORDS)}
     start = f"(entry) => entry.start({htmlsafe_json_dumps(messages)})"
     return Markup(f"{{\n{loader}\n{STARTED} ??= loadModules({sources}).then({start});\n}}")
@@ -48,4 +48,4 @@ def _sources(entry: Path) -> dict[str, str]:
 
 
 def _name(path: Path) -> str:
-    return path.relative_to(_FOLDER).as_posix()
+    return path.relative_to(_WIDGET).as_posix()

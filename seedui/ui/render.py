@@ -9,9 +9,9 @@ import jinja2
 from markupsafe import Markup, escape
 
 from seedui import wording
-from seedui.locales.catalogue import PLACEHOLDER, Catalogue, catalogue
+from seedui.locales import PLACEHOLDER, Catalogue, catalogue
 
-STATIC = Path(__file__).with_name("static")
+FOLDER = Path(__file__).parent
 
 
 def translator(words: Catalogue) -> Callable[..., Markup]:
@@ -26,7 +26,7 @@ def translator(words: Catalogue) -> Callable[..., Markup]:
 @cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader(FOLDER),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -44,6 +44,7 @@ def render(template: str, /, **values: Any) -> str:
 
 
 def static(*patterns: str) -> str:
-    """The text of the files in `static/` that match, each once, in the patterns' order and then by name."""
-    paths = dict.fromkeys(path for pattern in patterns for path in sorted(STATIC.glob(pattern)))
+    """The text of the files that match, each once, in the patterns' order and then by name."""
+    found = (sorted(FOLDER.glob(pattern), key=lambda path: path.name) for pattern in patterns)
+    paths = dict.fromkeys(path for matches in found for path in matches)
     return "\n".join(path.read_text(encoding="utf-8") for path in paths)

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from seedui.errors import NotAllowed, NotSignedIn
 from seedui.store import Details, Responder, Store, derived_id
 from seedui.store.events import SignOutEvent
-from seedui.study.reveals import Seat
+from seedui.study.people.reveals import Origin
 from seedui.web.seals import Seals
 
 _OWNER_DAYS = 14
@@ -39,8 +39,8 @@ class Viewer:
     """The end of their token. A page knows by it whether what it shows was drawn for its present user."""
 
     @property
-    def seat(self) -> Seat:
-        return Seat(self.browser, self.signed_in)
+    def origin(self) -> Origin:
+        return Origin(self.browser, self.signed_in)
 
 
 def is_loopback(host: str | None) -> bool:

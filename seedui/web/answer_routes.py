@@ -8,15 +8,15 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from seedui.analysis import own_score
-from seedui.analysis.tally import Tally
+from seedui.analysis.baseline import Tally
 from seedui.errors import NotAllowed, NotFound, SeeduiError, StorageError
 from seedui.scoring import is_right, score, scorer_of
 from seedui.store import Change, Ledger, Responder
-from seedui.study import answering, completion, people, reveals
-from seedui.study.prolific.codes import paid_code, return_codes
+from seedui.study.assignment import Queue, Task
+from seedui.study.people import answering, completion, joining, reveals
+from seedui.study.prolific.payments import paid_code, return_codes
 from seedui.study.prolific.sync import note_found
 from seedui.study.study import Study
-from seedui.study.work import Queue, Task
 from seedui.web.access import Access
 from seedui.web.calls import Call
 
@@ -54,7 +54,7 @@ async def welcome(call: Call) -> Reply:
     linked = call.site.cohort_links.cohort(query.get("cohort_link", "")) or ""
 
     def state(change: Change) -> str:
-        cohort = people.invited_cohort(change.ledger, query.get("invite", "")) or linked
+        cohort = joining.invited_cohort(change.ledger, query.get("invite", "")) or linked
         return study.newcomer_state(change.ledger, cohort)
 
     return {
@@ -76,33 +76,33 @@ async def welcome(call: Call) -> Reply:
 
 async def join(call: Call) -> Reply:
     site, viewer = call.site, call.viewer
-    application = await call.body(people.Application)
+    application = await call.body(joining.Application)
     if (study := site.study) and not application.informal:
         person = await _join_study(call, study, application)
     else:
         if study:
             site.require(viewer, Access.OWNER)
         person = await call.commit(
-            lambda change: people.join_informally(change, application, viewer.browser, owner=viewer.owner)
+            lambda change: joining.join_informally(change, application, viewer.browser, owner=viewer.owner)
         )
     if not person:
         return {"token": None, "link": None}
-    await call.commit(lambda change: reveals.hand_over(change, person, viewer.seat), can_wait=True)
+    await call.commit(lambda change: reveals.hand_over(change, person, viewer.origin), can_wait=True)
     token = site.authenticator.token(person)
     return {"token": token, "link": call.link(token)}
 
 
-async def _join_study(call: Call, study: Study, application: people.Application) -> Responder | None:
+async def _join_study(call: Call, study: Study, application: joining.Application) -> Responder | None:
     site = call.site
     linked = site.cohort_links.cohort(application.cohort_link)
     submission = None
     if site.prolific and not application.invite:
-        who = people.prolific_person_id(study.name, application.prolific_pid.strip())
+        who = joining.prolific_person_id(study.name, application.prolific_pid.strip())
         known = await call.commit(lambda change: change.ledger.responders.get(who), can_wait=True)
         submission = await site.prolific.check(application, known)
 
     def enter(change: Change) -> Responder | None:
-        person = people.join_study(change, study, application, call.viewer.browser, linked)
+        person = joining.join_study(change, study, application, call.viewer.browser, linked)
         if person and submission:
             note_found(change, person, submission)
         return person
@@ -116,7 +116,7 @@ async def holder(call: Call) -> Reply:
     def read(change: Change) -> Reply:
         known = change.ledger.responders.get(call.person.responder_id, call.person)
         return {
-            "name": people.shown_name(known, call.words),
+            "name": joining.shown_name(known, call.words),
             "answers": len(change.ledger.answers(known.responder_id)),
         }
 
@@ -125,11 +125,11 @@ async def holder(call: Call) -> Reply:
 
 async def name(call: Call) -> Reply:
     """A new token, since a token holds the name."""
-    given = await call.body(people.Naming)
+    given = await call.body(joining.Naming)
     person = await call.commit(
-        lambda change: people.give_name(change, call.person, given.name, owner=call.viewer.owner)
+        lambda change: joining.give_name(change, call.person, given.name, owner=call.viewer.owner)
     )
-    await call.commit(lambda change: reveals.hand_over(change, person, call.viewer.seat))
+    await call.commit(lambda change: reveals.hand_over(change, person, call.viewer.origin))
     return {"token": call.site.authenticator.token(person)}
 
 
@@ -147,9 +147,9 @@ async def upcoming(call: Call) -> Reply:
     def read(change: Change) -> tuple[Queue, reveals.Looks, Reply]:
         # Outside a study nothing is held for a person, so looking at items stores nobody.
         if work.name:
-            people.admit(change, person)
+            joining.admit(change, person)
         else:
-            people.check_may_work(change.ledger, person)
+            joining.check_may_work(change.ledger, person)
         queue = work.upcoming(change, person, min(int(count), _MOST_ITEMS), subset)
         ended = queue.state == "finished" and not subset
         more = _running_score(call, change.ledger) if work.feedback == "instant" else {}
@@ -161,11 +161,11 @@ async def upcoming(call: Call) -> Reply:
         if work.name and (ended or screened_out or (queue.state == "waiting" and queue.answered)):
             more |= _completion(call, change)
         known = change.ledger.responders.get(person.responder_id, person)
-        looks = reveals.seen(change.ledger, person, call.viewer.seat)
+        looks = reveals.seen(change.ledger, person, call.viewer.origin)
         return (
             queue,
             looks,
-            more | {"name": people.shown_name(known, call.words), "named": bool(people.given_name(known))},
+            more | {"name": joining.shown_name(known, call.words), "named": bool(joining.given_name(known))},
         )
 
     queue, looks, more = await call.commit(read, can_wait=True)
@@ -268,7 +268,7 @@ async def answer(call: Call) -> Reply:
     task, work = site.task(person, given.ticket), site.work_of(person)
 
     def store(change: Change) -> Reply:
-        response = answering.save_answer(change, work, person, call.viewer.seat, task, given)
+        response = answering.save_answer(change, work, person, call.viewer.origin, task, given)
         reply: Reply = {"response_id": response.response_id, "backed_up": site.backed_up(response.seq)}
         if answering.is_second_try(given, response):
             reply["answered_before"] = True
@@ -286,7 +286,7 @@ async def flag(call: Call) -> Reply:
     given = await call.body(answering.Flag)
     item, work = site.task(person, given.ticket).item, site.work_of(person)
     event = await call.as_person(
-        lambda change: answering.save_flag(change, work, person, call.viewer.seat, item, given)
+        lambda change: answering.save_flag(change, work, person, call.viewer.origin, item, given)
     )
     return {"flag_id": event.event_id, "backed_up": site.backed_up(event.seq)}
 
@@ -310,7 +310,7 @@ async def receipts(call: Call) -> Reply:
 
 
 async def withdraw(call: Call) -> Reply:
-    await call.commit(lambda change: people.withdraw(change, call.person))
+    await call.commit(lambda change: joining.withdraw(change, call.person))
     if call.site.backup:
         # Or a wiped disk would bring them back from the backup, after they were told otherwise.
         await asyncio.to_thread(call.site.backup.flush)

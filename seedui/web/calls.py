@@ -10,9 +10,9 @@ from pydantic import BaseModel, ValidationError
 from starlette.requests import Request
 
 from seedui.errors import SeeduiError
-from seedui.locales.catalogue import Catalogue
+from seedui.locales import Catalogue
 from seedui.store import Change, Responder
-from seedui.study import people
+from seedui.study.people import joining
 from seedui.web.access import Viewer
 from seedui.web.site import Site
 
@@ -72,7 +72,7 @@ class Call:
 
     async def as_person(self, work: Callable[[Change], T]) -> T:
         def admitted(change: Change) -> T:
-            people.admit(change, self.person, owner=self.viewer.owner)
+            joining.admit(change, self.person, owner=self.viewer.owner)
             return work(change)
 
         return await self.commit(admitted)

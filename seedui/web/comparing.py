@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from seedui.analysis.answers import Answers
-from seedui.analysis.picks import VOTES, leader
 from seedui.analysis.roster import Roster
-from seedui.analysis.side_by_side import FILTERS, YOU, Column, SideBySide
+from seedui.compare import FILTERS, YOU, Column, SideBySide
+from seedui.compare.picks import VOTES, leader
 from seedui.errors import NotAllowed, TooMany
 from seedui.items import Item
-from seedui.models.endpoints.endpoint import Endpoint
-from seedui.models.runs.ask import PartialReply, stream_answer
-from seedui.models.runs.saving import shown_name
+from seedui.models.ask import PartialReply, stream_answer
+from seedui.models.endpoints import Endpoint
+from seedui.models.outcomes import shown_name
 from seedui.store import Change, Reply, Response
 from seedui.store.events import CallEvent
-from seedui.study.reveals import RevealLevel, revealed
+from seedui.study.people.reveals import RevealLevel, revealed
 from seedui.web.access import Viewer
 from seedui.web.site import Site
 
@@ -101,10 +101,10 @@ def query(site: Site, asked: Mapping[str, Any]) -> tuple[str, str, str]:
     return text, subset if subset in site.dataset.subsets else "", which if which in FILTERS else "all"
 
 
-def sight(site: Site, viewer: Viewer, item: Item, *, key_held: bool) -> RevealLevel:
+def reveal_level(site: Site, viewer: Viewer, item: Item, *, key_held: bool) -> RevealLevel:
     with site.store.read() as ledger:
         answered = item.fingerprint in ledger.answers(_you(viewer))
-        asked = revealed(ledger, viewer.person, viewer.seat, item.fingerprint)
+        asked = revealed(ledger, viewer.person, viewer.origin, item.fingerprint)
     return max(asked, RevealLevel.ANSWERS if key_held else RevealLevel.KEY) if answered else asked
 
 
@@ -113,12 +113,12 @@ def cells(
     viewer: Viewer,
     board: SideBySide,
     item: Item,
-    sight: RevealLevel,
+    level: RevealLevel,
     live: Mapping[str, PartialReply],
 ) -> list[Cell]:
     def cell(column: Column) -> Cell:
         label, partial = column.label, live.get(column.name)
-        if sight is RevealLevel.NOTHING:
+        if level is RevealLevel.NOTHING:
             return Cell(label, "none" if column.name == YOU else "hidden")
         if column.name == VOTES:
             votes = board.votes(item)

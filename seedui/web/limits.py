@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from seedui.errors import TooMany
-from seedui.locales.catalogue import Message
+from seedui.locales import Message
 
 _MOST_CALLERS = 20_000
 
@@ -30,7 +30,7 @@ class Limit:
         self._buckets.pop(caller, None)
 
 
-class Turnstile:
+class RequestPacer:
     """Lets a few requests by on each turn of the event loop, so that others are read in between.
 
     Nothing is held once a request is through, so a slow one delays nobody.

@@ -1,21 +1,81 @@
 """Signing in and out, and the owner's actions and downloads."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
+from typing import Literal
 
 from pydantic import BaseModel
 from starlette.responses import PlainTextResponse, RedirectResponse, Response, StreamingResponse
 
 from seedui.analysis import study_status
-from seedui.analysis.annotator_status import payment_csv
-from seedui.analysis.audit.rulings import corrections, errata_csv
-from seedui.analysis.background import background_csv
+from seedui.analysis.annotator_status import background_csv, payment_csv
+from seedui.analysis.keys import corrections, errata_csv
 from seedui.analysis.log import download_blocks
-from seedui.store import Ledger
+from seedui.errors import NotFound
+from seedui.report import downloads
+from seedui.store import Ledger, edits
+from seedui.study.people import oversight
 from seedui.study.prolific import payments as prolific_payments
+from seedui.study.prolific import submissions
 from seedui.study.study import Study
 from seedui.web.calls import Call
-from seedui.web.owner_actions import OwnerAction, perform, running_study
+from seedui.web.site import Site
+
+_MARKS = {
+    "returned": submissions.RETURNED,
+    "timed_out": submissions.TIMED_OUT,
+    "unmark": submissions.UNCHECKED,
+}
+
+
+class OwnerAction(BaseModel):
+    action: Literal[
+        "open",
+        "paused",
+        "closed",
+        "exclude",
+        "restore",
+        "invite",
+        "revoke",
+        "rename",
+        "remove",
+        "returned",
+        "timed_out",
+        "unmark",
+    ]
+    who: str = ""
+    """A responder's id, an invitation's code, or the cohort to invite into."""
+    text: str = ""
+
+
+def perform(site: Site, asked: OwnerAction) -> None:
+    store = site.store
+    match asked.action:
+        case "open" | "paused" | "closed":
+            oversight.set_state(store, running_study(site), asked.action)
+        case "exclude" | "restore":
+            oversight.set_excluded(store, asked.who, asked.text, excluded=asked.action == "exclude")
+        case "returned" | "timed_out" | "unmark":
+            submissions.mark(store, asked.who, _MARKS[asked.action])
+        case "invite":
+            names = [name for name in asked.text.splitlines() if name.strip()]
+            oversight.invite(store, names, cohort=asked.who)
+        case "revoke":
+            oversight.revoke(store, asked.who)
+        case "rename":
+            edits.rename(store, asked.who, asked.text)
+        case "remove":
+            for each in edits.remove(store, asked.who):
+                site.runs.stop(each.responder_id)
+                site.endpoints.remove(each.responder_id)
+    site.live_report.expire()
+
+
+def running_study(site: Site) -> Study:
+    if not site.study:
+        raise NotFound("No study is running here.")
+    return site.study
 
 
 class SignIn(BaseModel):
@@ -98,3 +158,27 @@ def _prolific_list(call: Call, write: Callable[[Ledger, Study, str], str]) -> Re
         return PlainTextResponse(
             write(ledger, running_study(call.site), call.request.query_params.get("study", ""))
         )
+
+
+def _attachment(name: str, content: bytes) -> Response:
+    # Never as a page, which would run at the app's own address.
+    headers = {"content-disposition": f'attachment; filename="{name}"'}
+    return Response(content, media_type="application/octet-stream", headers=headers)
+
+
+async def _report_file(name: str, call: Call) -> Response:
+    work = partial(downloads.report_file, name)
+    return _attachment(name, await asyncio.to_thread(call.site.live_report.on_snapshot, work))
+
+
+async def _release(call: Call) -> Response:
+    content = await asyncio.to_thread(downloads.release_zip, call.site.store)
+    # After the export, so that one that is refused costs the owner nothing.
+    await asyncio.to_thread(call.site.reveal, call.viewer, None)
+    return _attachment("release.zip", content)
+
+
+HANDLERS: dict[str, Callable[[Call], Awaitable[Response]]] = {
+    **{name: partial(_report_file, name) for name in downloads.FILES},
+    "release.zip": _release,
+}

@@ -9,14 +9,14 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from seedui.errors import SeeduiError, StorageError
-from seedui.locales.catalogue import Catalogue, Message, catalogue
-from seedui.web import answer_routes, gradio_door, owner_routes, report_routes
+from seedui.locales import Catalogue, Message, catalogue
+from seedui.web import answer_routes, gradio_routes, owner_routes
 from seedui.web.access import Access
 from seedui.web.calls import Call
 from seedui.web.katex_route import KATEX, katex_file
-from seedui.web.limits import Limit, Turnstile
+from seedui.web.limits import Limit, RequestPacer
 from seedui.web.site import Site
-from seedui.web.stimuli import IMAGES
+from seedui.web.tickets import IMAGES
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,7 @@ ROUTES = _ANSWERING_ROUTES | {
     ("GET", "/api/v1/prolific/approvals.txt"): Route(Access.OWNER, owner_routes.approvals),
     ("GET", "/api/v1/prolific/bonuses.txt"): Route(Access.OWNER, owner_routes.bonuses),
     ("GET", "/api/v1/background.csv"): Route(Access.OWNER, owner_routes.background),
-    **{
-        ("GET", f"/api/v1/{name}"): Route(Access.OWNER, each) for name, each in report_routes.HANDLERS.items()
-    },
+    **{("GET", f"/api/v1/{name}"): Route(Access.OWNER, each) for name, each in owner_routes.HANDLERS.items()},
 }
 
 
@@ -83,7 +81,7 @@ class Router:
         self._requests = Limit(burst=1000, per_second=300, message=Message("refusal.too_many_requests"))
         self._joins = Limit(burst=1500, per_second=5, message=Message("refusal.too_many_joining"))
         self._sign_ins = Limit(burst=10, per_second=0.2, message="Too many tries. Wait a few seconds.")
-        self._turnstile = Turnstile(per_turn=4)
+        self._pacer = RequestPacer(per_turn=4)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -109,12 +107,12 @@ class Router:
         address = request.client.host if request.client else ""
         route = ROUTES.get(_route_key(request))
         if route and route.can_wait:
-            await self._turnstile.wait()
+            await self._pacer.wait()
         viewer = site.authenticator.viewer(request.headers, address)
         if not route:
             if site.study and path == "/" and "owner" not in request.query_params:
                 return self._study_page(request)
-            return await gradio_door.let_in(self._gradio, self._event_ids, site, request, viewer)
+            return await gradio_routes.let_in(self._gradio, self._event_ids, site, request, viewer)
         site.require(viewer, route.access)
         if route.handle is answer_routes.join:
             self._joins.spend(address)

@@ -6,29 +6,27 @@ import time
 from collections.abc import Coroutine, Iterable
 from dataclasses import dataclass
 
-from seedui.analysis.side_by_side import CompareIndex
+from seedui.analysis.live import LiveFigures
+from seedui.compare import CompareIndex
 from seedui.errors import NotAllowed, NotSignedIn, SeeduiError
 from seedui.items import Item
 from seedui.items.presentation import Presentation
-from seedui.locales.catalogue import Catalogue, Message, catalogue
-from seedui.models.endpoints.live import Endpoints
-from seedui.models.runs.background import Runs
-from seedui.report.live import LiveReport
+from seedui.locales import Catalogue, Message, catalogue
+from seedui.models.configured import Endpoints
+from seedui.models.runs import Runs
+from seedui.review.reranking import Reranker
 from seedui.store import Responder, Store, new_id
 from seedui.store.backup import Backup
 from seedui.store.database import is_sqlite
-from seedui.study import people, reveals
-from seedui.study.informal import Informal
+from seedui.study.assignment import Informal, Task, Work
+from seedui.study.people import joining, reveals
 from seedui.study.prolific.client import Account
-from seedui.study.prolific.watcher import ProlificWatcher
+from seedui.study.prolific.sync import ProlificWatcher
 from seedui.study.settings import Feedback
 from seedui.study.study import Study
-from seedui.study.work import Task, Work
 from seedui.web.access import Access, Authenticator, Viewer
-from seedui.web.cohort_links import CohortLinks
-from seedui.web.reranking import Reranker
 from seedui.web.seals import Seals
-from seedui.web.stimuli import Stimuli
+from seedui.web.tickets import CohortLinks, Stimuli
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +68,7 @@ class Site:
         self.informal = Informal(store.dataset, options.feedback)
         self.runs = Runs(store)
         self.compare_index = CompareIndex(store)
-        self.live_report = LiveReport(store)
+        self.live_report = LiveFigures(store)
         self.reranker = study and Reranker(store, study.follow_up, self.live_report)
         self.on_prolific = bool(study and study.settings.access == "prolific")
         self.prolific = (
@@ -105,7 +103,7 @@ class Site:
             return viewer.owner
         if self.informal.feedback == "end" and viewer.person:
             with self.store.read() as ledger:
-                people.check_may_work(ledger, viewer.person)
+                joining.check_may_work(ledger, viewer.person)
                 answers = ledger.answers(viewer.person.responder_id)
                 return all(item.fingerprint in answers for item in self.dataset)
         return self.informal.feedback == "instant"
@@ -114,12 +112,12 @@ class Site:
         self,
         viewer: Viewer,
         items: Iterable[Item] | None,
-        sight: reveals.RevealLevel = reveals.RevealLevel.KEY,
+        level: reveals.RevealLevel = reveals.RevealLevel.KEY,
     ) -> None:
         """Record, before it is shown, that the viewer sees these items' keys or answers. None means all."""
         fingerprints = [reveals.EVERY_ITEM] if items is None else [item.fingerprint for item in items]
         with self.store.write() as change:
-            reveals.reveal(change, viewer.person, viewer.seat, fingerprints, sight)
+            reveals.reveal(change, viewer.person, viewer.origin, fingerprints, level)
 
     def in_background(self, work: Coroutine) -> asyncio.Task:
         """A task that goes on when its caller is cancelled. The event loop alone would not keep it alive."""

@@ -3,8 +3,8 @@ import io
 from dataclasses import replace
 
 from seedui.analysis.answers import Answers, Category
-from seedui.analysis.picks import count_votes
 from seedui.analysis.summary import headline, summarise
+from seedui.compare.picks import count_votes
 from seedui.store import Store
 from tests.report.studies import STUDY, answer, begin, exclude
 from tests.support import download_csv, make_dataset

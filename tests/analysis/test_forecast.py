@@ -5,10 +5,10 @@ from scripts.simulations.real_people import RealAnswers, deal
 from seedui import load_items
 from seedui.analysis.answers import Answers
 from seedui.analysis.forecast import forecast
-from seedui.report.content.glance import precision_sentence
+from seedui.report.study_page import precision_sentence
 from seedui.store import Store
-from seedui.study.designs import Goal
-from seedui.study.planner import plan_study
+from seedui.study.planning import plan_study
+from seedui.study.planning.designs import Goal
 from seedui.study.settings import parse_study
 from seedui.study.start import start_study
 from tests.support import add_answers, make_dataset, outside_data

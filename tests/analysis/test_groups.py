@@ -3,10 +3,10 @@ import json
 import pytest
 
 from seedui.analysis.answers import Answers, Category
-from seedui.analysis.audit.ranking import audit
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
 from seedui.report.formats import Format, render
+from seedui.review.doubt import audit
 from seedui.store import Store
 from seedui.store.events import BackgroundEvent, FlagEvent
 from tests.report.studies import STUDY, answer, begin, exclude

@@ -3,7 +3,7 @@ import pytest
 from seedui import scoring
 from seedui.analysis import own_score
 from seedui.analysis.answers import Answers
-from seedui.analysis.harness_scores import model_scores
+from seedui.analysis.model_scores import model_scores
 from seedui.analysis.summary import summarise
 from seedui.store import Responder, Response, Store
 from tests.support import dataset_of, make_dataset, typed_item

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from statsmodels.stats.multitest import multipletests
 
-from seedui.analysis.audit.rulings import draw_sample, rule
+from seedui.analysis.keys import draw_sample, rule
 from seedui.analysis.summary import headline, summarise
 from seedui.errors import SeeduiError
 from seedui.stats import baseline_interval, paired_gap

@@ -5,17 +5,17 @@ import json
 import pytest
 
 from seedui.analysis.own_score import tallies
-from seedui.analysis.picks import VOTES
-from seedui.analysis.side_by_side import Column, CompareIndex, SideBySide
 from seedui.analysis.summary import summarise
+from seedui.compare import Column, CompareIndex, SideBySide
+from seedui.compare.picks import VOTES
 from seedui.errors import SeeduiError
-from seedui.importers import import_results
 from seedui.report.formats import render
-from seedui.report.release.writer import export
+from seedui.report.release import export
+from seedui.results import import_results
 from seedui.stats import baseline_interval
 from seedui.stats.agreement import krippendorff_alpha
 from seedui.store import Response, Store
-from seedui.study.quality import NOTABLE, conduct
+from seedui.study.people.quality import NOTABLE, conduct
 from tests.support import add_answers, dataset_of, make_dataset, typed_item
 
 MIXED = dataset_of(

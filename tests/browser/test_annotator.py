@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from seedui import load_items
 from seedui.store import Store
 from seedui.store.events import FlagEvent
-from seedui.study import oversight
+from seedui.study.people import oversight
 from seedui.study.start import stored_study
 from tests.browser.acts import all_saved, answer, scrolls_sideways
 from tests.durability.apps import Forked

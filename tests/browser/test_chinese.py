@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from seedui.items.saving import item_files, write_zip
-from seedui.locales.catalogue import catalogue
+from seedui.locales import catalogue
 from seedui.study.template import study_template
 from tests.durability.apps import Forked
 from tests.mixed_items import MIXED

@@ -4,8 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from seedui.importers import import_results
 from seedui.items import open_dataset
+from seedui.results import import_results
 from seedui.store import Store
 from tests.support import png
 

@@ -3,9 +3,9 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from seedui.analysis.audit.rulings import rule
+from seedui.analysis.keys import rule
+from seedui.cli.flags import Location
 from seedui.cli.main import build
-from seedui.cli.shared import Location
 from seedui.errors import SeeduiError
 from tests.support import add_answers, outside_data
 

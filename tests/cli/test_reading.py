@@ -6,9 +6,9 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
+from seedui.cli.flags import Location
 from seedui.cli.main import build
-from seedui.cli.shared import Location
-from seedui.cli.space.private import dataset_files
+from seedui.deploy.contents import dataset_files
 from seedui.errors import SeeduiError
 from seedui.items import load_items
 from tests.items.benchmarks import file_of

@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 from seedui.analysis.answers import Answers
-from seedui.analysis.variant_runs import VariantRuns
+from seedui.analysis.model_checks import VariantRuns
 from seedui.errors import SeeduiError
-from seedui.importers import import_results
 from seedui.items import open_dataset
-from seedui.items.readers.tables import read_table
+from seedui.items.readers import read_table
+from seedui.results import import_results
 from seedui.store import Store
 from tests.importers.runs import review, stored, vlmevalkit_row, write_csv, write_lines, write_xlsx
 from tests.support import Swatch, dataset_of, make_dataset, outside_data, typed_item

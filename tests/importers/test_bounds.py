@@ -11,7 +11,7 @@ from seedui.analysis.summary import summarise
 from seedui.cli.copy import copy_record
 from seedui.cli.report import render
 from seedui.errors import SeeduiError
-from seedui.importers import import_results
+from seedui.results import import_results
 from seedui.store import Store, tables
 from tests.server import Person
 

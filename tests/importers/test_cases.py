@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 import pytest
 
 from seedui.errors import SeeduiError
-from seedui.importers import import_results
 from seedui.items import open_dataset
+from seedui.results import import_results
 from seedui.store import Store
 from tests.importers.runs import (
     evalscope_run,

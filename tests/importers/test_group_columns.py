@@ -1,7 +1,7 @@
 import pytest
 
 from seedui.analysis.summary import summarise
-from seedui.importers.importing import import_results
+from seedui.results import import_results
 
 
 @pytest.fixture

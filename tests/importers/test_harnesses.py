@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from seedui.analysis.tally import Tally
+from seedui.analysis.baseline import Tally
 from seedui.errors import SeeduiError
-from seedui.importers import import_results
+from seedui.results import import_results
 from seedui.store import Store, edits
 from tests.importers.runs import (
     evalscope_run,

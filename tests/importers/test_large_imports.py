@@ -7,8 +7,9 @@ from sqlalchemy import event, func, select
 
 from seedui.analysis.log import download_blocks
 from seedui.errors import SeeduiError, StorageError
-from seedui.importers import import_results, log_rows
-from seedui.report.release.writer import export
+from seedui.importers import table
+from seedui.report.release import export
+from seedui.results import import_results
 from seedui.store import Store, change, csv_log, tables
 from seedui.store import store as store_module
 from tests.importers.runs import write_csv
@@ -20,7 +21,7 @@ MODELS, ITEMS = 25, 12
 @pytest.fixture(autouse=True)
 def small_pages(monkeypatch):
     monkeypatch.setattr(change, "_MOST_WAITING", 5)
-    monkeypatch.setattr(log_rows, "_PAGE", 5)
+    monkeypatch.setattr(table, "_PAGE", 5)
     monkeypatch.setattr(csv_log, "_BLOCK_ROWS", 5)
     monkeypatch.setattr(store_module, "_PAGE", 5)
 

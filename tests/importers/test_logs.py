@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
-from seedui.importers import import_results
-from seedui.importers.cells import as_number
-from seedui.report.release.writer import export
+from seedui.importers.table.cells import as_number
+from seedui.report.release import export
+from seedui.results import import_results
 from seedui.store import Details, Reply, Responder, Response, Store, csv_log, derived_id, response_id
 from seedui.store.events import ExclusionEvent
 from tests.importers.runs import stored, write_csv, write_xlsx

@@ -3,7 +3,7 @@ import pytest
 from seedui.analysis import study_status
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
-from seedui.importers import import_results
+from seedui.results import import_results
 from seedui.store import Store
 from seedui.study.start import stored_study
 from tests.report.studies import START, STUDY, answer, begin

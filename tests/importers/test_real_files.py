@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from seedui.analysis.tally import Tally
+from seedui.analysis.baseline import Tally
 from seedui.errors import SeeduiError
-from seedui.importers import import_results
 from seedui.items import Credit, Dataset, Item, open_dataset
-from seedui.items.readers.tables import read_table
+from seedui.items.readers import read_table
+from seedui.results import import_results
 from seedui.store import Store
 from tests.importers.runs import stored
 from tests.support import Swatch, outside_data

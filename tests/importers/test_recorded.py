@@ -1,8 +1,8 @@
 import subprocess
 import sys
 
-from seedui.importers import add_recorded_replies
 from seedui.items import open_dataset, sample_folder
+from seedui.results import add_recorded_replies
 from seedui.scoring.replies.choice import extract_choice
 from seedui.store import Store
 from tests.support import ROOT

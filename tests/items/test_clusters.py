@@ -1,4 +1,4 @@
-from seedui.items.clusters import cluster_numbers
+from seedui.items.item import cluster_numbers
 
 
 def test_items_that_share_any_image_are_one_cluster():

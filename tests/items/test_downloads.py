@@ -11,7 +11,7 @@ from seedui.items import load_items, open_dataset
 from seedui.items.layouts import seed_bench
 from seedui.items.sources import cache, download, network
 from seedui.items.sources.download import DownloadPolicy
-from seedui.store.backup.items import ItemsBackup
+from seedui.store.backup import ItemsBackup
 from tests.durability.apps import Forked
 from tests.items import forms
 from tests.items.hubs import Hubs

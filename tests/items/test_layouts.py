@@ -8,7 +8,7 @@ from seedui.items import ReadOptions, load_items
 from seedui.items.item import TYPED_SCORERS
 from seedui.items.layouts.known import LAYOUTS as KNOWN
 from seedui.items.saving import item_files, write_zip
-from seedui.items.sources.opening import read_source
+from seedui.items.sources import read_source
 from seedui.scoring import SCORERS, score
 from tests.items.benchmarks import LAYOUTS, file_of
 from tests.items.forms import delimited, save

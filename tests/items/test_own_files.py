@@ -7,7 +7,7 @@ import pytest
 from seedui.errors import SeeduiError
 from seedui.items import load_items
 from seedui.items.layouts.spelled_out import Lifted, lift
-from seedui.items.shuffling import movable_runs
+from seedui.items.presentation import movable_runs
 from tests.items.forms import delimited, save
 from tests.support import png
 

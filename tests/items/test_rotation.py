@@ -1,7 +1,7 @@
 import pytest
 
 from seedui.items import Item
-from seedui.items.rotation import rotations
+from seedui.items.presentation import rotations
 from tests.support import Swatch, typed_item
 
 

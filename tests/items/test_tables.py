@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from seedui.errors import SeeduiError
 from seedui.items import load_items
-from seedui.items.readers.tables import WrongColumns, read_table
+from seedui.items.readers import WrongColumns, read_table
 from tests.items import forms
 from tests.items.forms import ROWS, delimited, save, workbook
 

@@ -1,7 +1,7 @@
 import pytest
 
 from seedui.errors import SeeduiError
-from seedui.models.endpoints.models_file import read_models_file
+from seedui.models.configured import read_models_file
 from seedui.study.settings import parse_study, read_study
 
 

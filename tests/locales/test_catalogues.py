@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from seedui.locales.catalogue import PLACEHOLDER, Message, built_in_languages, catalogue
+from seedui.locales import PLACEHOLDER, Message, built_in_languages, catalogue
 from seedui.study.language import fault_in
 from tests.support import ROOT
 

@@ -4,10 +4,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from seedui.models.calls.retry import Pace
-from seedui.models.endpoints.endpoint import Endpoint
-from seedui.models.endpoints.providers import PROVIDERS
-from seedui.models.runs.batch import Run
+from seedui.models.endpoints import PROVIDERS, Endpoint
+from seedui.models.retry import Pace
+from seedui.models.runs import Run
 from tests.model_server import ModelServer
 
 

@@ -5,13 +5,13 @@ import threading
 
 import pytest
 
-from seedui.analysis.harness_scores import model_scores
+from seedui.analysis.model_scores import model_scores
 from seedui.errors import SeeduiError
-from seedui.models.calls.retry import Pace
-from seedui.models.endpoints.endpoint import Endpoint
-from seedui.models.runs.ask import stream_answer, try_endpoint
-from seedui.models.runs.background import Runs
-from seedui.models.runs.selection import Selection
+from seedui.models.ask import stream_answer, try_endpoint
+from seedui.models.endpoints import Endpoint
+from seedui.models.retry import Pace
+from seedui.models.run_plan import Selection
+from seedui.models.runs import Runs
 from tests.model_server import Raw, Say, error
 from tests.support import add_answers, eventually
 
@@ -29,7 +29,7 @@ def ask(store, server):
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr("seedui.models.runs.ask._WATCHED", Pace(first_wait=0.001, patience=10))
+    monkeypatch.setattr("seedui.models.ask._WATCHED", Pace(first_wait=0.001, patience=10))
 
 
 def test_the_reply_grows_and_ends_with_the_stored_response(store, serve):

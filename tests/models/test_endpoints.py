@@ -6,10 +6,9 @@ import pytest
 
 from seedui.errors import SeeduiError
 from seedui.items import Item, Picture
-from seedui.models.calls import request
-from seedui.models.endpoints.endpoint import Endpoint, Settings
-from seedui.models.endpoints.live import Endpoints
-from seedui.models.endpoints.providers import key_from_environment
+from seedui.models import request
+from seedui.models.configured import Endpoints
+from seedui.models.endpoints import Endpoint, Settings, key_from_environment
 from seedui.models.prompts import prompt_text, read_prompt
 from tests.model_server import Raw, error
 from tests.support import Swatch, add_answers, outside_data, read_log

@@ -86,7 +86,7 @@ def test_an_interrupted_run_resumes_with_only_what_is_missing(serve, tmp_path, n
 
 
 def test_importing_the_package_leaves_openai_unloaded():
-    code = "import sys, seedui.models.runs.ask, seedui.cli.evaluate; sys.exit('openai' in sys.modules)"
+    code = "import sys, seedui.models.ask, seedui.cli.evaluate; sys.exit('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], env=clean_environment()).returncode == 0
 
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 import pytest
 
 from seedui.errors import SeeduiError, StorageError
-from seedui.models.calls.retry import Pace
-from seedui.models.endpoints.endpoint import Endpoint, Settings
-from seedui.models.runs.batch import Run
+from seedui.models.endpoints import Endpoint, Settings
+from seedui.models.retry import Pace
+from seedui.models.runs import Run
 from seedui.store import Store
 from seedui.store.events import AdjustmentEvent
 from tests.model_server import HANG_UP, Raw, Say, error

@@ -5,11 +5,11 @@ import time
 
 import pytest
 
-from seedui.analysis.harness_scores import model_scores
-from seedui.models.endpoints.endpoint import Endpoint
-from seedui.models.runs.ask import stream_answer, try_endpoint
-from seedui.models.runs.background import Runs
-from seedui.models.runs.selection import Selection
+from seedui.analysis.model_scores import model_scores
+from seedui.models.ask import stream_answer, try_endpoint
+from seedui.models.endpoints import Endpoint
+from seedui.models.run_plan import Selection
+from seedui.models.runs import Runs
 from tests import providers
 from tests.model_server import Raw, Say, error
 from tests.support import eventually, read_log
@@ -145,7 +145,7 @@ def test_someone_watching_is_not_kept_through_a_long_wait(store, serve):
 
 
 def test_a_test_that_hangs_gives_up_long_before_a_run_would(store, serve, monkeypatch):
-    monkeypatch.setattr("seedui.models.runs.ask.TEST_SECONDS", 0.2)
+    monkeypatch.setattr("seedui.models.ask.TEST_SECONDS", 0.2)
     assert "no reply in the 0.2 s that a test waits" in try_once(store, serve(Say("A", delay=20)))[1].error
 
 

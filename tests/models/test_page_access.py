@@ -1,7 +1,7 @@
 import gradio as gr
 
-from seedui.models.endpoints.endpoint import Endpoint
-from seedui.models.endpoints.live import Endpoints
+from seedui.models.configured import Endpoints
+from seedui.models.endpoints import Endpoint
 from seedui.ui import models
 from seedui.ui.events import Page, html_block
 from seedui.web.access import Access

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from seedui.models.calls.completion import Completion
-from seedui.models.calls.request import message
-from seedui.models.endpoints.endpoint import Endpoint, Settings
+from seedui.models.completion import Completion
+from seedui.models.endpoints import Endpoint, Settings
+from seedui.models.outcomes import outcome
 from seedui.models.prompts import PROMPTS, prompt_text
-from seedui.models.runs.plan import PlannedCall
-from seedui.models.runs.saving import outcome
+from seedui.models.request import message
+from seedui.models.run_plan import PlannedCall
 from seedui.scoring import scorer_of
 from tests.support import Swatch, make_dataset, png, typed_item
 

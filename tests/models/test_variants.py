@@ -3,22 +3,22 @@ import re
 
 import pytest
 
-from seedui.analysis.audit.ranking import audit
+from seedui.analysis.live import Figures
 from seedui.analysis.own_score import against_models
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
-from seedui.importers.importing import import_results
 from seedui.items import Item
-from seedui.models.calls.retry import Pace
-from seedui.models.endpoints.endpoint import Endpoint, Settings
-from seedui.models.runs.batch import Run
-from seedui.models.runs.plan import RunPlan
-from seedui.report.content.methods import still_to_supply
-from seedui.report.content.model_runs import position_bias
-from seedui.report.content.sections import document
-from seedui.report.live import ReportVersion
-from seedui.report.release.writer import export
+from seedui.models.endpoints import Endpoint, Settings
+from seedui.models.retry import Pace
+from seedui.models.run_plan import RunPlan
+from seedui.models.runs import Run
+from seedui.report.release import export
 from seedui.report.results_page import ResultsViewer, details
+from seedui.report.sections import document
+from seedui.report.sections.methods import still_to_supply
+from seedui.report.sections.models import position_bias
+from seedui.results import import_results
+from seedui.review.doubt import audit
 from seedui.store import Store
 from seedui.store.events import RemovalEvent, RenameEvent
 from tests.model_server import Say, error
@@ -242,5 +242,5 @@ def test_the_report_names_a_lean_and_asks_only_for_the_facts_that_it_lacks(tmp_p
 def test_results_shows_no_shares_that_could_give_a_key_away(tmp_path, picks, owner, is_shown):
     with Store(tmp_path, make_dataset(20)) as store:
         add_answers(store, "m", {f"q{n}": "A" for n in range(picks)}, "model")
-        sections = details(ReportVersion(store.snapshot()), ResultsViewer(owner, None, ()))
+        sections = details(Figures(store.snapshot()), ResultsViewer(owner, None, ()))
     assert ("Position bias" in {section.title for section in sections}) == is_shown

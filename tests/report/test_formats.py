@@ -7,14 +7,14 @@ from markdown_it import MarkdownIt
 from markupsafe import escape
 
 from seedui import wording
-from seedui.analysis.audit.rulings import rule
+from seedui.analysis.keys import rule
+from seedui.analysis.live import Figures
 from seedui.analysis.summary import summarise
 from seedui.cli.main import build
 from seedui.items import open_dataset
 from seedui.report import results_page
-from seedui.report.content.document import Table
+from seedui.report.document import Table
 from seedui.report.formats import Format, html, render
-from seedui.report.live import ReportVersion
 from seedui.store import Store
 from tests.report.studies import MODELS, PEOPLE, answer, exclude, whole_study
 from tests.support import make_dataset, run_seedui
@@ -23,10 +23,10 @@ OWNER = results_page.ResultsViewer(owner=True, person=None, answered=())
 
 
 def page(snapshot, viewer=OWNER, column="subtype"):
-    edition = ReportVersion(snapshot)
-    sections = [*results_page.overview(edition, viewer), *results_page.details(edition, viewer)]
+    figures = Figures(snapshot)
+    sections = [*results_page.overview(figures, viewer), *results_page.details(figures, viewer)]
     drawn = (each.title + html.fragment(each.blocks, repr) for each in sections if each.blocks)
-    return "".join(drawn) + html.fragment(results_page.breakdown(edition, viewer, column, ""), repr)
+    return "".join(drawn) + html.fragment(results_page.breakdown(figures, viewer, column, ""), repr)
 
 
 def everything(store):
@@ -156,7 +156,7 @@ def test_a_visitor_sees_their_own_row_and_no_other_name(study):
 def test_the_latest_responses_hide_what_the_viewer_has_not_answered(store):
     answer(store, "bob", ["q0", "q1"])
     viewer = results_page.ResultsViewer(owner=False, person=None, answered={store.dataset[0].fingerprint})
-    (table,) = results_page.details(ReportVersion(store.snapshot()), viewer)[-1].blocks
+    (table,) = results_page.details(Figures(store.snapshot()), viewer)[-1].blocks
     assert isinstance(table, Table)
     assert [row.cells[:5] for row in table.rows] == [
         ["Someone", "q1", "hidden", "hidden", "hidden"],
@@ -192,7 +192,7 @@ def test_a_fallback_to_the_sample_is_announced_in_the_report_and_as_a_warning(tm
         return replace(make_dataset(), fallback_reason="no network")
 
     warnings = []
-    monkeypatch.setattr("seedui.cli.shared.open_dataset", stand_in)
+    monkeypatch.setattr("seedui.cli.flags.open_dataset", stand_in)
     monkeypatch.setattr("seedui.cli.report.log.warning", warnings.append)
     build("report")(["report", "--state", str(tmp_path)], standalone_mode=False)
     assert "These results are for the bundled sample" in capsys.readouterr().out

@@ -4,14 +4,14 @@ from dataclasses import replace
 import pytest
 
 from seedui.analysis import study_status
+from seedui.analysis.live import Figures
 from seedui.analysis.summary import summarise
-from seedui.importers.importing import import_results
-from seedui.report import results_page
-from seedui.report.content import methods, sections
-from seedui.report.content.document import Table, Text
+from seedui.report import results_page, sections
+from seedui.report.document import Table, Text
 from seedui.report.formats import Format, render
-from seedui.report.live import ReportVersion
-from seedui.report.release.writer import export
+from seedui.report.release import export
+from seedui.report.sections import methods
+from seedui.results import import_results
 from seedui.store import Store
 from seedui.study.start import stored_study
 from tests.report.grouped import grouped_study
@@ -100,9 +100,9 @@ def test_the_flag_and_its_evidence_are_for_the_owner(study):
     (copier,) = (each for each in people if any("model help" in note for note in each.notes))
     assert (copier.name, copier.excluded) == ("usual crowd 0", None)
     assert copier.notes[1] == "the page saw: copied the question (3 answers)"
-    edition, owner = ReportVersion(study.snapshot()), results_page.ResultsViewer(True, None, ())
+    figures, owner = Figures(study.snapshot()), results_page.ResultsViewer(True, None, ())
     for viewer in (owner, replace(owner, owner=False)):
-        titles = [section.title for section in results_page.overview(edition, viewer)]
+        titles = [section.title for section in results_page.overview(figures, viewer)]
         assert ("Model help" in titles) is viewer.owner
 
 

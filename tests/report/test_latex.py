@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from seedui.analysis.summary import summarise
-from seedui.report.content.sections import document
 from seedui.report.formats import Format, render, render_main_table
 from seedui.report.formats.figures import write_figures
+from seedui.report.sections import document
 from seedui.store import Store
 from tests.report.grouped import grouped_study
 from tests.report.studies import MODELS, answer, whole_study

@@ -10,11 +10,11 @@ import pytest
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
 from seedui.items import Credit, open_dataset
-from seedui.report.content.document import Table
-from seedui.report.content.findings import findings
-from seedui.report.content.main_table import main_table
-from seedui.report.content.sections import document
+from seedui.report.document import Table
 from seedui.report.formats import Format, render, render_main_table
+from seedui.report.sections import document
+from seedui.report.sections.findings import findings
+from seedui.report.sections.main_table import main_table
 from seedui.store import Store
 from tests.report.grouped import grouped_study
 from tests.report.studies import answer

@@ -1,10 +1,10 @@
 import pytest
 
 from seedui.analysis.summary import summarise
-from seedui.importers import import_results
 from seedui.models.prompts import PROMPTS
-from seedui.report.content import methods
 from seedui.report.formats import Format, render
+from seedui.report.sections import methods
+from seedui.results import import_results
 from tests.report.studies import START, STUDY, answer, begin
 
 

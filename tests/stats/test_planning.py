@@ -5,7 +5,7 @@ import pytest
 
 from scripts.simulations import intervals as simulation
 from seedui.stats import planning
-from seedui.study.designs import Goal
+from seedui.study.planning.designs import Goal
 
 
 def test_assumed_spread_matches_a_large_simulated_pilot():

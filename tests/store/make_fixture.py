@@ -8,11 +8,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from seedui.analysis.audit.rulings import rule
-from seedui.cli.shared import Location
+from seedui.analysis.keys import rule
+from seedui.cli.flags import Location
 from seedui.store import Details, Reply, Responder, Response, response_id, tables
 from seedui.store.backup import Backup
-from seedui.study import oversight
+from seedui.study.people import oversight
 from tests.server import Person
 from tests.site import opened_site, right_letter
 from tests.support import ROOT

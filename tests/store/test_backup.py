@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from seedui.cli import copy
 from seedui.errors import SeeduiError, StorageError
 from seedui.store import Lease, Store, tables
-from seedui.store.backup import Backup, default_backup, mounts, storage
-from seedui.store.backup import backup as backup_module
+from seedui.store import backup as backup_module
+from seedui.store.backup import Backup, storage
+from seedui.store.backup.storage import default_backup
 from seedui.store.events import FlagEvent
 from tests.store.rows import all_rows
 from tests.support import add_answers, eventually, make_dataset
@@ -354,11 +355,11 @@ def test_only_a_writable_mount_on_a_space_is_used_unasked(tmp_path, monkeypatch)
         "overlay / overlay rw 0 0\nhf-mount /dataset fuse ro,nosuid 0 0\n"
         "hf-mount /a\\040bucket fuse rw 0 0\n127.0.0.1:/ /data nfs rw,relatime 0 0\n"
     )
-    monkeypatch.setattr(mounts.mounted_buckets, "__defaults__", (table,))
+    monkeypatch.setattr(storage.mounted_buckets, "__defaults__", (table,))
     monkeypatch.delenv("SPACE_ID", raising=False)
     assert default_backup() is None
     monkeypatch.setenv("SPACE_ID", "lab/study")
-    assert mounts.mounted_buckets() == [Path("/data"), Path("/a bucket")]
+    assert storage.mounted_buckets() == [Path("/data"), Path("/a bucket")]
     assert default_backup() == "/data/seedui-backup"
     table.write_text("overlay / overlay rw 0 0\ntmpfs /data tmpfs rw 0 0\n")
     assert default_backup() is None

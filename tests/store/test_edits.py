@@ -2,9 +2,8 @@ import pytest
 
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
-from seedui.importers import import_results
-from seedui.importers.sample_replies import add_recorded_replies
 from seedui.items import open_dataset
+from seedui.results import add_recorded_replies, import_results
 from seedui.store import Store, edits
 from seedui.store.backup import Backup
 from tests.model_server import ModelServer, Say

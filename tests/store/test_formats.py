@@ -6,8 +6,8 @@ import shutil
 import pytest
 import tomlkit
 
-from seedui.analysis.audit.rulings import corrections
-from seedui.cli.shared import Location
+from seedui.analysis.keys import corrections
+from seedui.cli.flags import Location
 from seedui.items import open_dataset
 from seedui.store import Store, csv_log
 from seedui.store.backup import Backup

@@ -8,7 +8,7 @@ import pytest
 from scripts.simulate_annotators import Crowd, simulate
 from seedui.analysis import study_status
 from seedui.store import Lease
-from seedui.study import oversight
+from seedui.study.people import oversight
 from tests.durability.apps import Forked
 from tests.server import Person
 from tests.site import item_of, right_letter

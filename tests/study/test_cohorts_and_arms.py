@@ -17,8 +17,8 @@ from seedui.errors import SeeduiError
 from seedui.store import Store, edits
 from seedui.store.backup import Backup
 from seedui.store.events import StudyEvent
-from seedui.study import oversight
-from seedui.study.sampling import draw_sample
+from seedui.study.assignment.sampling import draw_sample
+from seedui.study.people import oversight
 from tests.server import Person
 from tests.site import item_of, opened_site, right_letter
 from tests.support import add_answers, make_dataset, run_seedui

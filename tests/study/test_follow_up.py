@@ -6,12 +6,11 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 
 from scripts.simulations import follow_up as simulation
-from seedui.analysis import study_status
-from seedui.analysis.audit import rulings
-from seedui.analysis.audit.ranking import audit
+from seedui.analysis import keys, study_status
 from seedui.analysis.summary import summarise
-from seedui.study import oversight
-from seedui.web import reranking
+from seedui.review import reranking
+from seedui.review.doubt import audit
+from seedui.study.people import oversight
 from tests.server import Person
 from tests.site import item_of, opened_site, right_letter
 from tests.support import eventually, make_dataset
@@ -152,7 +151,7 @@ def test_answers_are_stored_while_items_are_ranked(open_site, monkeypatch):
 def test_key_that_is_ruled_on_comes_last(open_site):
     client = open_site(study=study_file(), dataset=DATASET)
     fill(client)
-    rulings.rule(client.site.store, DATASET.by_id["q7"], "D", author="", reason="")
+    keys.rule(client.site.store, DATASET.by_id["q7"], "D", author="", reason="")
     assert set(ids(Person(client).next(12))) & set(SPLIT) == {"q20", "q33"}
 
 

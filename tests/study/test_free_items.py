@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from seedui.study.free_items import FreeItems
+from seedui.study.assignment.pool import FreeItems
 
 
 def filed(images):

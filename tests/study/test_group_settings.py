@@ -5,7 +5,7 @@ import re
 import pytest
 
 from seedui.errors import SeeduiError
-from seedui.locales.catalogue import catalogue
+from seedui.locales import catalogue
 from seedui.study.settings import parse_study, spoiling_changes
 from seedui.study.template import study_template
 

@@ -1,10 +1,10 @@
 import csv
 import io
 
-from seedui.importers import import_results
 from seedui.items import open_dataset
+from seedui.results import import_results
 from seedui.store.events import BackgroundEvent
-from seedui.study import oversight
+from seedui.study.people import oversight
 from tests.server import Person
 from tests.site import opened_site
 from tests.support import run_seedui

@@ -4,12 +4,12 @@ from contextlib import closing
 import pytest
 
 from seedui import load_items
-from seedui.cli.space.plan import DeployPlan
+from seedui.deploy.contents import DeployPlan
 from seedui.errors import SeeduiError
-from seedui.locales.catalogue import built_in_languages, catalogue
+from seedui.locales import built_in_languages, catalogue
 from seedui.store import Store
 from seedui.store.backup import Backup
-from seedui.study.checks import check_items
+from seedui.study.assignment.sampling import check_items
 from seedui.study.language import catalogue_of
 from seedui.study.settings import parse_study, read_study
 from seedui.study.start import start_study, stored_study

@@ -9,7 +9,7 @@ from seedui.analysis.annotator_status import payment_csv
 from seedui.errors import SeeduiError
 from seedui.store import Store
 from seedui.store.backup import Backup
-from seedui.study import oversight
+from seedui.study.people import oversight
 from seedui.study.start import stored_study
 from tests.report.studies import answer, begin
 from tests.server import Person

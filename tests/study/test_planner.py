@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from seedui.errors import SeeduiError
 from seedui.stats import planning
 from seedui.store import Response
-from seedui.study.designs import BENCHMARK, Goal, search
-from seedui.study.planner import plan_study
+from seedui.study.planning import plan_study
+from seedui.study.planning.designs import BENCHMARK, Goal, search
 from seedui.study.settings import parse_study
 from tests.support import make_dataset
 

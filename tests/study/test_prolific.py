@@ -9,11 +9,11 @@ from seedui.analysis.summary import summarise
 from seedui.cli.main import build
 from seedui.errors import SeeduiError
 from seedui.items import open_dataset
-from seedui.report.content import methods
-from seedui.report.release.writer import export
+from seedui.report.release import export
+from seedui.report.sections import methods
 from seedui.store.events import ExclusionEvent
-from seedui.study import oversight
-from seedui.study.prolific import watcher
+from seedui.study.people import oversight
+from seedui.study.prolific import sync
 from seedui.study.prolific.client import Account, ProlificClient, ProlificError
 from seedui.study.prolific.draft import draft
 from seedui.study.settings import parse_study
@@ -118,8 +118,8 @@ def recruit(open_site, prolific):
 def test_a_whole_study_with_returns_and_time_outs_fills_and_pays_everyone(
     recruit, prolific, database_url, monkeypatch
 ):
-    assert watcher.SYNC_SECONDS <= 30
-    monkeypatch.setattr(watcher, "SYNC_SECONDS", 0.1)
+    assert sync.SYNC_SECONDS <= 30
+    monkeypatch.setattr(sync, "SYNC_SECONDS", 0.1)
     run = recruit(PLAIN + PAY + SCREENED, database_url=database_url)
     run.site.prolific.start()
     fit = {"background": {"Can you see colours?": "Yes"}}
@@ -272,7 +272,7 @@ def test_while_prolific_is_down_people_are_let_in_and_checked_later(recruit, pro
 def test_a_hanging_prolific_holds_up_no_answer_and_an_arrival_only_briefly(recruit, prolific, monkeypatch):
     run = recruit()
     person = run.arrive()
-    monkeypatch.setattr(watcher, "ARRIVAL_SECONDS", 0.1)
+    monkeypatch.setattr(sync, "ARRIVAL_SECONDS", 0.1)
     prolific.answering.clear()
     calls = len(prolific.calls)
     with ThreadPoolExecutor() as background:

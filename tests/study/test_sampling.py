@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seedui.items.shuffling import shuffled_order
-from seedui.study.sampling import draw_sample, practice_items
+from seedui.items.presentation import shuffled_order
+from seedui.study.assignment.sampling import draw_sample, practice_items
 from tests.support import make_dataset
 
 

@@ -1,5 +1,5 @@
 from seedui.analysis import study_status
-from seedui.study import oversight
+from seedui.study.people import oversight
 from tests.server import Person
 from tests.support import make_dataset
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { withinBudget } from "../../seedui/ui/static/answer/item/budget.js";
+import { withinBudget } from "../../seedui/ui/widget/item/budget.js";
 
 const TEN = [..."abcdefghij"];
 const items = TEN.map((name) => [name]);

@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { objectionTo } from "../../seedui/ui/static/answer/item/entry.js";
-import { useCatalogue } from "../../seedui/ui/static/answer/text.js";
+import { objectionTo } from "../../seedui/ui/widget/item/entry.js";
+import { useCatalogue } from "../../seedui/ui/widget/text.js";
 
 const { numbers, lone_commas, others } = JSON.parse(readFileSync(new URL("entries.json", import.meta.url)));
 useCatalogue({ language: "en", "typed.comma": "comma", "typed.not_a_number": "no number" });

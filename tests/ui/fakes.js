@@ -1,5 +1,5 @@
-import { Outbox } from "../../seedui/ui/static/answer/outbox.js";
-import { BrowserStorage } from "../../seedui/ui/static/answer/storage.js";
+import { Outbox } from "../../seedui/ui/widget/outbox.js";
+import { BrowserStorage } from "../../seedui/ui/widget/storage.js";
 
 /** As in a browser, what is stored is the object's own keys. */
 class FakeLocalStorage {
@@ -30,6 +30,6 @@ export function openPage(context, open, reply) {
     return server.reply(route, options);
   };
   const identity = { token: "ada" };
-  const kept = new BrowserStorage("/", open);
-  return { api, identity, kept, outbox: new Outbox(kept, api, identity), server, timers };
+  const storage = new BrowserStorage("/", open);
+  return { api, identity, storage, outbox: new Outbox(storage, api, identity), server, timers };
 }

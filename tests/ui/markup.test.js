@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { piecesOf } from "../../seedui/ui/static/answer/item/markup.js";
+import { piecesOf } from "../../seedui/ui/widget/item/markup.js";
 
 const raw = String.raw;
 const formulas = (text) => piecesOf(text, 0).flatMap((piece) => piece.tex ?? []);

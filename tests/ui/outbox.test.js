@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Refusal } from "../../seedui/ui/static/answer/errors.js";
+import { Refusal } from "../../seedui/ui/widget/errors.js";
 import { localStorageWith, offline, openPage } from "./fakes.js";
 
 const safe = () => ({ response_id: "r1", backed_up: true });
@@ -85,7 +85,7 @@ test("an answer that the server lost before its backup is sent again", async (co
   assert.deepEqual(outbox.tickets(), []);
 });
 
-test("a refused answer is kept, and tried again only at the next visit", async (context) => {
+test("a refused answer is storage, and tried again only at the next visit", async (context) => {
   const { outbox, server, disk } = open(context, () => Promise.reject(new Refusal(403, "Closed.")));
   await outbox.add("answers", answer);
   await outbox.flush();
@@ -114,9 +114,9 @@ test("with storage blocked, answers wait in memory", async (context) => {
   const blocked = () => {
     throw new Error("SecurityError");
   };
-  const { outbox, kept, server } = openPage(context, blocked, offline);
+  const { outbox, storage, server } = openPage(context, blocked, offline);
   await outbox.add("answers", answer);
-  assert.deepEqual([kept.lasting, outbox.tickets()], [false, ["t1"]]);
+  assert.deepEqual([storage.lasting, outbox.tickets()], [false, ["t1"]]);
   server.reply = safe;
   await outbox.flush();
   assert.deepEqual([server.calls.length, outbox.tickets()], [2, []]);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { ItemQueue } from "../../seedui/ui/static/answer/queue.js";
+import { ItemQueue } from "../../seedui/ui/widget/queue.js";
 import { localStorageWith, offline, openPage } from "./fakes.js";
 
 const [practice, first, second] = [{ ticket: "p", practice: true }, { ticket: "1" }, { ticket: "2" }];

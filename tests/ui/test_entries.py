@@ -9,7 +9,7 @@ from seedui.errors import SeeduiError
 from seedui.items.presentation import present
 from seedui.scoring import SCORERS
 from seedui.scoring.numerals import to_number
-from seedui.scoring.scorer import LONGEST_ANSWER
+from seedui.scoring.replies.typed import LONGEST_ANSWER
 from seedui.ui.render import static
 from tests.support import typed_item
 
@@ -33,4 +33,4 @@ def test_the_server_refuses_only_what_the_page_does_not_send(name):
 
 
 def test_the_field_is_as_long_as_an_answer_may_be():
-    assert f"LONGEST_ANSWER = {LONGEST_ANSWER};" in static("answer/item/entry.js")
+    assert f"LONGEST_ANSWER = {LONGEST_ANSWER};" in static("widget/item/entry.js")

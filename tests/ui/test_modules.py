@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from markupsafe import Markup
 
-from seedui.locales.catalogue import Catalogue, catalogue
+from seedui.locales import Catalogue, catalogue
 from seedui.ui.modules import module_script
-from seedui.ui.render import STATIC, render, translator
+from seedui.ui.render import FOLDER, render, translator
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="the JavaScript unit tests need Node 18.13 or later")
@@ -37,7 +37,7 @@ def test_a_catalogues_text_stays_text():
 def test_the_study_pages_markup_has_no_words_but_the_catalogues():
     credit = {"title": "1", "url": "", "authors": "", "licence": ""}
     page = render(
-        "study_page.html",
+        "answer/study_page.html",
         t=lambda key, **values: "0",
         title="",
         dataset={"credit": credit},
@@ -53,10 +53,10 @@ def test_the_study_pages_markup_has_no_words_but_the_catalogues():
 
 
 def test_every_message_is_used():
-    files = [*STATIC.glob("answer/**/*.js"), *STATIC.with_name("templates").glob("*.html")]
+    files = [*FOLDER.glob("widget/**/*.js"), *FOLDER.glob("*/*.html")]
     quoted = set(re.findall(r"""["']([\w.]+)["']""", "".join(each.read_text("utf-8") for each in files)))
     # Python names its keys in full, and its other strings would pass for screens.
-    python = "".join(each.read_text("utf-8") for each in STATIC.parents[1].rglob("*.py"))
+    python = "".join(each.read_text("utf-8") for each in FOLDER.parent.rglob("*.py"))
     quoted |= set(re.findall(r'(?:Message|words|\))\("(\w+\.\w+)"', python))
     # A screen's and a problem's keys are put together from its name.
     names = {key: re.sub(r"^problem\.|\.(title|text)$", "", key) for key in catalogue().messages}

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { t, useCatalogue } from "../../seedui/ui/static/answer/text.js";
+import { t, useCatalogue } from "../../seedui/ui/widget/text.js";
 
 test("the catalogue's language picks the plural form, and `other` stands in for a missing one", () => {
   useCatalogue({ language: "pl", minutes: { one: "{count} minuta", few: "{count} minuty", other: "{count} minut" } });

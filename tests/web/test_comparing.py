@@ -3,9 +3,9 @@ import asyncio
 import pytest
 
 from seedui.errors import TooMany
-from seedui.models.endpoints.endpoint import Endpoint
+from seedui.models.endpoints import Endpoint
 from seedui.store import Responder
-from seedui.study.reveals import RevealLevel
+from seedui.study.people.reveals import RevealLevel
 from seedui.web import comparing
 from seedui.web.access import Viewer
 from tests.server import free_port
@@ -58,13 +58,13 @@ def test_others_choices_stay_hidden_until_the_viewer_answers_or_asks(site):
     item, board = site.dataset.by_id["q4"], comparing.board(site, ADA, ["votes", "id-m"])
 
     def seen():
-        sight = comparing.sight(site, ADA, item, key_held=False)
-        return sight, [cell.answer for cell in comparing.cells(site, ADA, board, item, sight, {})]
+        level = comparing.reveal_level(site, ADA, item, key_held=False)
+        return level, [cell.answer for cell in comparing.cells(site, ADA, board, item, level, {})]
 
     assert seen() == (RevealLevel.NOTHING, [None, None])
     site.reveal(ADA, [item], RevealLevel.ANSWERS)
     assert seen() == (RevealLevel.ANSWERS, ["A", "B"])
-    assert comparing.sight(site, ADA, site.dataset.by_id["q0"], key_held=False) is RevealLevel.KEY
+    assert comparing.reveal_level(site, ADA, site.dataset.by_id["q0"], key_held=False) is RevealLevel.KEY
 
 
 def test_a_visitor_is_never_offered_another_person(site):

@@ -10,7 +10,7 @@ from seedui.items import open_dataset
 from seedui.store import Store
 from seedui.ui.app import build_app, build_pages
 from seedui.web.access import Access
-from seedui.web.gradio_door import rule_for
+from seedui.web.gradio_routes import rule_for
 from seedui.web.router import ROUTES
 from tests.durability.apps import Forked
 from tests.server import PASSWORD, Person

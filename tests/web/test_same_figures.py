@@ -9,11 +9,11 @@ import pytest
 
 from seedui.analysis import study_status
 from seedui.analysis.summary import summarise
-from seedui.importers import import_results
-from seedui.report.release.writer import export
+from seedui.report.release import export
+from seedui.results import import_results
 from seedui.store import Store
 from seedui.store.edits import Editable
-from seedui.study import oversight
+from seedui.study.people import oversight
 from tests.server import Person
 
 STUDY = 'access = "invite"\nitems = 9\nanswers_per_item = 2\nitems_per_annotator = 5\npractice = 1'

@@ -5,7 +5,7 @@ import pytest
 
 from scripts.simulate_annotators import keys_of, respond
 from seedui.models.prompts import prompt_text
-from seedui.study.sampling import mixed_order
+from seedui.study.assignment.sampling import mixed_order
 from tests.mixed_items import MIXED
 from tests.server import Person
 from tests.support import Swatch, dataset_of, make_dataset, typed_item

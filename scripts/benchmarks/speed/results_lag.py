@@ -11,9 +11,9 @@ from functools import partial
 from statistics import median, quantiles
 
 from scripts.benchmarks.speed.records import Record
+from seedui.analysis.live import REFRESH_SECONDS, Figures, LiveFigures
 from seedui.items import Item
-from seedui.report import results_html
-from seedui.report.live import REFRESH_SECONDS, LiveReport, ReportVersion
+from seedui.report import results_page
 from seedui.report.results_page import ResultsViewer
 from seedui.store import Change, Details, Responder, Response, Store, new_id, response_id
 
@@ -40,10 +40,10 @@ class _Saved:
 
 
 def measure(record: Record, seconds: float = 12) -> Lag:
-    with record.open() as store, closing(LiveReport(store)) as live, ThreadPoolExecutor() as pool:
+    with record.open() as store, closing(LiveFigures(store)) as live, ThreadPoolExecutor() as pool:
         computation = median(_computation(store) for _ in range(3))
         # The worker, the mirror and the ledger's index each start once.
-        live.ask(results_html.draw, *_VIEW, None)
+        live.ask(results_page.draw, *_VIEW, None)
         _answer_for(store, 1)
         store.mirror.sync()
         # As the app does once it has started.
@@ -63,11 +63,11 @@ def measure(record: Record, seconds: float = 12) -> Lag:
 
 def _computation(store: Store) -> float:
     started = time.perf_counter()
-    results_html.draw(ReportVersion(store.snapshot()), *_VIEW, None)
+    results_page.draw(Figures(store.snapshot()), *_VIEW, None)
     return time.perf_counter() - started
 
 
-def _watch(store: Store, live: LiveReport, ended: threading.Event) -> list[tuple[int, float]]:
+def _watch(store: Store, live: LiveFigures, ended: threading.Event) -> list[tuple[int, float]]:
     """What the server does for one open page, until that shows every answer. Each drawing's seq and time."""
     drawn: list[tuple[int, float]] = []
     shown, tick = None, time.perf_counter()
@@ -75,7 +75,7 @@ def _watch(store: Store, live: LiveReport, ended: threading.Event) -> list[tuple
         # Of the ticks that come while the page waits for a reply, it sends one, straight after.
         time.sleep(max(0, tick - time.perf_counter()))
         tick += REFRESH_SECONDS * (1 + (time.perf_counter() - tick) // REFRESH_SECONDS)
-        if page := live.ask(results_html.draw, *_VIEW, shown):
+        if page := live.ask(results_page.draw, *_VIEW, shown):
             shown = page.seq
             drawn.append((shown, time.perf_counter()))
     return drawn

@@ -1,1 +1,298 @@
-"""From a file's columns to items, and what is known of particular benchmarks."""
+"""From a file's rows to items, with every problem noted on the way."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from seedui.errors import SeeduiError
+from seedui.items.images import digest_of
+from seedui.items.item import LETTERS, ImageSource, Item, ReadOptions, plain_text
+from seedui.items.layouts.columns import named_columns
+from seedui.items.layouts.drafts import SAVED, Draft, Drafter, Problem
+from seedui.items.layouts.image_cells import ImageFinder
+from seedui.items.layouts.item_images import Checks, add_images, held_images, name_images
+from seedui.items.layouts.keys import is_withheld, read_keys
+from seedui.items.layouts.list_cells import answers_in
+from seedui.items.layouts.seed_bench import PUBLISHED
+from seedui.items.layouts.typed_answers import settle_typed
+from seedui.items.readers.rows import Row, as_text, column_name
+from seedui.items.saving import SAVED_NOTES
+from seedui.wording import count
+
+Value = TypeVar("Value")
+Where = Sequence[tuple[str, str]]
+_VALUES_SHOWN = 12
+
+__all__ = ["CheckedItems", "Checks", "build"]
+
+ONLY_SUBSET = "general"
+"""The subset of an item that is given none."""
+_STRAY_SHARE = 0.01
+_ROTATION = 1_000_000
+"""What MMBench adds to an item's index for each further order of its choices."""
+
+
+def selected(name: str, rows: Sequence[tuple[Value, Mapping[str, str]]], where: Where) -> list[Value]:
+    """Those whose cells fit every column that is named, each with any of its values."""
+    for column, values in _by_column(where).items():
+        if not any(column in cells for _, cells in rows):
+            names = dict.fromkeys(each for _, cells in rows for each in cells)
+            raise SeeduiError(f'{name} has no column "{column}". Give --where one of {", ".join(names)}.')
+        there = dict.fromkeys(plain_text(cells.get(column, "")) for _, cells in rows)
+        wanted = {value.casefold() for value in values}
+        # Even among others that fit: a mistyped value would lose its rows in silence.
+        if absent := wanted - {value.casefold() for value in there}:
+            shown = ", ".join(value[:40] for value in list(there)[:_VALUES_SHOWN])
+            raise SeeduiError(
+                f'{name}: no row left has "{min(absent)}" in {column}. Give --where one of its values: '
+                f"{shown}{' and others' if len(there) > _VALUES_SHOWN else ''}."
+            )
+        rows = [row for row in rows if plain_text(row[1].get(column, "")).casefold() in wanted]
+    return [kept for kept, _ in rows]
+
+
+def selection_note(where: Where, kept: int, rows: int) -> str:
+    tests = (f"{column} is {' or '.join(values)}" for column, values in _by_column(where).items())
+    return f"Only the rows where {' and '.join(tests)} are used: {kept:,} of {rows:,}."
+
+
+def _by_column(where: Where) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for column, value in where:
+        found.setdefault(column_name(column), []).append(plain_text(value))
+    return found
+
+
+@dataclass(frozen=True)
+class CheckedItems:
+    items: tuple[Item, ...]
+    """Those with no error."""
+    problems: tuple[Problem, ...]
+    sizes: Mapping[ImageSource, tuple[int, int]] = field(default_factory=dict)
+    """Where the images were decoded."""
+    notes: tuple[str, ...] = ()
+    layout: str = ""
+    """The known benchmark whose columns these are."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Which columns each field was taken from."""
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.level == "error"]
+
+
+def build(
+    rows: Iterable[Row], finder: ImageFinder, options: ReadOptions, checks: Checks, *, published: bool = False
+) -> CheckedItems:
+    """`published` is for a file that its user can't correct. Repeated rows and stray keys are left out."""
+    drafter = Drafter(finder, options)
+    drafted, problems, notes = [], [], []
+    for row in rows:
+        if not row.typed and sum(bool(cell.strip()) for cell in row.values.values()) <= 1:
+            problems.append(
+                Problem(row.file, row.number, "it has one cell only, so it is left out.", "warning")
+            )
+            continue
+        draft = drafter.draft(row)
+        drafted.append((draft, _cells(row, draft) if options.where else {}))
+        notes += answers_in(row.values.get(SAVED_NOTES)) if draft.layout is SAVED else []
+    if not drafted:
+        return CheckedItems((), tuple(problems))
+    drafts = [draft for draft, _ in drafted]
+    first = drafts[0]
+    _check_columns(drafts, drafter, options)
+    # pandas writes a column of whole numbers as 12.0 once it has held a gap.
+    if all(re.fullmatch(r"(\d+\.0)?", draft.question_id) for draft in drafts):
+        for draft in drafts:
+            draft.question_id = draft.question_id.removesuffix(".0")
+    # Rows that are not selected still tell how keys count, and may hold the others' images.
+    _add_keys(drafts, first.layout.key_base if options.key_base is None else options.key_base)
+    held = held_images(drafts)
+    if options.where:
+        drafts = selected(first.file, drafted, options.where)
+        notes.append(selection_note(options.where, len(drafts), len(drafted)))
+    settle_typed(drafts, options.scorer)
+    sizes = add_images(drafts, held, finder, checks)
+    drafts = _without_rotations(drafts, notes)
+    lenient = (published or bool(first.layout.name)) and not first.layout.as_written
+    drafts = _with_ids(drafts, notes, lenient=lenient)
+    if lenient:
+        drafts = _without_stray_keys(drafts, problems, notes)
+    sound = [draft for draft in drafts if draft.is_sound]
+    name_images(sound, ids_kept=checks == "exists")
+    problems += [problem for draft in drafts for problem in draft.problems]
+    if options.skip_bad and 0 < len(sound) < len(drafts):
+        problems = [replace(each, level="warning") if each.level == "error" else each for each in problems]
+        notes.append(f"Left out for their problems (--skip-bad): {count(len(drafts) - len(sound), 'row')}.")
+    if first.layout is not SAVED:
+        notes = [first.layout.note, *notes, *_unshown(sound, drafter, finder)]
+    return CheckedItems(
+        tuple(_items(sound)),
+        tuple(sorted(problems, key=lambda problem: (problem.file, problem.row))),
+        {image: sizes[image] for draft in sound for image in draft.images if image in sizes},
+        tuple(filter(None, notes)),
+        "" if first.layout is SAVED else first.layout.name,
+        {} if first.layout is SAVED else first.columns.described(),
+    )
+
+
+def _cells(row: Row, draft: Draft) -> dict[str, str]:
+    """What `--where` can test."""
+    short = {name: text for name, cell in row.values.items() if len(text := as_text(cell)) <= 1000}
+    return {"subset": draft.subset, "subtype": draft.subtype, **draft.metadata, **short}
+
+
+def _check_columns(drafts: Sequence[Draft], drafter: Drafter, options: ReadOptions) -> None:
+    name, headers = drafts[0].file, [columns for _, columns in drafter.headers.values()]
+    other_split = "If this is a test split, open one that has keys."
+    if not any(columns.key for columns in headers):
+        raise SeeduiError(
+            f"{name} has no answer column. Add one, or name it with --column key=NAME. {other_split}"
+        )
+    keys = [draft.key_cell.text if draft.key_cell else "".join(draft.answers) for draft in drafts]
+    if all(map(is_withheld, keys)) and all(draft.is_sound for draft in drafts) and len(drafts) > 1:
+        raise SeeduiError(f"{name} has no answer in any row. Fill in the keys. {other_split}")
+    if not any(columns.images or columns.numbered_images for columns in headers):
+        likely = next((column for column, found in drafter.image_like.items() if found), "NAME")
+        if "image" not in named_columns(options):
+            raise SeeduiError(
+                f"{name} has no image column. Add one named image, or pass --column image={likely}. "
+                "If no item has an image, pass --column image= with no name."
+            )
+
+
+def _add_keys(drafts: Sequence[Draft], base: int | None) -> None:
+    answered = [(draft, draft.key_cell) for draft in drafts if draft.key_cell]
+    keys = read_keys(drafts[0].file, [cell for _, cell in answered], base)
+    for (draft, _), key in zip(answered, keys, strict=True):
+        if isinstance(key, SeeduiError):
+            draft.note(key)
+        else:
+            draft.key = key
+        first: dict[str, str] = {}
+        for letter, choice in zip(LETTERS, map(plain_text, draft.choices), strict=False):
+            if not choice:
+                draft.note(f"choice {letter} is empty.", "oddity")
+            elif (twin := first.setdefault(choice, letter)) != letter and "<image" not in choice:
+                either = " Either one counts as right." if key in (twin, letter) else ""
+                draft.note(f"choices {twin} and {letter} are the same.{either}", "oddity")
+
+
+def _without_rotations(drafts: list[Draft], notes: list[str]) -> list[Draft]:
+    numbered = {
+        int(each.question_id): each for each in drafts if re.fullmatch("[0-9]{1,8}", each.question_id)
+    }
+
+    def content(draft: Draft) -> object:
+        return draft.question, len(draft.choices), [image.digest for image in draft.images]
+
+    copies = {
+        id(draft)
+        for number, draft in numbered.items()
+        if number >= _ROTATION
+        and draft.choices
+        and not draft.layout.as_written
+        and (original := numbered.get(number % _ROTATION))
+        and content(original) == content(draft)
+    }
+    if copies:
+        notes.append(
+            f"Left out for repeating an item with its choices in another order: {count(len(copies), 'row')}. "
+            "A circular score, such as MMBench's official one, needs every order to be right. "
+            "Accuracy here is on one order, and is not that score."
+        )
+    return [draft for draft in drafts if id(draft) not in copies]
+
+
+def _without_stray_keys(drafts: list[Draft], problems: list[Problem], notes: list[str]) -> list[Draft]:
+    """Real benchmarks have a few keys that name no choice. More than a few mean a misreading."""
+    stray = [draft for draft in drafts if draft.key_cell and not draft.key]
+    if not stray or len(stray) > _STRAY_SHARE * len(drafts):
+        return drafts
+    problems += [replace(problem, level="warning") for draft in stray for problem in draft.problems]
+    notes.append(f"Left out for a key that is none of the choices: {count(len(stray), 'row')}.")
+    return [draft for draft in drafts if draft.key or not draft.key_cell]
+
+
+def _with_ids(drafts: list[Draft], notes: list[str], *, lenient: bool) -> list[Draft]:
+    given = any(draft.columns.question_id for draft in drafts)
+    first: dict[str, Draft] = {}
+    kept = []
+    for draft in drafts:
+        if not given and draft.is_sound:
+            # From the content, so that sorting the file or adding to it renames nothing.
+            digests = (image.digest for image in draft.images)
+            parts = map(
+                plain_text, (draft.question, *draft.choices, *digests, *filter(None, [draft.context]))
+            )
+            draft.question_id = digest_of("\x1f".join(parts).encode(errors="replace"))[:12]
+        if not draft.question_id:
+            if given:
+                draft.note("it has no question_id. Give it one that no other row has.")
+        elif (other := first.setdefault(draft.question_id, draft)) is not draft:
+            if lenient and not given:
+                continue
+            where = f"row {other.row}" + ("" if other.file == draft.file else f" of {other.file}")
+            what = f'the question_id "{draft.question_id}"' if given else "the whole item"
+            other_way = " With --column id= and no name, ids are made from the content." if given else ""
+            draft.note(
+                f"{what} is repeated from {where}. Give each item an id of its own, or remove one.{other_way}"
+            )
+        kept.append(draft)
+    if repeats := len(drafts) - len(kept):
+        notes.append(
+            f"Left out for repeating an earlier question on the same image: {count(repeats, 'row')}."
+        )
+    return kept
+
+
+def _unshown(drafts: Sequence[Draft], drafter: Drafter, finder: ImageFinder) -> Iterator[str]:
+    if bare := sum(not draft.images for draft in drafts):
+        yield f"Items with no image: {bare:,} of {len(drafts):,}."
+    for column, found in drafter.image_like.items():
+        if found and _is_another_image(*found, finder):
+            yield f"The column {column} holds images that are not shown. Add it with --column image=A,B."
+
+
+def _is_another_image(draft: Draft, cell: object, finder: ImageFinder) -> bool:
+    if not draft.is_sound or (draft.layout.name and isinstance(cell, str)):
+        return False
+    try:
+        taken = finder.take(cell)[0]
+        image = finder.find(taken, posixpath.dirname(draft.file)) if isinstance(taken, str) else taken
+        return all(image.digest != shown.digest for shown in draft.images)
+    except SeeduiError:
+        return False  # Only a name, such as that of the file that the image came from.
+
+
+def _items(drafts: Sequence[Draft]) -> Iterator[Item]:
+    subsets = _spellings({draft.subset: None for draft in drafts})
+    for draft in drafts:
+        yield Item(
+            draft.question_id,
+            draft.question,
+            draft.choices,
+            draft.key,
+            subsets[draft.subset],
+            draft.subtype,
+            image_id=draft.image_ids[0] if draft.images else "",
+            image=draft.images[0] if draft.images else None,
+            metadata=draft.metadata,
+            scorer="choice" if draft.choices else draft.scorer,
+            context=draft.context,
+            answers=draft.answers,
+            precision=int(draft.precision) if draft.precision and not draft.choices else None,
+            more_images=draft.images[1:],
+            more_image_ids=draft.image_ids[1:],
+            fixed_order=draft.fixed_order,
+        )
+
+
+def _spellings(subsets: Iterable[str]) -> dict[str, str]:
+    """One spelling for `Chart`, `chart` and `chart.`: the benchmark's, or else the file's first."""
+    folded = {subset: unicodedata.normalize("NFKC", subset).casefold().rstrip(".") for subset in subsets}
+    first = {name: name for name in PUBLISHED if set(folded.values()) <= {"", *PUBLISHED}}
+    return {subset: first.setdefault(name, subset) or ONLY_SUBSET for subset, name in folded.items()}

@@ -1,10 +1,10 @@
-"""One row, read as far as it can be without the other rows."""
+"""One row, read as far as it can be without the other rows, and what is wrong with it."""
 
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from seedui.errors import SeeduiError
 from seedui.items.images import NoRoom, StoredImage
@@ -14,14 +14,27 @@ from seedui.items.layouts.image_cells import ImageFinder, looks_like_image, path
 from seedui.items.layouts.keys import KeyCell
 from seedui.items.layouts.known import Layout, layout_of
 from seedui.items.layouts.list_cells import answers_in, choices_in
-from seedui.items.layouts.problems import Level, Problem
 from seedui.items.layouts.spelled_out import lift, names_letters
 from seedui.items.readers.rows import Row, as_text, column_name
 from seedui.items.saving import SAVED_MARK
 
+Level = Literal["error", "warning", "oddity"]
+"""An error stops a dataset from opening. A warning is logged then. Only `inspect` lists an oddity."""
+
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _ANY_MARK = re.compile(r"<image[ _]?(\d\d?)>", re.IGNORECASE)
 SAVED = Layout("seedui", as_written=True)
+
+
+@dataclass(frozen=True)
+class Problem:
+    file: str
+    row: int
+    text: str
+    level: Level = "error"
+
+    def __str__(self) -> str:
+        return f"{self.file}, row {self.row}: {self.text}"
 
 
 @dataclass(slots=True)

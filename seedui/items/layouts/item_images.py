@@ -7,9 +7,8 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from seedui.errors import SeeduiError
-from seedui.items.clusters import cluster_numbers
 from seedui.items.images import StoredImage
-from seedui.items.item import IMAGE_MARK
+from seedui.items.item import IMAGE_MARK, cluster_numbers
 from seedui.items.layouts.drafts import Draft
 from seedui.items.layouts.image_cells import ImageFinder
 

@@ -8,8 +8,7 @@ from functools import partial
 
 from seedui.errors import SeeduiError
 from seedui.items.item import ReadOptions
-from seedui.items.layouts import seed_bench
-from seedui.items.layouts.build import Checks
+from seedui.items.layouts import Checks, seed_bench
 from seedui.items.sources import cache, hub, modelscope
 from seedui.items.sources.local import LocalDataset, read_path
 from seedui.items.sources.network import Probe, Unreachable

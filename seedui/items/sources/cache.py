@@ -11,8 +11,7 @@ from urllib.parse import quote
 
 from seedui.errors import SeeduiError
 from seedui.items.item import Credit, ReadOptions
-from seedui.items.layouts import seed_bench
-from seedui.items.layouts.build import Checks
+from seedui.items.layouts import Checks, seed_bench
 from seedui.items.saving import TABLE, item_files
 from seedui.items.sources.local import LocalDataset, read_path
 

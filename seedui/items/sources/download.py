@@ -14,8 +14,7 @@ from typing import Protocol
 from seedui.errors import SeeduiError, StorageError
 from seedui.items.images import digest_of
 from seedui.items.item import ReadOptions
-from seedui.items.layouts import seed_bench
-from seedui.items.layouts.build import Checks
+from seedui.items.layouts import Checks, seed_bench
 from seedui.items.saving import read_zip, write_zip
 from seedui.items.sources import benchmark, cache, hub
 from seedui.items.sources.local import LocalDataset

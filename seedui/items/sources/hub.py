@@ -1,13 +1,14 @@
-"""Datasets on the Hugging Face Hub."""
+"""Datasets on the Hugging Face Hub, and which configurations and split of one to open."""
 
 import json
 import logging
 import os
+import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -15,15 +16,90 @@ from urllib.parse import quote
 from seedui.errors import SeeduiError
 from seedui.items.item import Credit, ReadOptions
 from seedui.items.layouts import seed_bench
+from seedui.items.layouts.columns import Columns
 from seedui.items.layouts.image_cells import IMAGE_SUFFIXES
-from seedui.items.readers.tables import SUFFIXES
-from seedui.items.sources import cache, hub_parts, network
+from seedui.items.layouts.keys import is_withheld
+from seedui.items.layouts.known import Layout, layouts_with
+from seedui.items.readers import SUFFIXES
+from seedui.items.readers.rows import as_text, column_name
+from seedui.items.sources import cache, network
 from seedui.items.sources.local import LocalDataset, read_files, read_path
+
+# Where a repository's configurations are versions of one benchmark, or several benchmarks.
+_USUAL_CONFIGURATION = {
+    "mmmu_pro": "standard (10 options)",
+    "docvqa": "DocVQA",
+    "mmbench": "en",
+    "scienceqa": "ScienceQA-FULL",
+}
+_PREFERRED_SPLITS = ("test", "testmini", "validation", "val", "dev")
+_LANGUAGE = re.compile(r"(?:^|[\W_])(?:en|eng|english)(?:$|[\W_])", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 
 _CARD_IMAGES = 10
 """Up to this many images in a repository are taken to illustrate its card."""
+
+
+@dataclass(frozen=True)
+class Peek:
+    """What can be seen of a split without downloading it."""
+
+    columns: frozenset[str]
+    has_keys: bool
+    has_images: bool
+
+
+Splits = Mapping[str, Sequence[str]]
+"""The addresses of each split's files."""
+
+
+def peek(address: str, endpoint: str, options: ReadOptions) -> Peek | None:
+    """From a parquet file's footer and the keys of its first rows. None for any other form."""
+    from huggingface_hub import HfFileSystem
+    from pyarrow import parquet
+
+    if not address.endswith(".parquet"):
+        return None
+    hub = HfFileSystem(endpoint=endpoint, skip_instance_cache=True)
+    with hub.open(address, cache_type="none") as source:
+        file = parquet.ParquetFile(source)
+        names = {column_name(name): name for name in file.schema_arrow.names}
+        layouts = [layout for layout in layouts_with(names.keys()) if layout.supplies_question]
+        key = Columns.of(names, next(iter(layouts), Layout()), options).key
+        cells = (
+            file.read_row_group(0, [names[key]]).column(0).to_pylist() if key and file.num_row_groups else []
+        )
+        return Peek(
+            frozenset(names),
+            not all(is_withheld(as_text(cell)) for cell in cells),
+            any("binary" in str(kind) for kind in file.schema_arrow.types),
+        )
+
+
+def configurations(repo: str, there: Sequence[str], named: str | None) -> list[str]:
+    """The one that is named or usual, else all."""
+    usual = _USUAL_CONFIGURATION.get(repo.partition("/")[2].lower())
+    if one := next((each for each in (named, "default", usual) if each in there), None):
+        return [one]
+    if len(there) > 1 and any(map(_LANGUAGE.search, there)):
+        raise several_parts(repo, there)
+    return list(there)
+
+
+def several_parts(repo: str, there: Sequence[str]) -> SeeduiError:
+    return SeeduiError(f"{repo} has several parts: {', '.join(there)}. Name one, as {repo}:{there[0]}.")
+
+
+def split_with_keys(source: str, splits: Sequence[str], named: str, has_keys: Callable[[str], bool]) -> str:
+    if named in splits or (not named and len(splits) == 1):
+        return named or splits[0]
+    if not named:
+        if usual := next((each for each in _PREFERRED_SPLITS if each in splits and has_keys(each)), ""):
+            return usual
+        if len(rest := [each for each in splits if each not in _PREFERRED_SPLITS and has_keys(each)]) == 1:
+            return rest[0]
+    raise SeeduiError(f"{source} has the splits {', '.join(splits)}. Name one, as {source}:{splits[-1]}.")
 
 
 def endpoint() -> str:
@@ -121,7 +197,7 @@ def load(repo: str, parts: list[str], revision: str, options: ReadOptions) -> Lo
             named = parts[0] if parts and parts[0] in there else None
             splits = {
                 config: datasets.load_dataset_builder(repo, config, **settings).config.data_files
-                for config in hub_parts.configurations(repo, there, named)
+                for config in configurations(repo, there, named)
             }
             source = ":".join(filter(None, (repo, named)))
             split = _split(source, splits, ":".join(parts[bool(named) :]), options)
@@ -138,7 +214,7 @@ def load(repo: str, parts: list[str], revision: str, options: ReadOptions) -> Lo
                 tables[config] = [Path(each["filename"]) for each in table.cache_files]
         found = read_files(tables, options, "header", published=True)
     if len(tables) > 1 and any("is repeated from" in error.text for error in found.built.errors):
-        raise hub_parts.several_parts(repo, there)
+        raise several_parts(repo, there)
     said = f"These items are the split {split} of {repo}"
     if len(tables) > 1:
         said += f", in all its {len(tables)} configurations"
@@ -149,20 +225,20 @@ def load(repo: str, parts: list[str], revision: str, options: ReadOptions) -> Lo
     return replace(found, built=replace(found.built, notes=(f"{said}.", *found.built.notes)))
 
 
-def _split(source: str, splits: Mapping[str, hub_parts.Splits], named: str, options: ReadOptions) -> str:
+def _split(source: str, splits: Mapping[str, Splits], named: str, options: ReadOptions) -> str:
     """A split that every configuration has, with the same columns."""
 
-    def peek(files: hub_parts.Splits, split: str) -> hub_parts.Peek | None:
-        return hub_parts.peek(files[split][0], endpoint(), options)
+    def look(files: Splits, split: str) -> Peek | None:
+        return peek(files[split][0], endpoint(), options)
 
     first, *others = splits.values()
     if not (shared := [str(split) for split in first if all(split in files for files in others)]):
-        raise hub_parts.several_parts(source, list(splits))
-    split = hub_parts.split_with_keys(
-        source, shared, named, lambda split: not (seen := peek(first, split)) or seen.has_keys
+        raise several_parts(source, list(splits))
+    split = split_with_keys(
+        source, shared, named, lambda split: not (seen := look(first, split)) or seen.has_keys
     )
-    if others and len({(seen := peek(files, split)) and seen.columns for files in splits.values()}) > 1:
-        raise hub_parts.several_parts(source, list(splits))
+    if others and len({(seen := look(files, split)) and seen.columns for files in splits.values()}) > 1:
+        raise several_parts(source, list(splits))
     return split
 
 
@@ -170,7 +246,7 @@ def _holds_images(repo: str, info: Any, options: ReadOptions) -> bool:
     """Whether its parquet files have the images inside, so that any others are copies."""
     name = next((file.rfilename for file in info.siblings if file.rfilename.endswith(".parquet")), "")
     with _explained():
-        seen = hub_parts.peek(f"hf://datasets/{repo}@{info.sha}/{name}", endpoint(), options)
+        seen = peek(f"hf://datasets/{repo}@{info.sha}/{name}", endpoint(), options)
     return bool(seen and seen.has_images)
 
 

@@ -12,11 +12,10 @@ from typing import IO
 
 from seedui.errors import SeeduiError
 from seedui.items.item import Credit, ReadOptions
-from seedui.items.layouts import seed_bench
-from seedui.items.layouts.build import CheckedItems, Checks, build
+from seedui.items.layouts import CheckedItems, Checks, build, seed_bench
 from seedui.items.layouts.columns import CONFIGURATION, WANTED, is_header, lacking
 from seedui.items.layouts.image_cells import ImageFinder
-from seedui.items.readers.tables import SUFFIXES, Request, Row, WrongColumns, stream_rows
+from seedui.items.readers import SUFFIXES, Request, Row, WrongColumns, stream_rows
 from seedui.items.readers.trees import Archive, Folder, Tree, is_archive, open_file
 from seedui.items.saving import FIRST_READING
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from seedui.analysis.summary import Report
 from seedui.errors import SeeduiError
-from seedui.report.content.main_table import main_table
+from seedui.report.sections.main_table import main_table
 
 
 class Format(StrEnum):

@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from seedui.errors import SeeduiError
-from seedui.report.content.document import Axis, Band, Forest, Panel, Plot, Scatter, one_line
+from seedui.report.document import Axis, Band, Forest, Panel, Plot, Scatter, one_line
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from seedui.analysis.summary import Report
-from seedui.report.content.document import Block, Link, interval_text, printable
-from seedui.report.content.main_table import MainTable, as_block
-from seedui.report.content.sections import document
+from seedui.report.document import Block, Link, interval_text, printable
+from seedui.report.sections import document
+from seedui.report.sections.main_table import MainTable, as_block
 
 
 def styles() -> str:

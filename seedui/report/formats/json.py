@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from seedui.analysis.summary import Report
-from seedui.report.content import methods
-from seedui.report.content.findings import findings
-from seedui.report.content.main_table import MainTable, main_table
+from seedui.report.sections import methods
+from seedui.report.sections.findings import findings
+from seedui.report.sections.main_table import MainTable, main_table
 
 
 def _fields(value: Any) -> dict[str, Any]:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from seedui.analysis.summary import Report
 from seedui.errors import SeeduiError
-from seedui.report.content.document import Block, Plot, Points, Section, Table, Text, printable
-from seedui.report.content.main_table import MainTable, as_block
-from seedui.report.content.sections import document
+from seedui.report.document import Block, Plot, Points, Section, Table, Text, printable
 from seedui.report.formats import latex_tables
 from seedui.report.formats.latex_text import escape, stand_ins
+from seedui.report.sections import document
+from seedui.report.sections.main_table import MainTable, as_block
 
 _PREAMBLE = r"""\usepackage{iftex}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi

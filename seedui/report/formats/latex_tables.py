@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from seedui.report.content.document import ABOVE, BELOW, Table, TableRow, interval_text
+from seedui.report.document import ABOVE, BELOW, Table, TableRow, interval_text
 from seedui.report.formats.latex_text import escape, width
 
 # In points. ACL's page is the narrowest of the usual ones.

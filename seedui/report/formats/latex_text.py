@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from seedui.report.content.document import ABOVE, BELOW, one_line
+from seedui.report.document import ABOVE, BELOW, one_line
 
 _SPECIAL = {
     **{char: f"\\{char}" for char in "&%$#_{}"},

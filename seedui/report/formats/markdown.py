@@ -7,9 +7,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from seedui.analysis.summary import Report
-from seedui.report.content.document import Block, Plot, Points, Section, Table, Text, one_line, printable
-from seedui.report.content.main_table import MainTable, as_block
-from seedui.report.content.sections import document
+from seedui.report.document import Block, Plot, Points, Section, Table, Text, one_line, printable
+from seedui.report.sections import document
+from seedui.report.sections.main_table import MainTable, as_block
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~$&#]|^[-+](?= )|(?<=^\d)[.)](?= )")
 

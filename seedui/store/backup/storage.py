@@ -1,4 +1,4 @@
-"""Where fragments are kept: whole files that appear at once or not at all."""
+"""Where fragments are kept: whole files that appear at once or not at all, in a folder or a bucket."""
 
 import errno
 import os
@@ -11,11 +11,36 @@ from pathlib import Path
 from typing import Protocol
 
 from seedui.errors import SeeduiError, StorageError
-from seedui.store.backup.mounts import mounted_buckets
 from seedui.store.folders import make_private_folder
+
+MOUNT_PATH = "/data"
+FOLDER = "seedui-backup"
 
 _DRAFT = re.compile(r"\.(\d+)-[0-9a-f]+\.seedui-draft")
 _NO_RENAME = (errno.ENOSYS, errno.ENOTSUP, errno.EPERM)
+
+
+def mounted_buckets(table: Path = Path("/proc/mounts")) -> list[Path]:
+    """A Space's writable volumes, the usual one first. Only a bucket can be mounted for writing."""
+    if not os.environ.get("SPACE_ID") or not table.exists():
+        return []
+    found = set()
+    for line in table.read_text(encoding="utf-8", errors="replace").splitlines():
+        source, escaped, kind, options, *_ = line.split(" ")
+        path = re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), escaped)
+        if (
+            "rw" in options.split(",")
+            and kind != "tmpfs"
+            and (path == MOUNT_PATH or "hf-mount" in source + kind)
+        ):
+            found.add(Path(path))
+    return sorted(found, key=lambda path: (path != Path(MOUNT_PATH), path))
+
+
+def default_backup() -> str | None:
+    """The folder to use without being asked. One that has a backup already goes before the others."""
+    folders = [bucket / FOLDER for bucket in mounted_buckets()]
+    return str(min(folders, key=lambda folder: not folder.is_dir())) if folders else None
 
 
 class BackupStorage(Protocol):

@@ -1,18 +1,40 @@
-"""The lists that the owner pastes into Prolific's bulk approval and bulk bonus forms."""
+"""What people earn on Prolific: each outcome's code, and the lists for its bulk approval and bonus forms."""
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from seedui.errors import SeeduiError
 from seedui.store import Ledger, Responder
 from seedui.store.events import CompletionEvent, SubmissionEvent
-from seedui.study import completion
+from seedui.study.assignment import TASK_PHASES
+from seedui.study.people import completion
+from seedui.study.people.screening import is_turned_away
 from seedui.study.prolific import submissions
 from seedui.study.prolific.client import is_id
-from seedui.study.screening import is_turned_away
+from seedui.study.settings import StudySettings, prolific_url
 from seedui.study.study import Study
-from seedui.study.work import TASK_PHASES
 from seedui.wording import listed
+
+
+@dataclass(frozen=True)
+class WayBack:
+    code: str
+    url: str
+
+
+def paid_code(settings: StudySettings, ledger: Ledger, who: str) -> WayBack:
+    own = settings.prolific.screened_out_code
+    if own and is_turned_away(ledger, who):
+        return WayBack(own, prolific_url(own))
+    return WayBack(settings.completion_code, settings.return_url)
+
+
+def return_codes(settings: StudySettings) -> dict[str, WayBack]:
+    """By outcome, where the owner has set one. They earn no pay, so anyone may be told them."""
+    own = settings.prolific
+    codes = {"declined": own.declined_code, "withdrawn": own.withdrawn_code, "no_work": own.no_work_code}
+    return {outcome: WayBack(code, prolific_url(code)) for outcome, code in codes.items() if code}
 
 
 def study_ids(ledger: Ledger, study: Study) -> list[str]:

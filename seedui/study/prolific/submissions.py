@@ -6,8 +6,8 @@ from typing import Literal
 from seedui.errors import SeeduiError
 from seedui.store import Change, Ledger, Responder, Snapshot, Store, derived_id
 from seedui.store.events import ExclusionEvent, SubmissionEvent
-from seedui.study.membership import in_study
-from seedui.study.work import Stop
+from seedui.study.assignment import Stop
+from seedui.study.people import in_study
 
 RETURNED, TIMED_OUT, REJECTED = "returned", "timed out", "rejected"
 AWAITING_REVIEW, APPROVED, SCREENED_OUT = "awaiting review", "approved", "screened out"

@@ -1,0 +1,126 @@
+"""Which of a model's responses count, and its accuracy by seedui's reading and by a harness's own rule."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from seedui.analysis.answers import NO_CORRECTIONS, Answers, Category, Corrections
+from seedui.analysis.baseline import Split, Tally
+from seedui.analysis.model_checks import Circular, Repeats, VariantRuns
+from seedui.items import Dataset, Item
+from seedui.scoring import is_right
+from seedui.store import Responder, Response, Snapshot
+from seedui.store.events import AdjustmentEvent
+
+
+@dataclass(frozen=True)
+class ModelTally:
+    ours: Tally
+    """By seedui's reading of the replies."""
+    unparsed: int
+    failed: int
+    """Items whose every call failed. They are not in the accuracy."""
+    harness: Tally
+    """By a harness's own verdicts, which may count a failed call as wrong."""
+
+
+class ModelRows:
+    """At most one row for each model and item: its answer, else a failed call."""
+
+    def __init__(self, answers: Answers, corrections: Corrections = NO_CORRECTIONS) -> None:
+        rows = answers.of(Category.MODEL, Category.VARIANT, Category.ERROR) & answers.by_model
+        rows &= answers.kept(corrections)[answers.item]
+        self._items = len(answers.items)
+        self._who, self._item = answers.who[rows], answers.item[rows]
+        self._answered = ~answers.of(Category.ERROR)[rows]
+        self._score = answers.scores(corrections)[rows] * self._answered
+        self._unparsed = self._answered & ~answers.has_answer[rows]
+        self._verdict = np.array([each.harness_correct for each in answers.select(rows)], dtype=float)
+        # A verdict is stored as right or wrong, so a mean of them is not the harness's score on such items.
+        self._verdict[answers.fractional[self._item]] = np.nan
+
+    def by_item(self, who: int) -> tuple[np.ndarray, np.ndarray]:
+        """Whether this model answered each item, and its score there."""
+        own = self._who == who
+        answered, score = (
+            np.bincount(self._item[own], each[own], self._items) for each in (self._answered, self._score)
+        )
+        return answered > 0, score
+
+    def tallies(self, who: int, split: Split) -> list[ModelTally]:
+        """This model's, for each part."""
+        own = self._who == who
+        part, size = split.part[self._item[own]], len(split.names)
+        answered, score, verdict = self._answered[own], self._score[own], self._verdict[own]
+        counts = (
+            np.bincount(part[rows], minlength=size).tolist()
+            for rows in (score == 1, answered, self._unparsed[own], ~answered, verdict == 1, verdict >= 0)
+        )
+        return [
+            ModelTally(Tally(right, given, total), unread, failed, Tally(passed, judged, passed))
+            for total, right, given, unread, failed, passed, judged in zip(
+                np.bincount(part, score, size).tolist(), *counts, strict=True
+            )
+        ]
+
+
+def tally_alone(dataset: Dataset, model: Responder, responses: Sequence[Response]) -> ModelTally:
+    """A model's tally on just these responses, whether or not they are stored."""
+    answers = Answers(Snapshot(dataset, 0, {model.responder_id: model}, responses, ()))
+    return ModelRows(answers).tallies(0, Split.whole(answers))[0]
+
+
+@dataclass(frozen=True)
+class HarnessScore:
+    responder: Responder
+    changes: Sequence[str]
+    overall: ModelTally
+    subsets: Mapping[str, ModelTally]
+    differing: Sequence[tuple[Item, Response]]
+    """Where the harness read another letter, or scored the answer otherwise."""
+    circular: Circular | None
+    repeats: Repeats | None
+
+    @property
+    def harness(self) -> str:
+        return str(self.responder.details.harness or "harness")
+
+    @property
+    def variant_sentences(self) -> list[str]:
+        return [each.sentence for each in (self.circular, self.repeats) if each]
+
+
+def model_scores(snapshot: Snapshot, items: Iterable[Item]) -> dict[str, HarnessScore]:
+    """By responder id, for each model with a response to any of these items."""
+    asked = {item.fingerprint: item for item in items}
+    models = {who: each for who, each in snapshot.responders.items() if each.kind == "model"}
+    own = [each for each in snapshot.responses if each.responder_id in models and each.fingerprint in asked]
+    answers = Answers(replace(snapshot, responses=own))
+    rows, whole, variants = ModelRows(answers), Split.whole(answers), VariantRuns(answers)
+    subsets = Split.of([item.subset for item in answers.items])
+    place = {each.responder_id: n for n, each in enumerate(answers.responders)}
+    adjustments = snapshot.events_of(AdjustmentEvent)
+
+    def score(who: str) -> HarnessScore:
+        by_subset = zip(subsets.names, rows.tallies(place[who], subsets), strict=True)
+        given = answers.by_item(who)
+        return HarnessScore(
+            models[who],
+            [e.change for e in adjustments if e.subject == who],
+            rows.tallies(place[who], whole)[0],
+            {name: tally for name, tally in by_subset if tally.ours.answered or tally.failed},
+            [(item, given[at]) for at, item in asked.items() if at in given and _differs(item, given[at])],
+            variants.circular(place[who]),
+            variants.repeats(place[who]),
+        )
+
+    return {who: score(who) for who, each in models.items() if each.is_listed_model and who in place}
+
+
+def _differs(item: Item, response: Response) -> bool:
+    if response.harness_correct is None:
+        return False
+    is_correct = is_right(item, response.answer)
+    misread = bool(item.choices) and (response.harness_choice or None) != response.choice
+    return misread or response.harness_correct != is_correct

@@ -1,0 +1,249 @@
+"""Turns harnesses' runs into models' responses. A circular run's rotated rows become the model's variants."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from seedui.analysis.answers import Answers
+from seedui.analysis.model_checks import Circular, VariantRuns
+from seedui.errors import SeeduiError
+from seedui.importers.batch import Batch, ImportedResponse, as_share
+from seedui.importers.files import OnDisk
+from seedui.importers.harness.agreement import shown_order
+from seedui.importers.harness.matching import Matched, Pairs
+from seedui.importers.harness.notes import run_notes
+from seedui.importers.harness.run import HarnessRun, ReportedScore, Sample
+from seedui.importers.summary import ImportedResponder
+from seedui.items import Dataset, Item, plain_text
+from seedui.items.images import Spool
+from seedui.items.presentation import Presentation, present
+from seedui.models.prompts import PROMPTS, prompt_text
+from seedui.scoring import scorer_of
+from seedui.store import (
+    Details,
+    Reply,
+    Responder,
+    Response,
+    Snapshot,
+    Status,
+    Store,
+    Variant,
+    derived_id,
+    response_id,
+)
+from seedui.store.change import storable
+
+_UNSTATED, _OWN = "not stated", "custom"
+
+
+def by_rotation(pairs: Pairs) -> dict[int, list[tuple[Sample, Item]]]:
+    """The rows that have an item: under 0 those of the item itself, then its copies by their ids."""
+    found = [(sample, item) for sample, item in pairs if item]
+    copies: dict[str, set[str]] = defaultdict(set)
+    for sample, item in found:
+        if sample.copy_of == item.question_id:
+            copies[item.question_id].add(sample.question_id)
+    rotations: dict[int, list[tuple[Sample, Item]]] = {0: []}
+    for sample, item in found:
+        ids = sorted(copies[item.question_id], key=lambda each: (len(each), each))
+        number = ids.index(sample.question_id) + 1 if sample.question_id in ids else 0
+        rotations.setdefault(number, []).append((sample, item))
+    return rotations
+
+
+def under_their_models(
+    dataset: Dataset, batches: Sequence[Batch], imported: Sequence[ImportedResponder]
+) -> tuple[ImportedResponder, ...]:
+    """What was done with each batch, with a variant's part counted in its model's."""
+    listed = {each.responder_id: each for each in imported}
+    variants: dict[str, list[Batch]] = defaultdict(list)
+    for batch in batches:
+        details = batch.responder.details
+        if Variant.parse(details.variant) and details.variant_of in listed:
+            variants[details.variant_of].append(batch)
+    for model in batches:
+        who = model.responder.responder_id
+        if who in listed and (own := variants.get(who)):
+            parts = [listed[who], *(listed.pop(each.responder.responder_id) for each in own)]
+            listed[who] = replace(
+                listed[who],
+                added=sum(part.added for part in parts),
+                skipped=dict(sum((Counter(part.skipped) for part in parts), Counter[str]())),
+                circular=_circular(dataset, model, own),
+            )
+    return tuple(listed.values())
+
+
+def _circular(dataset: Dataset, model: Batch, variants: Sequence[Batch]) -> Circular | None:
+    """On the rows of these files, whether or not they are stored."""
+    batches = (model, *variants)
+    responses = {
+        entry.response.response_id: entry.response for each in batches for entry in each.entries[::-1]
+    }
+    responders = {each.responder.responder_id: each.responder for each in batches}
+    answers = Answers(Snapshot(dataset, 0, responders, list(responses.values()), ()))
+    return VariantRuns(answers).circular(answers.responders.index(model.responder))
+
+
+class HarnessImporter:
+    """The models of any number of runs."""
+
+    def __init__(self, store: Store, name: str | None, spool: Spool) -> None:
+        self.batches: dict[str, Batch] = {}
+        self.variants: dict[str, Batch] = {}
+        self.notes: list[str] = []
+        self._store = store
+        self._name = name
+        self._spool = spool
+        self._now = time.time()
+
+    def add(self, run: HarnessRun, matched: Matched, report: ReportedScore | None) -> None:
+        harness = run.origin.harness
+        # A run that was resumed, or given with its unjudged files, has an item more than once.
+        rotations = by_rotation(sorted(matched.pairs, key=lambda pair: _failed(pair[0])))
+        found = rotations.pop(0)
+        if not found:
+            raise SeeduiError(
+                f"{run.file} holds rotated copies of the items, and none in the dataset's own order. "
+                "Name the whole run."
+            )
+        model = storable(report.model if report and report.model else run.model)
+        details: dict[str, Any] = {
+            "harness": harness,
+            "model": model,
+            "prompt": _prompt(found),
+            "imported": True,
+        }
+        if report and as_share(report.score) is not None:
+            details["reported_score"] = report.score
+        batch = self._batch(run, found, details)
+        batch.entries += (self._entry(batch.responder.responder_id, *pair) for pair in found)
+        if strangers := len(matched.pairs) - matched.found - len(matched.unsure):
+            batch.skipped["for items that are not in this dataset"] += strangers
+        if matched.unsure:
+            batch.skipped["that fit more than one item"] += len(matched.unsure)
+        for number, rows in sorted(rotations.items()):
+            variant = Variant("rotation", number).responder(batch.responder)
+            own = self.variants.setdefault(variant.responder_id, Batch(variant, run.file, harness))
+            own.entries += (self._entry(variant.responder_id, *pair) for pair in rows)
+        with self._store.read() as ledger:
+            earlier = dict(ledger.answers(batch.responder.responder_id))
+        self.notes += (f"{batch.responder.name}: {note}" for note in run_notes(run, matched, report, earlier))
+
+    def _batch(self, run: HarnessRun, found: Sequence[tuple[Sample, Item]], details: dict[str, Any]) -> Batch:
+        """The model that these replies belong to. Other replies to the same items make another model."""
+        label = self._name or details["model"]
+        replies = _first_replies([(item, sample.reply) for sample, item in found if not _failed(sample)])
+
+        def fits(who: str) -> bool:
+            return all(replies.get(item, reply) == reply for item, reply in self._replies(who).items())
+
+        with self._store.read() as ledger:
+            removed = ledger.directory.stored.keys() - ledger.responders.keys()
+            alike = [each for each in ledger.responders.values() if _same_source(each.details, details)]
+        twins = [each for each in alike if fits(each.responder_id)]
+        for number in count(1):
+            who = derived_id("m", "import", run.origin.harness, label, details["prompt"], str(number))
+            if who not in removed and fits(who):
+                break
+        # One that was renamed to this label has the id of its first.
+        who = next((each.responder_id for each in twins if each.name == label), who)
+        if who not in self.batches:
+            with self._store.read() as ledger:
+                known = ledger.responders.get(who)
+                taken = {each.name for each in ledger.responders.values()}
+            taken |= {batch.responder.name for batch in self.batches.values()}
+            others = (f"{label} ({run.origin.harness}{f', run {n}' if n > 1 else ''})" for n in count(number))
+            name = (
+                known.name
+                if known
+                else label
+                if label not in taken
+                else next(n for n in others if n not in taken)
+            )
+            if not known and name != label:
+                self.notes.append(f'There is another "{label}" already, so this one is "{name}".')
+            if not known and twins:
+                self.notes.append(
+                    f'"{name}" is a second model beside "{twins[0].name}", whose replies it agrees with. To '
+                    "keep one, remove the other: on the Models page, or with `seedui remove`."
+                )
+            responder = Responder(who, "model", name, details=Details.from_json(details))
+            self.batches[who] = Batch(responder, run.file, run.origin.harness)
+        return self.batches[who]
+
+    def _replies(self, who: str) -> dict[str, str]:
+        with self._store.read() as ledger:
+            stored = {each.response_id: item for item, each in ledger.answers(who).items()}
+        entries = self.batches[who].entries if who in self.batches else []
+        loaded = ((each.item, each.reply.load()) for each in entries)
+        waiting = _first_replies([(item, reply) for item, reply in loaded if not reply.error])
+        return waiting | {
+            stored[id_]: plain_text(each.reply) for id_, each in self._store.replies(stored).items()
+        }
+
+    def _entry(self, who: str, sample: Sample, item: Item) -> ImportedResponse:
+        order, theirs = shown_order(sample, item), storable(sample.choice.strip()[:40])
+        response = Response(
+            response_id(who, item.fingerprint),
+            who,
+            item.fingerprint,
+            self._now,
+            None,
+            seconds=round(sample.seconds, 3) if sample.seconds and sample.seconds > 0 else None,
+            shown_order=order,
+            time_unknown=True,
+            harness_choice=dict(zip(item.letters, order, strict=False)).get(theirs, theirs) or None,
+            harness_correct=None if sample.score is None else sample.score == 1,
+        )
+        if _failed(sample):
+            response = response._replace(response_id=derived_id("x", who, item.fingerprint), status="error")
+        else:
+            shown = present(item, Presentation(order))
+            answer = scorer_of(item).read(shown, sample.reply.reply if sample.reply else sample.choice)
+            status: Status = "answered" if answer else "unparsed"
+            response = response.with_answer(item, answer)._replace(status=status)
+        return ImportedResponse(response, item, OnDisk(self._spool, sample.reply or Reply()))
+
+
+def without_unjudged_copies(run: HarnessRun) -> HarnessRun:
+    """A run's folder has each reply twice: as it came, and with the harness's verdict."""
+    judged = {each.identity for each in run.samples if each.score is not None or each.choice}
+    failed = {each.identity: each.reply for each in run.samples if _failed(each)}
+    kept = []
+    for sample in run.samples:
+        key = sample.identity
+        if sample.score is not None or sample.choice or key not in judged:
+            # evalscope notes a failed call only in the unjudged copy.
+            is_blank = not (sample.reply and sample.reply.reply)
+            kept.append(replace(sample, reply=failed[key]) if key in failed and is_blank else sample)
+    return replace(run, samples=kept)
+
+
+def _same_source(known: Details, details: dict[str, Any]) -> bool:
+    return all(getattr(known, name) == details[name] for name in ("harness", "model", "prompt"))
+
+
+def _failed(sample: Sample) -> bool:
+    return bool(sample.reply and sample.reply.error)
+
+
+def _first_replies(replies: Sequence[tuple[Item, Reply | None]]) -> dict[str, str]:
+    return {
+        item.fingerprint: plain_text(storable(reply.reply)) if reply else ""
+        for item, reply in reversed(replies)
+    }
+
+
+def _prompt(found: Sequence[tuple[Sample, Item]]) -> str:
+    """The name of the prompt that most rows were asked with."""
+
+    def name(sample: Sample, item: Item) -> str:
+        asked = plain_text(sample.prompt)
+        same = (each for each in PROMPTS if plain_text(prompt_text(item, each)) == asked)
+        return next(same, _OWN) if asked else _UNSTATED
+
+    return Counter(name(*pair) for pair in found).most_common(1)[0][0]

@@ -1,0 +1,89 @@
+"""One model answers one item while someone watches."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+
+from seedui.items import Item
+from seedui.models import outcomes, request
+from seedui.models.client import Client
+from seedui.models.completion import Completion
+from seedui.models.endpoints import Endpoint
+from seedui.models.faults import Cause, Fault, Scrubber
+from seedui.models.retry import Pace, Retrier
+from seedui.models.run_plan import PlannedCall
+from seedui.store import Reply, Response, Store, edits
+
+_FRAME = 0.05
+_WATCHED = Pace(patience=10)
+TEST_SECONDS = 30.0
+
+
+@dataclass(frozen=True)
+class PartialReply:
+    reasoning: str = ""
+    text: str = ""
+    response: Response | None = None
+    """Set on the last one alone. With status `error`, `text` is the message."""
+
+
+async def stream_answer(store: Store, endpoint: Endpoint, item: Item) -> AsyncIterator[PartialReply]:
+    """The reply as it grows, then the stored response. A stored answer is replayed, not paid for again."""
+    await asyncio.to_thread(edits.bring_back, store, endpoint.responder)
+    known, changes = await asyncio.to_thread(_so_far, store, endpoint, item)
+    if known:
+        yield await _stored(store, known)
+        return
+    call, scrub = PlannedCall(item), Scrubber(endpoint).unfinished
+    result: Completion | Fault
+    try:
+        async with aclosing(await Client.open(replace(endpoint, stream=True), changes)) as client:
+            changes = client.adjustments
+            asking = asyncio.create_task(_ask(client, item))
+            try:
+                while not (await asyncio.wait([asking], timeout=_FRAME))[0]:
+                    if client.latest.text or client.latest.reasoning:
+                        yield PartialReply(scrub(client.latest.reasoning), scrub(client.latest.text))
+            finally:
+                asking.cancel()
+            result = asking.result()
+    except Fault as fault:
+        result = fault
+    response, reply = await asyncio.to_thread(outcomes.outcome, endpoint, call, result)
+    yield await _stored(store, await outcomes.save(store, endpoint, call, response, reply, changes))
+
+
+async def try_endpoint(endpoint: Endpoint, item: Item) -> tuple[Response, Reply, list[str]]:
+    """One real question that is not stored: its outcome, and the changes that the endpoint needed."""
+    result: Completion | Fault
+    changes: list[str] = []
+    try:
+        async with aclosing(await Client.open(endpoint, {})) as client, asyncio.timeout(TEST_SECONDS):
+            result, changes = await _ask(client, item), client.changes
+    except Fault as fault:
+        result = fault
+    except TimeoutError:
+        result = Fault(
+            Cause.TIMEOUT,
+            f"{endpoint.public_url} gave no reply in the {TEST_SECONDS:g} s that a test waits. Check the URL "
+            f"and the server. A slow model may still work in a run, which waits {endpoint.timeout:g} s.",
+        )
+    response, reply = await asyncio.to_thread(outcomes.outcome, endpoint, PlannedCall(item), result)
+    return response, reply, changes
+
+
+async def _ask(client: Client, item: Item) -> Completion:
+    message = await client.prepare(item)
+    return await Retrier(_WATCHED).call(lambda: client.complete(message))
+
+
+def _so_far(store: Store, endpoint: Endpoint, item: Item) -> tuple[Response | None, request.Adjustments]:
+    with store.read() as ledger:
+        answers = ledger.answers(endpoint.responder.responder_id)
+        return answers.get(item.fingerprint), outcomes.adjustments(ledger, endpoint)
+
+
+async def _stored(store: Store, response: Response) -> PartialReply:
+    reply = (await asyncio.to_thread(store.replies, [response.response_id]))[response.response_id]
+    return PartialReply(reply.reasoning, reply.error or reply.reply, response)

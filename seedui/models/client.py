@@ -1,0 +1,180 @@
+"""Calls to one endpoint through the `openai` package. Every failure comes out as a Fault."""
+
+import asyncio
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Self
+from urllib.parse import parse_qsl, urlsplit, urlunsplit
+
+from seedui.errors import SeeduiError
+from seedui.items import Item
+from seedui.models import request
+from seedui.models.completion import Completion
+from seedui.models.endpoints import Endpoint, default_url, same_endpoint
+from seedui.models.faults import Cause, Fault, from_status, quoted
+from seedui.store import Variant
+
+_PATH = "/chat/completions"
+_WANTS_STREAM = re.compile(
+    r"only supports? stream|enable the stream|for non-stream|must be streamed|stream(?:ing)? is required"
+    r"|\bstream\W{0,2}(?:must be (?:set to )?|[=:] ?)true",
+    re.I,
+)
+
+
+class Client:
+    """Making one imports `openai` and loads certificates: on an event loop, use `Client.open`."""
+
+    def __init__(self, endpoint: Endpoint, adjustments: request.Adjustments) -> None:
+        import openai
+
+        self.endpoint = endpoint
+        self.adjustments = dict(adjustments)
+        self.streams = endpoint.stream
+        self.latest = Completion()
+        """The newest call's reply, which grows while it streams."""
+        url = urlsplit(endpoint.api_url)
+        headers: dict[str, Any] = {}
+        if not same_endpoint(endpoint.api_url, default_url()):
+            # The package adds these from the environment, whatever the address.
+            custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+            names = [line.partition(":")[0].strip() for line in custom if ":" in line]
+            headers = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *names], openai.Omit())
+            headers = {name: omit for name, omit in headers.items() if name.lower() != "authorization"}
+            headers["Authorization"] = f"Bearer {endpoint.api_key or 'EMPTY'}"
+        is_local = url.hostname in ("localhost", "127.0.0.1", "::1")
+        self._sdk = openai.AsyncOpenAI(
+            base_url=urlunsplit(url._replace(query="")),
+            # With no key the package would send OPENAI_API_KEY.
+            api_key=endpoint.api_key or "EMPTY",
+            default_headers=headers,
+            default_query=dict(parse_qsl(url.query)),
+            max_retries=0,
+            timeout=openai.Timeout(endpoint.timeout, connect=min(endpoint.timeout, 5)),
+            http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=not is_local),
+        )
+
+    @classmethod
+    async def open(cls, endpoint: Endpoint, adjustments: request.Adjustments) -> Self:
+        try:
+            return await asyncio.to_thread(cls, endpoint, adjustments)
+        except Exception as error:
+            reason = quoted(endpoint, str(error))
+            message = (
+                f"No connection to {endpoint.public_url} can be set up ({reason}). Check the URL and proxy."
+            )
+            raise Fault(Cause.FATAL, message) from None
+
+    async def aclose(self) -> None:
+        await self._sdk.close()
+
+    async def prepare(self, item: Item, variant: Variant | None = None) -> bytes:
+        try:
+            return await asyncio.to_thread(request.message, self.endpoint, item, variant)
+        except SeeduiError as error:
+            raise Fault(Cause.IMAGE, str(error)) from error
+
+    @property
+    def changes(self) -> list[str]:
+        """What the endpoint has made seedui send differently, in words."""
+        found = [request.describe(*change) for change in self.adjustments.items()]
+        if self.streams and not self.endpoint.stream:
+            found.append("The endpoint only streams, so replies are streamed")
+        return found
+
+    async def complete(self, message: bytes) -> Completion:
+        """A refused parameter is mended on the way, and a demand to stream is met."""
+        while True:
+            sent = request.parameters(self.endpoint, self.adjustments, stream=self.streams)
+            try:
+                return await self._send(message, sent)
+            except Fault as fault:
+                if fault.cause is not Cause.REFUSED:
+                    raise
+                if _WANTS_STREAM.search(fault.said) and not (
+                    "stream" in sent or "stream" in self.adjustments
+                ):
+                    self.streams = True
+                elif not (name := request.refused_parameter(fault.said, sent)):
+                    raise
+                elif name in self.adjustments.values():
+                    raise Fault(Cause.FATAL, f"{fault} Run it without a token cap.") from None
+                else:
+                    self.adjustments[name] = request.replacement(name)
+
+    async def _send(self, message: bytes, sent: Mapping[str, Any]) -> Completion:
+        content = request.body(self.endpoint, message, sent)
+        completion = self.latest = Completion()
+        with self._as_faults():
+            async with asyncio.timeout(self.endpoint.timeout):
+                if sent.get("stream"):
+                    await self._add_streamed(completion, content)
+                else:
+                    self._add_whole(completion, await self._sdk.post(_PATH, cast_to=bytes, content=content))
+        if completion.error:
+            raise from_status(self.endpoint, 200, completion.error, {})
+        if not completion.is_reply:
+            raise self._failed("sent a response with no reply in it")
+        return completion
+
+    async def _add_streamed(self, completion: Completion, content: bytes) -> None:
+        import openai
+
+        chunks = await self._sdk.post(
+            _PATH, cast_to=object, content=content, stream=True, stream_cls=openai.AsyncStream[object]
+        )
+        async with chunks:
+            if "event-stream" not in chunks.response.headers.get("content-type", ""):
+                self._add_whole(completion, await chunks.response.aread())
+                return
+            async for chunk in chunks:
+                if isinstance(chunk, dict):
+                    completion.add(chunk)
+        if not completion.finish_reason and completion.output_tokens is None:
+            raise self._failed("broke off in the middle of its reply")
+
+    def _add_whole(self, completion: Completion, content: bytes) -> None:
+        try:
+            body = json.loads(content)
+        except (ValueError, RecursionError):
+            said = quoted(self.endpoint, content.decode(errors="replace") or "nothing")
+            raise self._failed(
+                f"did not answer in JSON ({said})", "Check the URL: it usually ends in /v1."
+            ) from None
+        if not isinstance(body, dict) or body.get("error") or body.get("object") == "error":
+            raise from_status(self.endpoint, 200, body, {})
+        completion.add(body)
+
+    def _failed(self, what: str, fix: str = "Try again later.") -> Fault:
+        return Fault(Cause.SERVER, f"{self.endpoint.public_url} {what}. {fix}")
+
+    @contextmanager
+    def _as_faults(self) -> Iterator[None]:
+        import openai
+
+        endpoint, url = self.endpoint, self.endpoint.public_url
+        try:
+            yield
+        except Fault:
+            raise
+        except openai.APIStatusError as error:
+            raise from_status(endpoint, error.status_code, error.body, error.response.headers) from None
+        except (openai.APIConnectionError, TimeoutError) as error:
+            cause = error.__cause__
+            if "Connect" in type(cause).__name__:
+                reason = quoted(endpoint, str(cause) or "timed out")
+                message = f"{url} can't be reached ({reason}). Check the URL, and that the server is running."
+                raise Fault(Cause.UNREACHABLE, message) from None
+            if isinstance(error, openai.APITimeoutError | TimeoutError):
+                message = f"{url} gave no reply in {endpoint.timeout:g} s. Try again, or raise the timeout."
+                raise Fault(Cause.TIMEOUT, message) from None
+            raise self._failed("dropped the connection") from None
+        except openai.APIError as error:
+            raise from_status(endpoint, 200, error.body, {}) from None
+        except Exception as error:
+            # A body that breaks off or can't be decoded raises whatever the layer below raises.
+            reason = quoted(endpoint, f"{type(error).__name__}: {error}")
+            raise self._failed(f"sent a response that can't be read ({reason})") from None

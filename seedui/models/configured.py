@@ -1,0 +1,134 @@
+"""The models that the app can ask: from its flags, the `--models` TOML file or the Models page."""
+
+import os
+import re
+import threading
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from seedui.errors import SeeduiError
+from seedui.items.readers.text import parse_toml, read_text
+from seedui.models.endpoints import Endpoint, Settings
+from seedui.models.prompts import DEFAULT_PROMPT, read_prompt
+
+
+class _ModelTable(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    model: str
+    name: str = ""
+    api_url: str = ""
+    api_key_env: str = ""
+    prompt: str = DEFAULT_PROMPT
+    temperature: float = 0.0
+    max_tokens: int | None = None
+    image: bool = True
+    extra_body: dict[str, Any] = {}
+    timeout: float = Endpoint.timeout
+    stream: bool = False
+
+
+def read_models_file(path: Path) -> list[Endpoint]:
+    try:
+        document = parse_toml(read_text(path), str(path))
+    except OSError as error:
+        raise SeeduiError(f"The models file {path} can't be read: {error.strerror}.") from error
+    tables = document.get("models")
+    if set(document) != {"models"} or not isinstance(tables, list) or not tables:
+        raise SeeduiError(f"{path} must hold one [[models]] table for each model, and nothing else.")
+    endpoints: dict[str, Endpoint] = {}
+    for number, table in enumerate(tables, 1):
+        try:
+            endpoint = _endpoint(table, path.parent)
+            if endpoints.setdefault(endpoint.name, endpoint) is not endpoint:
+                raise SeeduiError(f"An earlier model is also called {endpoint.name}. Give each its own name.")
+        except SeeduiError as error:
+            raise SeeduiError(f"{path}, model {number}: {error}") from None
+    return list(endpoints.values())
+
+
+def _endpoint(table: object, folder: Path) -> Endpoint:
+    try:
+        entry = _ModelTable.model_validate(table)
+    except ValidationError as error:
+        problem = error.errors()[-1]
+        name = ".".join(map(str, problem["loc"])) or "The entry"
+        if name == "api_key":
+            raise SeeduiError(
+                'Keys stay out of this file. Put the key in a variable, and write api_key_env = "ITS_NAME".'
+            ) from None
+        if problem["type"] == "extra_forbidden":
+            raise SeeduiError(
+                f"{name} is not a setting. Use {', '.join(_ModelTable.model_fields)}."
+            ) from None
+        raise SeeduiError(f"{name}: {problem['msg']}.") from None
+    key = os.environ.get(entry.api_key_env, "").strip() if entry.api_key_env else ""
+    if entry.api_key_env and not key:
+        # A key pasted here by mistake must not be echoed.
+        is_name = re.fullmatch(r"[A-Z][A-Z0-9_]{0,40}", entry.api_key_env)
+        variable = entry.api_key_env if is_name else "that api_key_env names"
+        raise SeeduiError(f"The environment variable {variable} is not set. Set it to the key.")
+    if key and not entry.api_url and entry.api_key_env != "OPENAI_API_KEY":
+        raise SeeduiError("api_key_env needs api_url, so that the key goes to its own provider.")
+    return Endpoint.given(
+        model=entry.model,
+        name=entry.name,
+        api_url=entry.api_url,
+        api_key=key,
+        prompt=read_prompt(entry.prompt, folder),
+        settings=Settings(entry.temperature, entry.max_tokens, entry.image, entry.extra_body),
+        timeout=entry.timeout,
+        stream=entry.stream,
+    )
+
+
+class Endpoints:
+    """The app's live models. They and their keys are held in memory only."""
+
+    def __init__(self, endpoints: Iterable[Endpoint] = ()) -> None:
+        self._by_id: dict[str, Endpoint] = {}
+        self._lock = threading.Lock()
+        for endpoint in endpoints:
+            self.add(endpoint)
+
+    @classmethod
+    def configured(
+        cls,
+        *,
+        model: str | None = None,
+        api_url: str | None = None,
+        api_key: str | None = None,
+        models_file: Path | None = None,
+    ) -> Self:
+        if not model and (api_url or api_key):
+            raise SeeduiError("--api-url and --api-key need --model, the name that the endpoint knows.")
+        listed = read_models_file(Path(models_file)) if models_file else []
+        flagged = [Endpoint.given(model=model, api_url=api_url, api_key=api_key)] if model else []
+        return cls([*listed, *flagged])
+
+    def __iter__(self) -> Iterator[Endpoint]:
+        with self._lock:
+            return iter(list(self._by_id.values()))
+
+    def __len__(self) -> int:
+        return len(self._by_id)
+
+    def get(self, responder_id: str) -> Endpoint | None:
+        return self._by_id.get(responder_id)
+
+    def add(self, endpoint: Endpoint) -> None:
+        """Adding the same responder again gives it the new URL and key."""
+        who = endpoint.responder.responder_id
+        with self._lock:
+            if any(other.name == endpoint.name and id_ != who for id_, other in self._by_id.items()):
+                raise SeeduiError(
+                    f"Another model is already called {endpoint.name}. Give this one its own name."
+                )
+            self._by_id[who] = endpoint
+
+    def remove(self, responder_id: str) -> None:
+        with self._lock:
+            self._by_id.pop(responder_id, None)

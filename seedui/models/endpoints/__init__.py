@@ -1,1 +1,0 @@
-"""Which model, at which address, with which key and settings."""

@@ -1,0 +1,142 @@
+"""Turns the outcome of a call into a stored response."""
+
+import asyncio
+import itertools
+import time
+from dataclasses import replace
+
+from seedui.items.presentation import present
+from seedui.models import request
+from seedui.models.completion import Completion
+from seedui.models.endpoints import Endpoint
+from seedui.models.faults import Fault, Scrubber, quoted
+from seedui.models.run_plan import PlannedCall
+from seedui.scoring import scorer_of
+from seedui.scoring.replies.evalscope_rule import evalscope_choice
+from seedui.store import Change, Ledger, Reply, Response, Store, derived_id, new_id, response_id
+from seedui.store.events import AdjustmentEvent
+
+# How the reply travels does not change the answer, so a refusal of these is not worth storing.
+_TRANSPORT = ("stream", "stream_options")
+_READ_IN_REASONING = "answers were read from the reasoning field, where the reply itself was empty"
+
+
+def shown_name(ledger: Ledger, endpoint: Endpoint) -> str:
+    """The name that the endpoint has in this record, or will get: never another responder's."""
+    if known := ledger.responders.get(endpoint.responder.responder_id):
+        return known.name
+    taken = {other.name: other for other in ledger.responders.values()}
+    if not (other := taken.get(endpoint.name)):
+        return endpoint.name
+    notes = [note for note in endpoint.differences if note not in endpoint.name]
+    if other.details.model not in (None, endpoint.model):
+        notes.insert(0, endpoint.model)
+    note = ", ".join(notes) or ("default settings" if other.details.api_url else "run here")
+    names = (f"{endpoint.name} ({note}{f', {n}' if n > 1 else ''})" for n in itertools.count(1))
+    return next(name for name in names if name not in taken)
+
+
+def adjustments(ledger: Ledger, endpoint: Endpoint) -> request.Adjustments:
+    events = ledger.events_of(AdjustmentEvent, endpoint.responder.responder_id)
+    return {each.parameter: each.sent_as for each in events if each.parameter}
+
+
+def outcome(endpoint: Endpoint, call: PlannedCall, result: Completion | Fault) -> tuple[Response, Reply]:
+    item, who = call.item, call.responder_id(endpoint.responder.responder_id)
+    if isinstance(result, Fault):
+        return Response(f"e{new_id()}", who, item.fingerprint, time.time(), None, "error"), Reply(
+            error=str(result)
+        )
+    scrub = Scrubber(endpoint).reply
+    text = scrub(result.refusal or result.text)
+    presentation = endpoint.presentation(*call)
+    shown = present(item, presentation)
+    if result.is_all_reasoning:
+        # Reasoning weighs every choice, so as in a reply that was cut off, only an outright answer counts.
+        answer = scorer_of(item).read(shown, result.reasoning, cut_off=True)
+    else:
+        answer = None if result.refusal else scorer_of(item).read(shown, text, cut_off=result.is_cut_off)
+    response = Response(
+        response_id(who, item.fingerprint),
+        who,
+        item.fingerprint,
+        time.time(),
+        None,
+        "answered" if answer else "unparsed",
+        seconds=round(result.seconds, 3),
+        shown_order=presentation.order,
+    ).with_answer(item, answer)
+    if item.choices:
+        by_rule = evalscope_choice(text, shown.letters, reasoned_apart=bool(result.reasoning))
+        letter = shown.dataset_letter(by_rule) if by_rule else None
+        response = response._replace(harness_choice=letter, harness_correct=letter == item.key)
+    blocked = ""
+    if result.is_blocked and not answer:
+        blocked = (
+            f"The endpoint blocked a reply ({quoted(endpoint, result.finish_reason)}), which counts as wrong."
+        )
+    return response, Reply(
+        text,
+        scrub(result.reasoning),
+        blocked,
+        result.input_tokens,
+        result.output_tokens,
+        scrub(result.model_version),
+        scrub(result.system_fingerprint),
+    )
+
+
+def remark(response: Response, reply: Reply) -> str:
+    """What the owner should know of how a reply was read, if anything."""
+    if _is_read_in_reasoning(response, reply):
+        return f"{_READ_IN_REASONING.capitalize()}."
+    if reply.reasoning and not (reply.reply.strip() or reply.error):
+        return "A reply held only reasoning, with no answer, and counts as wrong. Check the token cap."
+    return reply.error
+
+
+def _is_read_in_reasoning(response: Response, reply: Reply) -> bool:
+    return response.status == "answered" and not reply.reply.strip()
+
+
+async def save(
+    store: Store,
+    endpoint: Endpoint,
+    call: PlannedCall,
+    response: Response,
+    reply: Reply,
+    changes: request.Adjustments,
+) -> Response:
+    """The response as stored: an earlier answer to the item stands. Cancelling does not undo the write."""
+    who = endpoint.responder.responder_id
+    # A change is stored once it has led to a reply, so that a misread error changes nothing for good.
+    proven = {} if response.status == "error" else dict(changes)
+
+    def write(change: Change) -> Response:
+        if who not in change.ledger.responders:
+            change.add_responder(replace(endpoint.responder, name=shown_name(change.ledger, endpoint)))
+        if call.variant and response.responder_id not in change.ledger.responders:
+            change.add_responder(call.variant.responder(change.ledger.directory.stored[who]))
+        for name, new_name in proven.items():
+            if name not in _TRANSPORT:
+                change.add_event(
+                    AdjustmentEvent(
+                        who,
+                        change=request.describe(name, new_name),
+                        parameter=name,
+                        sent_as=new_name,
+                        event_id=derived_id("a", who, name),
+                    )
+                )
+        if _is_read_in_reasoning(response, reply):
+            change.add_event(
+                AdjustmentEvent(
+                    who,
+                    change=_READ_IN_REASONING,
+                    event_id=derived_id("a", who, "reasoning field"),
+                )
+            )
+        change.add_response(response, call.item, reply)
+        return change.ledger.by_id[response.response_id]
+
+    return await asyncio.shield(asyncio.wrap_future(store.submit(write)))

@@ -1,0 +1,319 @@
+"""One model answers many items. Each answer is stored as it comes, so a run can be cut off anywhere."""
+
+import asyncio
+import logging
+import math
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Literal
+
+from seedui.errors import SeeduiError
+from seedui.items import Item
+from seedui.models import outcomes
+from seedui.models.client import Client
+from seedui.models.completion import Completion
+from seedui.models.endpoints import Endpoint
+from seedui.models.faults import Cause, Fault
+from seedui.models.retry import DEFAULT_CONCURRENCY, Pace, Retrier, Stopped
+from seedui.models.run_plan import PLAIN_RUN, PlannedCall, RunPlan, Selection, unanswered
+from seedui.store import Reply, Response, Store, edits
+from seedui.store.responses import Provenance
+
+_FIELDS = {
+    "model_version": ("model version", "The score may mix two models."),
+    "system_fingerprint": ("system fingerprint", "Its set-up differs between calls, and answers may too."),
+}
+
+log = logging.getLogger(__name__)
+
+MOST_CONCURRENCY = 256
+SHUTDOWN_WAIT = 3.0
+"""Seconds for the calls in flight when the process is told to end."""
+
+# A run ends once this many different images have failed with no reply in between.
+_FAILURES_TO_END = {Cause.UNREACHABLE: 1, Cause.THROTTLED: 3, Cause.SERVER: 3, Cause.TIMEOUT: 3}
+_REFUSALS_TO_END = 10
+
+# A run shares the process with annotators: this keeps a very fast endpoint from taking the CPU.
+_MOST_PER_SECOND = 40
+
+
+class VersionWatch:
+    def __init__(self, earlier: Iterable[Provenance]) -> None:
+        self._first = dict.fromkeys(_FIELDS, "")
+        for said in earlier:
+            self._first = {name: value or getattr(said, name) for name, value in self._first.items()}
+
+    def warnings(self, reply: Reply) -> Iterator[str]:
+        """Each field warns once, since a provider may have dozens of fingerprints."""
+        for name, first in list(self._first.items()):
+            now = getattr(reply, name)
+            if not first:
+                self._first[name] = now
+            elif now and now != first:
+                del self._first[name]
+                what, meaning = _FIELDS[name]
+                yield f"The server's {what} changed within the run, from {first} to {now}. {meaning}"
+
+
+@dataclass(frozen=True)
+class RunProgress:
+    """In calls. `answered` includes what earlier runs stored; the tokens are this run's."""
+
+    total: int
+    earlier: int
+    answered: int
+    has_variants: bool = False
+    failed: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    state: Literal["running", "done", "stopped", "ended"] = "running"
+    cause: str = ""
+    """Why the run ended early."""
+    notes: tuple[str, ...] = ()
+    errors: Counter[str] = field(default_factory=Counter)
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def seconds_left(self) -> float | None:
+        asked = self.answered - self.earlier + self.failed
+        if self.state != "running" or not asked:
+            return None
+        return (time.monotonic() - self.started) / asked * (self.total - self.answered - self.failed)
+
+    def summary(self, accuracy: float | None) -> str:
+        parts = [f"{self.answered:,} of {self.total:,} answered"]
+        if accuracy is not None:
+            parts.append(f"{accuracy:.1%} correct" + " in the plain run" * self.has_variants)
+        if self.failed:
+            parts.append(f"{self.failed:,} failed")
+        if tokens := self.input_tokens + self.output_tokens:
+            parts.append(f"{tokens:,} tokens")
+        if (left := self.seconds_left) is not None:
+            parts.append(f"{left / 60:.0f} min left" if left >= 90 else f"{left:.0f} s left")
+        return ", ".join(parts)
+
+
+class Run:
+    """`progress` and `stop` may be used from any thread."""
+
+    def __init__(
+        self, store: Store, endpoint: Endpoint, items: Sequence[Item], pace: Pace, plan: RunPlan = PLAIN_RUN
+    ) -> None:
+        if not 1 <= pace.concurrency <= MOST_CONCURRENCY:
+            raise SeeduiError(f"The concurrency {pace.concurrency} is not from 1 to {MOST_CONCURRENCY}.")
+        self.endpoint, self.items, self.plan = endpoint, items, plan
+        self._store, self.pace = store, pace
+        who, calls = endpoint.responder.responder_id, plan.calls(items)
+        edits.bring_back(store, endpoint.responder)
+        with store.read() as ledger:
+            self.name = outcomes.shown_name(ledger, endpoint)
+            self._adjustments = outcomes.adjustments(ledger, endpoint)
+            known = ledger.responders.get(who)
+            self._has_worked = bool(ledger.answers(who))
+            missing = unanswered(ledger, who, calls)
+            own = {who, *(variant.responder_id(who) for variant in {c.variant for c in calls} if variant)}
+            stored = [each for each in ledger.responses if each.responder_id in own]
+            self._versions = VersionWatch(
+                filter(None, (ledger.provenance.get(r.response_id) for r in stored))
+            )
+        # Items that failed before go last, so that they can never keep the rest from being asked.
+        tries = Counter(each.fingerprint for each in stored if each.status == "error")
+        self._todo = sorted(missing, key=lambda call: tries[call.item.fingerprint])
+        self._is_known = known is not None
+        self._failing: set[str] = set()
+        self._retrier = Retrier(pace)
+        self._abandon_at = math.inf
+        self._saving: set[asyncio.Task[None]] = set()
+        earlier = len(calls) - len(self._todo)
+        self.progress = RunProgress(len(calls), earlier, earlier, plan != PLAIN_RUN)
+        if self._todo and known and (before := known.details.api_url) != endpoint.public_url:
+            self._note(
+                f"{self.name} was first asked at {before}, and goes on at {endpoint.public_url}. "
+                "If that is another model, give it a name of its own."
+            )
+
+    @property
+    def is_stopping(self) -> bool:
+        return self._retrier.stopping.is_set()
+
+    @property
+    def in_flight(self) -> int:
+        return self._retrier.throttle.in_flight
+
+    @property
+    def concurrency(self) -> int:
+        """The calls at once now: below the pace's while the endpoint throttles."""
+        return self._retrier.throttle.limit
+
+    def stop(self, wait: float = math.inf) -> None:
+        """Send no more calls. Those in flight are paid for, so they get `wait` seconds to come back."""
+        self._abandon_at = min(self._abandon_at, time.monotonic() + wait)
+        self._retrier.stopping.set()
+
+    async def run(self) -> RunProgress:
+        try:
+            if self._todo:
+                async with aclosing(await Client.open(self.endpoint, self._adjustments)) as client:
+                    await self._ask_all(client)
+        except Fault as fault:
+            self._end(str(fault))
+        except Exception as error:
+            self._end(f"seedui failed with {type(error).__name__}. The answers so far are stored.")
+            raise
+        finally:
+            now = self.progress
+            is_cut_short = now.answered + now.failed < now.total
+            self._update(state="ended" if now.cause else "stopped" if is_cut_short else "done")
+        return self.progress
+
+    async def _ask_all(self, client: Client) -> None:
+        self._update(started=time.monotonic())
+        queue = iter(self._todo)
+        # The spare workers read the next images while every slot is in use.
+        count = min(self.pace.concurrency * 5 // 4 + 1, len(self._todo))
+        workers = {asyncio.create_task(self._work(client, queue)) for _ in range(count)}
+        try:
+            while workers and not self.is_stopping:
+                finished, workers = await asyncio.wait(workers, timeout=0.1)
+                for worker in finished:
+                    worker.result()
+            while self.in_flight and time.monotonic() < self._abandon_at:
+                await asyncio.sleep(0.02)
+        finally:
+            for worker in workers:
+                worker.cancel()
+            await asyncio.gather(*workers, return_exceptions=True)
+            await asyncio.gather(*self._saving)
+
+    async def _work(self, client: Client, queue: Iterator[PlannedCall]) -> None:
+        for call in queue:
+            began = time.monotonic()
+            result: Completion | Fault
+            try:
+                result = await self._retrier.call(partial(client.complete, await client.prepare(*call)))
+                self._has_worked = True
+                self._failing.clear()
+            except Stopped:
+                return
+            except Fault as fault:
+                if self.progress.cause:
+                    return
+                self._judge(fault, call.item, began)
+                # A mistyped key, model or URL should not leave a responder in the record for ever.
+                if self.progress.cause and not self._is_known:
+                    return
+                result = fault
+            self._is_known = True
+            saving = asyncio.create_task(self._save(client, call, result))
+            self._saving.add(saving)
+            saving.add_done_callback(self._saving.discard)
+            await asyncio.shield(saving)
+
+    def _judge(self, fault: Fault, item: Item, began: float) -> None:
+        """End the run where the fault is the endpoint's, and not this item's."""
+        if fault.cause is Cause.FATAL:
+            self._end(str(fault))
+        elif fault.cause is Cause.REFUSED and not self._has_worked:
+            self._failing.add(item.image_id)
+            if len(self._failing) >= _REFUSALS_TO_END:
+                self._end(f"{fault} It has refused every item: check the settings, and that it takes images.")
+        elif fault.cause in _FAILURES_TO_END and self._retrier.replied_at < began:
+            self._failing.add(item.image_id)
+            if len(self._failing) >= _FAILURES_TO_END[fault.cause]:
+                self._end(str(fault))
+
+    async def _save(self, client: Client, call: PlannedCall, result: Completion | Fault) -> None:
+        response, reply = outcomes.outcome(self.endpoint, call, result)
+        try:
+            stored = await outcomes.save(
+                self._store, self.endpoint, call, response, reply, client.adjustments
+            )
+        except SeeduiError as error:
+            self._end(str(error))
+            return
+        self._count(stored, reply)
+        if stored.status != "error":
+            for change in client.changes:
+                self._note(f"{change}.")
+            if remark := outcomes.remark(stored, reply):
+                self._note(remark)
+            for warning in self._versions.warnings(reply):
+                self._note(warning)
+
+    def _count(self, response: Response, reply: Reply) -> None:
+        now = self.progress
+        if response.status == "error":
+            self._update(failed=now.failed + 1, errors=now.errors + Counter([reply.error]))
+            return
+        self._update(
+            answered=now.answered + 1,
+            input_tokens=now.input_tokens + (reply.input_tokens or 0),
+            output_tokens=now.output_tokens + (reply.output_tokens or 0),
+        )
+
+    def _note(self, note: str) -> None:
+        if note not in self.progress.notes:
+            log.warning("%s", note)
+            self._update(notes=(*self.progress.notes, note))
+
+    def _end(self, cause: str) -> None:
+        self._update(cause=self.progress.cause or cause)
+        self.stop()
+
+    def _update(self, **changes: Any) -> None:
+        self.progress = replace(self.progress, **changes)
+
+
+class Runs:
+    """The latest run of each model, each on a thread and an event loop of its own."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._runs: dict[str, tuple[Run, threading.Thread]] = {}
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def __iter__(self) -> Iterator[Run]:
+        """The newest first."""
+        with self._lock:
+            return iter([run for run, _ in reversed(self._runs.values())])
+
+    def start(
+        self,
+        endpoint: Endpoint,
+        selection: Selection,
+        concurrency: int = DEFAULT_CONCURRENCY,
+        plan: RunPlan = PLAIN_RUN,
+    ) -> Run:
+        who = endpoint.responder.responder_id
+        pace = Pace(concurrency, most_per_second=_MOST_PER_SECOND)
+        run = Run(self._store, endpoint, selection.items(self._store), pace, plan)
+        thread = threading.Thread(target=lambda: asyncio.run(run.run()), name="seedui-run", daemon=True)
+        with self._lock:
+            if self._closed:
+                raise SeeduiError("seedui is shutting down. Start the run again afterwards.")
+            if who in self._runs and self._runs[who][0].progress.state == "running":
+                raise SeeduiError(f"{run.name} is already running. Stop it first, or wait for it.")
+            self._runs.pop(who, None)
+            self._runs[who] = run, thread
+            thread.start()
+        return run
+
+    def stop(self, responder_id: str, wait: float = math.inf) -> None:
+        if found := self._runs.get(responder_id):
+            found[0].stop(wait)
+
+    def close(self) -> None:
+        """Stop every run, and wait until what they have is stored."""
+        with self._lock:
+            self._closed = True
+        for run, _ in self._runs.values():
+            run.stop(SHUTDOWN_WAIT)
+        for _, thread in self._runs.values():
+            thread.join()

@@ -1,1 +1,0 @@
-"""Asking a model for one item or many, and storing what it says."""

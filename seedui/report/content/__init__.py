@@ -1,1 +1,0 @@
-"""What a report says, apart from any format."""

@@ -1,1 +1,0 @@
-"""The anonymised release, with its dataset card."""

@@ -1,0 +1,139 @@
+"""Who is ahead, by how much, and how sure that is, in three sentences at most."""
+
+from collections.abc import Sequence
+
+from seedui import wording
+from seedui.analysis import comparison
+from seedui.analysis.baseline import LEVEL
+from seedui.analysis.comparison import HumanGap
+from seedui.analysis.summary import Report
+from seedui.report.sections.main_table import MainCell, MainRow, MainTable
+from seedui.wording import count, listed, percent, points, with_interval
+
+_MOST_NAMED = 4
+
+
+def findings(report: Report, table: MainTable) -> list[str]:
+    scored = [(row, row.overall) for row in table.of("model") if row.overall]
+    ranked = sorted(scored, key=lambda each: -each[1].accuracy)
+    if not report.human:
+        return [_no_answers(report), *_among_models(report, ranked)]
+    sentences = [_baseline(report)]
+    if ranked:
+        best, cell = ranked[0]
+        name = f"The highest-scoring model, {best.name}," if len(ranked) > 1 else best.name
+        gap = next(model.vs_human for model in report.models if model.name == best.name)
+        assert gap
+        sentences.append(f"{name} scored {percent(cell.accuracy)} {_against_people(report, gap)}.")
+        sentences += [_tally(report, table)] if len(ranked) > 1 else _by_subset(report, best)
+    elif table.left_out:
+        sentences.append("No model has answered enough of those items to be set beside them.")
+    if len(sentences) < 3:
+        sentences += _range(table.of("people")[0])
+    return sentences
+
+
+def _no_answers(report: Report) -> str:
+    whose = "one of the study's annotators" if report.has_study else "a person"
+    return f"No answer by {whose} counts yet."
+
+
+def _baseline(report: Report) -> str:
+    assert report.human
+    human = report.human
+    arm = f" in the “{next(iter(report.arms))}” arm" if report.arms else ""
+    return (
+        f"{wording.people(report.simulated).capitalize()}{arm} scored "
+        f"{with_interval(human.accuracy, human.low, human.high)}, from {count(human.answers, 'answer')} by "
+        f"{wording.annotators(human.annotators, report.simulated)} on {count(human.items, 'item')}"
+        f"{', which is too little for an interval' if human.low is None else ''}."
+    )
+
+
+def _lead(gap: float, low: float | None, high: float | None, p_value: float | None, other: str) -> str:
+    """The gap's size and side, with its interval turned to match."""
+    size = f"{points(abs(gap))} points {'below' if gap < 0 else 'above'} {other}"
+    if points(abs(gap)) == "0.0":
+        size = f"level with {other}"
+    if low is None or high is None or p_value is None:
+        return size
+    bounds = wording.signed_span(*((-high, -low) if gap < 0 else (low, high))).replace("+", "")
+    shown = wording.p_value(p_value)
+    return f"{size} (95% interval {bounds}; p {shown.replace('<', '< ') if '<' in shown else f'= {shown}'})"
+
+
+def _against_people(report: Report, gap: HumanGap) -> str:
+    assert report.human
+    who = wording.people(report.simulated)
+    where = (
+        "the same items"
+        if gap.model.items == report.human.items
+        else f"the {gap.model.items:,} of those items that it answered"
+    )
+    low, high = (None if each is None else -each for each in (gap.high, gap.low))
+    if side := comparison.leader(gap.gap, gap.p_value):
+        verdict = f"so {who} are ahead" if side > 0 else "so the model is ahead"
+    elif gap.annotators < comparison.FEW_ANNOTATORS:
+        verdict = "but there are too few annotators to tell which is ahead"
+    elif gap.p_value is None:
+        verdict = "but these answers allow no test"
+    elif gap.p_unadjusted is not None and gap.p_unadjusted < LEVEL:
+        verdict = "which is no clear difference once the number of models is allowed for"
+    else:
+        verdict = "so either could be ahead"
+    return f"on {where}, {_lead(-gap.gap, low, high, gap.p_value, who)}, {verdict}"
+
+
+def _tally(report: Report, table: MainTable) -> str:
+    sides = [row.overall.differs for row in table.of("model") if row.overall]
+    who = wording.people(report.simulated)
+    if not any(sides):
+        return f"Of the {len(sides)} models, none differs clearly from {who}."
+    clauses = [
+        f"{number} {'is' if number == 1 else 'are'} {words}"
+        for side, words in (
+            ("above", "clearly above"),
+            ("below", "clearly below"),
+            (None, "not clearly different"),
+        )
+        if (number := sides.count(side))  # type: ignore[arg-type]
+    ]
+    return f"Of the {len(sides)} models set against {who}, {listed(clauses)}."
+
+
+def _by_subset(report: Report, model: MainRow) -> list[str]:
+    clauses = []
+    for side in ("above", "below"):
+        if names := [name for name, cell in model.subsets.items() if cell and cell.differs == side]:
+            where = listed(names) if len(names) <= _MOST_NAMED else count(len(names), "subset")
+            clauses.append(f"{side} {wording.people(report.simulated)} on {where}")
+    if clauses:
+        return [f"By subset, it is clearly {', and '.join(clauses)}."]
+    return ["No subset shows a clear difference."] if len(model.subsets) > 1 else []
+
+
+def _range(people: MainRow) -> list[str]:
+    found = sorted((cell.accuracy, name) for name, cell in people.subsets.items() if cell)
+    if not found or found[0][0] == found[-1][0]:
+        return []
+    (least, hardest), (most, easiest) = found[0], found[-1]
+    return [f"Their accuracy runs from {percent(least)} on {hardest} to {percent(most)} on {easiest}."]
+
+
+def _among_models(report: Report, ranked: Sequence[tuple[MainRow, MainCell]]) -> list[str]:
+    if not ranked:
+        return []
+    best, cell = ranked[0]
+    name = f"The highest-scoring model, {best.name}," if len(ranked) > 1 else best.name
+    score = with_interval(cell.accuracy, cell.low, cell.high)
+    sentences = [f"{name} scored {score} on {count(cell.items or 0, 'item')}."]
+    rivals = [best.name, ranked[1][0].name] if len(ranked) > 1 else []
+    for pair in report.model_pairs:
+        if [pair.first, pair.second] == rivals:
+            verdict = "a" if comparison.leader(pair.gap, pair.p_value) else "no"
+            sentences.append(
+                f"On the {count(pair.items, 'item')} that both answered it is "
+                f"{_lead(pair.gap, pair.low, pair.high, pair.p_value, pair.second)}, "
+                f"which is {verdict} clear difference."
+            )
+    return sentences

@@ -1,0 +1,254 @@
+"""A methods paragraph from the study's own settings and answers, and the facts that it can't know."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from seedui.analysis.people import SMALL_WIDTH
+from seedui.analysis.summary import Report
+from seedui.report.sections import cohorts_and_arms, model_help
+from seedui.scoring import SCORERS
+from seedui.study.people.quality import ENOUGH_ANSWERS
+from seedui.wording import annotators, count, listed, title, with_interval
+
+_ACCESS = {"open": "an open link", "invite": "personal invitations", "prolific": "Prolific"}
+_FEEDBACK = {
+    "instant": "They saw the key after each answer.",
+    "end": "They saw their score only at the end.",
+    "none": "They got no feedback on these items.",
+}
+_EXCLUDED_BY = {
+    "rule": "by rule",
+    "owner": "by the researcher's decision",
+    "import": "before import",
+    "return": "for a returned submission",
+    "unverified": "for having no submission on Prolific",
+}
+
+
+def paragraph(report: Report) -> str:
+    parts = (
+        _who(report),
+        _design(report),
+        cohorts_and_arms.sentences(report),
+        _conduct(report),
+        model_help.sentences(report),
+        _models(report),
+        _scoring(report),
+        _analysis(report),
+        cohorts_and_arms.analysis(report),
+    )
+    return " ".join(sentence for part in parts for sentence in part)
+
+
+def still_to_supply(report: Report) -> list[str]:
+    study, facts = report.study, []
+    if report.human and not report.simulated:
+        facts += [
+            "Who the annotators were, how they were recruited, and whether any was an author.",
+            "What they were paid.",
+            "Ethical approval or exemption" + ("." if study and study["consent"] else ", and consent."),
+            "Whether tools such as a calculator, search or a model were allowed, and how that was checked.",
+            "How the number of annotators and items was chosen.",
+        ]
+        if not report.background:
+            facts.append("Their expertise and command of the questions' language.")
+        if not study or not study["instructions"]:
+            facts.append("Any instructions that they were given outside the app.")
+        if not study:
+            facts.append("How the items were chosen, and any rules for excluding people.")
+        if report.conditions.feedback_unknown:
+            facts.append("What feedback they saw, which some answers do not record.")
+        if report.undated:
+            facts.append(f"The date of {count(report.undated, 'imported answer')}.")
+        if not report.seconds:
+            facts.append("The time per item, which the answers do not record.")
+        if report.exclusions and set(report.exclusions.by) != {"rule"}:
+            facts.append("The reason for each exclusion that no rule in this record made.")
+    if unknown := [model.name for model in report.models if "settings" not in model.details]:
+        facts.append(f"The prompt and settings of {listed(unknown)}.")
+    if unknown := [model.name for model in report.models if not model.versions]:
+        facts.append(f"The exact version of {listed(unknown)}.")
+    if unknown := [model.name for model in report.models if not model.dates]:
+        facts.append(f"The date of the answers by {listed(unknown)}.")
+    if report.corrected and report.corrected.reviewed:
+        facts.append("Who reviewed the keys, and how the reviewed items were chosen.")
+    return facts
+
+
+def _who(report: Report) -> list[str]:
+    if not (human := report.human):
+        return ["No answer by a person counts yet."]
+    first, last = report.dates or ("", "")
+    when = first and (f", on {first}" if first == last else f", from {first} to {last}")
+    if when and report.undated:
+        when += f" (but for {report.undated:,} with no date)"
+    sentences = [
+        f"{annotators(human.annotators, report.simulated)} gave "
+        f"{count(human.answers, 'counted answer')} to {human.items:,} of the "
+        f"{count(report.dataset.items, 'item')} of {title(report.dataset.credit.title)}{when}."
+    ]
+    if report.simulated:
+        sentences.insert(0, "These answers are simulated, and say nothing about people.")
+    if report.study:
+        consent = ", after giving consent" if report.study["consent"] else ""
+        sentences.append(f"They joined through {_ACCESS[report.study['access']]}{consent}.")
+    for asked in report.background:
+        if tally := [f"{choice} {number}" for choice, number in asked.choices.items() if number]:
+            sentences.append(f"Asked “{asked.question}”, they answered: {'; '.join(tally)}.")
+    return sentences
+
+
+def _design(report: Report) -> list[str]:
+    if not (human := report.human):
+        return []
+    if not (study := report.study):
+        if report.has_study:
+            return ["The study's settings are not in this record."]
+        return [
+            "There was no planned study in this record, so the items are not known to be a random sample."
+        ]
+    size = min(study["items"] or report.dataset.items, report.dataset.items)
+    each = cohorts_and_arms.planned_per_item(report)
+    drawn = (
+        "The study took in all items"
+        if size == report.dataset.items
+        else f"The study drew {count(size, 'item')} at random (seed {study['seed']}), "
+        "in proportion by subset and subtype"
+    )
+    sentences = [
+        f"{drawn}, and sought {count(each, 'answer')} to each from different "
+        f"annotators, with at most {count(study['items_per_annotator'], 'item')} for each annotator."
+    ]
+    if human.answers < (planned := size * each):
+        sentences.append(f"Of the {planned:,} answers planned, {human.answers:,} count.")
+    choices = "were shuffled" if study["shuffle_choices"] else "kept the dataset's order"
+    order = f", choices {choices}," if "choice" in report.dataset.scorers else ""
+    sentences.append(f"Items came in a random order{order} and {_an_answer(report)} was required.")
+    if report.left_out["practice"]:
+        sentences.append(
+            f"Annotators first had up to {count(study['practice'], 'practice item')} with feedback."
+        )
+    if study["attention_checks"]:
+        sentences.append(f"Their work held {count(study['attention_checks'], 'instructed attention check')}.")
+    if study["min_screen_width"]:
+        sentences.append(f"Screens had to be at least {study['min_screen_width']} pixels wide.")
+    return [*sentences, _FEEDBACK[study["feedback"]], _rules(study["exclude"], report.dataset.is_typed)]
+
+
+def _an_answer(report: Report) -> str:
+    return "an answer" if report.dataset.is_typed else "a choice"
+
+
+def _rules(rules: Mapping[str, Any], is_typed: bool) -> str:
+    habit = "giving one position or text" if is_typed else "picking one position"
+    habits = [
+        text.format(rules[name])
+        for name, text in (
+            ("median_seconds_below", "a median time under {:g} s"),
+            ("same_position_share", habit + " on {:.0%} of items or more"),
+            ("left_tab_share", "leaving the tab on {:.0%} of items or more"),
+        )
+        if rules[name]
+    ]
+    checks = [f"failing {count(rules['failed_checks'], 'attention check')}"] if rules["failed_checks"] else []
+    if not checks and not habits:
+        return "No exclusion rule was set."
+    grounds = listed(checks + habits, "or")
+    judged = (
+        f" Habits were judged from {ENOUGH_ANSWERS} answers, or on all of a shorter task." if habits else ""
+    )
+    return f"Rules set beforehand, none of which uses the key, excluded for {grounds}.{judged}"
+
+
+def _departures(report: Report) -> list[str]:
+    if not (left := report.departures):
+        return []
+    sentences = []
+    if left.returned:
+        kept = f", of whom the researcher kept {left.restored} in the analysis" * bool(left.restored)
+        sentences.append(f"{count(left.returned, 'annotator')} returned their Prolific submission{kept}.")
+    if left.timed_out:
+        sentences.append(
+            f"{count(left.timed_out, 'annotator')} timed out on Prolific, which was no ground for exclusion."
+        )
+    return sentences
+
+
+def _conduct(report: Report) -> list[str]:
+    sentences = _departures(report)
+    if gone := report.exclusions:
+        how = listed([f"{number} {_EXCLUDED_BY.get(by, by)}" for by, number in gone.by.items()])
+        back = gone.human_without
+        sentences.append(
+            f"{count(gone.annotators, 'annotator')} {'was' if gone.annotators == 1 else 'were'} excluded "
+            f"({how}); with their answers, accuracy is {with_interval(back.accuracy, back.low, back.high)}."
+        )
+    elif report.human:
+        sentences.append("Nobody was excluded.")
+    if not report.human:
+        return sentences
+    conditions = report.conditions
+    if conditions.instant_feedback and not report.study:
+        sentences.append(
+            f"The key was shown straight after {count(conditions.instant_feedback.answers, 'answer')}."
+        )
+    if time := report.seconds:
+        sentences.append(
+            f"The median time per item was {time.median:.1f} s "
+            f"(quartiles {time.lower:.1f} and {time.upper:.1f})."
+        )
+    if small := conditions.small_screen:
+        sentences.append(
+            f"{count(small.answers, 'answer')} came from a small screen (under {SMALL_WIDTH} pixels)."
+        )
+    return sentences
+
+
+def _models(report: Report) -> list[str]:
+    """An import does not say what its harness showed, so only a run with its settings is vouched for."""
+    if "choice" not in report.dataset.scorers:
+        return []
+    known = [model for model in report.models if "settings" in model.details]
+    sentences = []
+    if known:
+        whose = "Models" if len(known) == len(report.models) else listed([model.name for model in known])
+        unlike = ", unlike people" if report.study and report.study["shuffle_choices"] else ""
+        sentences.append(f"{whose} saw the choices in one order, the dataset's{unlike}.")
+    if unknown := [model.name for model in report.models if "settings" not in model.details]:
+        whose = listed(unknown) if known else "Each model"
+        sentences.append(f"{whose} answered each item once, in an order of choices that is not on record.")
+    if rotated := [model.name for model in report.models if model.circular]:
+        sentences.append(f"Runs of {listed(rotated)} with rotated choices are reported apart.")
+    return sentences
+
+
+def _scoring(report: Report) -> list[str]:
+    sentences = [
+        f"On {count(items, 'item')} of the dataset, a typed answer {SCORERS[name].rule}."
+        for name, items in report.dataset.scorers.items()
+        if name != "choice"
+    ]
+    if any(SCORERS[name].gives_fractions for name in report.dataset.scorers):
+        sentences.append("Accuracy is the mean of these scores, and “right” means the full score.")
+    return sentences
+
+
+def _analysis(report: Report) -> list[str]:
+    sentences = []
+    if report.human:
+        sentences.append(
+            "Accuracy is the mean over first, unassisted answers. Its 95% interval is Wilson's, with a t "
+            "quantile and an effective sample size from a variance clustered by annotator and by image."
+        )
+    if report.models:
+        sentences.append(
+            "A model's interval is clustered by image. A reply with no "
+            f"{'answer' if report.dataset.is_typed else 'choice'} counts as wrong, and a failed call is "
+            "left out."
+        )
+    if report.model_pairs or any(model.vs_human for model in report.models):
+        sentences.append(
+            "Comparisons are paired on shared items, with a t test on the clustered variance and Holm's "
+            "adjustment of p-values; intervals are not adjusted."
+        )
+    return sentences

@@ -1,0 +1,222 @@
+"""The Compare page: one item, with people's and models' answers side by side.
+
+Any page can open items here with `<button data-compare='JSON'>`. Every field is optional:
+`ids` (question_ids), `subset`, `field` and `value` (subtype, or a metadata column), `filter` (a key of
+`side_by_side.FILTERS`) and `columns` (responder ids, "you" or "votes").
+"""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+from typing import Any
+
+import gradio as gr
+
+from seedui.compare import FILTERS, SideBySide
+from seedui.items import Item
+from seedui.items.presentation import present
+from seedui.scoring import is_right, score
+from seedui.study.people.reveals import RevealLevel
+from seedui.ui.events import Page, html_block
+from seedui.ui.render import render
+from seedui.web import comparing
+from seedui.web.access import Access, Viewer
+from seedui.web.site import Site
+
+
+@dataclass(frozen=True)
+class CompareState:
+    """Where one page is."""
+
+    question_id: str = ""
+    key_held: bool = False
+    """The viewer has just answered here, and reveals the key when they like."""
+
+
+@dataclass
+class ActionCounter:
+    """Counts what the viewer does on a page. Gradio runs events side by side, so a slow one may end last."""
+
+    count: int = 0
+
+
+def _as_move(function: Callable[..., list]) -> Callable[..., list]:
+    def counted(viewer: Viewer, moves: ActionCounter, *values: Any) -> list:
+        moves.count += 1
+        return function(viewer, *values)
+
+    counted.__name__ = function.__name__
+    return counted
+
+
+def _described(site: Site, item: Item, own: str | None, *, key_shown: bool) -> dict[str, Any]:
+    """The `ComparedItem` of `widget/compare-page.js`."""
+    return {
+        "question_id": item.question_id,
+        **site.stimuli.describe(item, present(item)),
+        "stored": own,
+        "right": sorted(item.accepted) if key_shown else [],
+        "wrong": bool(key_shown and own) and not is_right(item, own),
+    }
+
+
+def build(page: Page) -> None:
+    site = page.site
+    spot, moves = gr.State(CompareState()), gr.State(ActionCounter())
+    known = gr.State([])
+    with gr.Row(equal_height=True, elem_classes="s-compare-controls"):
+        search = gr.Textbox(label="Find", placeholder="An id, or words", scale=3, min_width=170, max_lines=1)
+        subsets = [("All", ""), *((name, name) for name in site.dataset.subsets)]
+        subset = gr.Dropdown(subsets, value="", label="Subset", scale=1, min_width=110)
+        filters = [(label, name) for name, label in FILTERS.items()]
+        which = gr.Dropdown(filters, value="all", label="Show", scale=3, min_width=200)
+        columns = gr.Dropdown([], label="Columns", multiselect=True, scale=9, min_width=300)
+    with gr.Row(elem_classes="s-compare"):
+        with gr.Column(scale=5, min_width=320):
+            html_block(render("compare/image.html"))
+        with gr.Column(scale=6, min_width=320):
+            place = html_block(script="new seedui.ComparePage(element, trigger)")
+            html_block(render("compare/form.html"))
+            reveal = html_block()
+            answers = html_block()
+    head_to_head = html_block()
+
+    controls = [search, subset, which, columns]
+    panels = [spot, place, reveal, answers, head_to_head]
+
+    def draw(
+        viewer: Viewer,
+        at: CompareState,
+        text: str,
+        part: str,
+        kind: str,
+        chosen: list[str],
+        step: int | None,
+        asking: bool = False,
+    ) -> list:
+        """`step` moves through the matches. None starts from the top, unless the item on show matches."""
+        board = comparing.board(site, viewer, chosen)
+        found = board.find(text, part, kind)
+        item = site.dataset.by_id.get(at.question_id)
+        if step and found:
+            item = found.neighbour(item, step)
+        elif item is None or (step is None and item not in found):
+            last = board.last_answered() if step == 0 else None
+            item = last if last in found else next(iter(found), None)
+        if item is None or (step is None and not found):
+            return [CompareState(), render("compare/none.html"), "", "", ""]
+        moved = item.question_id != at.question_id
+        at = CompareState(item.question_id, at.key_held and not moved)
+        level = comparing.reveal_level(site, viewer, item, key_held=at.key_held)
+        own = board.own_choice(item)
+        return [
+            at,
+            render(
+                "compare/place.html",
+                item=item,
+                mark=viewer.mark,
+                place=found.index(item) + 1 if item in found else None,
+                matches=len(found),
+                described=_described(site, item, own, key_shown=level is RevealLevel.KEY),
+            ),
+            render(
+                "compare/reveal.html",
+                item=item,
+                own=own,
+                level=level,
+                can_ask=not asking and bool(comparing.askable(site, viewer, board, item)),
+                RevealLevel=RevealLevel,
+            ),
+            draw_answers(viewer, board, item, level, {}),
+            render("compare/head_to_head.html", pair=board.head_to_head()),
+        ]
+
+    def draw_answers(viewer: Viewer, board: SideBySide, item: Item, level: RevealLevel, live: dict) -> str:
+        cells = comparing.cells(site, viewer, board, item, level, live)
+        key_shown = level is RevealLevel.KEY
+        return render("compare/answers.html", item=item, cells=cells, key_shown=key_shown, score=score)
+
+    def find(viewer: Viewer, at: CompareState, text: str, part: str, kind: str, chosen: list[str]) -> list:
+        return draw(viewer, at, text, part, kind, chosen, None)
+
+    def enter(
+        viewer: Viewer,
+        before: list[str],
+        at: CompareState,
+        text: str,
+        part: str,
+        kind: str,
+        chosen: list[str],
+    ) -> list:
+        offered, chosen = comparing.columns(site, viewer, chosen, before)
+        return [
+            [name for _, name in offered],
+            gr.Dropdown(choices=offered, value=chosen),
+            *draw(viewer, at, text, part, kind, chosen, 0),
+        ]
+
+    def open_items(viewer: Viewer, chosen: list[str], asked: dict[str, Any]) -> list:
+        text, part, kind = comparing.query(site, asked)
+        offered, chosen = comparing.columns(site, viewer, asked.get("columns") or chosen)
+        shown = draw(viewer, CompareState(), text, part, kind, chosen, None)
+        return [
+            gr.Tabs(selected=page.tab.id),
+            text,
+            part,
+            kind,
+            gr.Dropdown(choices=offered, value=chosen),
+            *shown,
+        ]
+
+    def act(
+        viewer: Viewer,
+        at: CompareState,
+        text: str,
+        part: str,
+        kind: str,
+        chosen: list[str],
+        asked: dict,
+        asking: bool = False,
+    ) -> list:
+        action = asked["action"]
+        if action in ("show", "reveal") and (item := site.dataset.by_id.get(at.question_id)):
+            site.reveal(viewer, [item], RevealLevel.KEY if action == "reveal" else RevealLevel.ANSWERS)
+        at = replace(at, key_held=action == "answered" or (at.key_held and action != "reveal"))
+        return draw(viewer, at, text, part, kind, chosen, {"next": 1, "previous": -1}.get(action, 0), asking)
+
+    async def act_and_ask(
+        viewer: Viewer, at: CompareState, text: str, part: str, kind: str, chosen: list[str], asked: dict
+    ) -> AsyncGenerator[list, None]:
+        at, *drawn = await asyncio.to_thread(act, viewer, at, text, part, kind, chosen, asked, asking=True)
+        yield [at, *drawn]
+        if not (item := site.dataset.by_id.get(at.question_id)):
+            return
+        board = await asyncio.to_thread(comparing.board, site, viewer, chosen)
+        if not comparing.askable(site, viewer, board, item):
+            return
+        level = await asyncio.to_thread(comparing.reveal_level, site, viewer, item, key_held=at.key_held)
+        async for live in comparing.ask_models(site, viewer, board, item):
+            shown = await asyncio.to_thread(draw_answers, viewer, board, item, level, live)
+            yield [gr.skip(), gr.skip(), gr.skip(), shown, gr.skip()]
+        yield await asyncio.to_thread(draw, viewer, at, text, part, kind, chosen, 0)
+
+    async def ask_until_moved(viewer: Viewer, made: ActionCounter, *values: Any) -> AsyncIterator[list]:
+        """Moving on stops the showing of live replies. They are still stored when they end."""
+        made.count = mine = made.count + 1
+        async with aclosing(act_and_ask(viewer, *values)) as updates:
+            async for update in updates:
+                if made.count != mine:
+                    break
+                yield update
+        # Gradio sends the last update again as a stream ends, so that one must change nothing.
+        yield [gr.skip() for _ in panels]
+
+    browse, given = Access.BROWSE, [spot, *controls]
+    changes = [search.change, subset.input, which.input, columns.input]
+    asking = [page.on(place.input, ask_until_moved, browse, [moves, *given], panels, with_data=True)]
+    page.on(place.submit, _as_move(act), browse, [moves, *given], panels, with_data=True, cancels=asking)
+    page.on(changes, _as_move(find), browse, [moves, *given], panels, cancels=asking)
+    page.on(page.opened, enter, browse, [known, *given], [known, columns, *panels])
+    everything = [page.tabs, *controls, *panels]
+    page.on(page.header.submit, _as_move(open_items), browse, [moves, columns], everything, with_data=True)

@@ -1,0 +1,277 @@
+"""The Models page: set up an endpoint, run it over many items, and see how its replies were read."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import Any
+
+import gradio as gr
+
+from seedui.analysis.model_scores import model_scores
+from seedui.analysis.own_score import run_summary
+from seedui.errors import SeeduiError
+from seedui.models.ask import TEST_SECONDS, try_endpoint
+from seedui.models.endpoints import PROVIDERS, Endpoint, Settings, default_url, parse_extra_body, public_url
+from seedui.models.outcomes import remark, shown_name
+from seedui.models.prompts import DEFAULT_PROMPT, PROMPTS
+from seedui.models.retry import DEFAULT_CONCURRENCY
+from seedui.models.run_plan import RunPlan, Selection, calls_needed, unanswered
+from seedui.ui.events import Page, html_block
+from seedui.ui.render import render, static
+from seedui.web.access import Access, Viewer
+from seedui.web.site import Site
+
+_OWN_TEMPLATE = "my own template"
+_OTHER = "Other"
+_KEY_HINT = (
+    "Kept in memory, and sent to this URL alone. Leave it empty for a local server, or to use the "
+    "provider's own variable, such as `OPENAI_API_KEY`."
+)
+_CIRCULAR_HINT = "Gives a score that is free of position bias."
+
+
+def build(page: Page) -> None:
+    site = page.site
+    with gr.Row(elem_id="models"):
+        with gr.Column(min_width=320):
+            live = html_block(script=static("models/models.js"))
+            tested = html_block()
+            with gr.Accordion("Add a model") as adding:
+                provider = gr.Dropdown([*PROVIDERS, _OTHER], value=_OTHER, label="Provider", filterable=False)
+                url = _line("API URL", placeholder="http://localhost:8000/v1")
+                model = _line("Model name", placeholder="The name that the endpoint knows it by")
+                key = _line("API key", type="password", info=_KEY_HINT)
+                with gr.Accordion("Name, prompt and settings", open=False):
+                    name = _line("Name in the results", placeholder="The model and its settings")
+                    prompt = gr.Radio([*PROMPTS, _OWN_TEMPLATE], value=DEFAULT_PROMPT, label="Prompt")
+                    template = gr.Textbox("{question}\n{choices}\n", label="Template", lines=4, visible=False)
+                    temperature = gr.Number(0, label="Temperature", step=0.1)
+                    cap = _line("Token cap", placeholder="None")
+                    extra = _line("Extra body fields", placeholder='{"reasoning_effort": "low"}')
+                    image = gr.Checkbox(True, label="Send the image")
+                    stream = gr.Checkbox(label="Stream the replies")
+                with gr.Row():
+                    test = gr.Button("Test", min_width=100)
+                    add = gr.Button("Add model", variant="primary", min_width=100)
+                verdict = html_block()
+        with gr.Column(min_width=320):
+            html_block(render("models/run.html"))
+            with gr.Group():
+                chosen = gr.Dropdown([], label="Model to run", filterable=False)
+                subsets = gr.CheckboxGroup(label="Subsets")
+                with gr.Row():
+                    limit = _line("Items per subset", placeholder="All", min_width=140)
+                    concurrency = _line("Calls at once", value=str(DEFAULT_CONCURRENCY), min_width=140)
+                answered = gr.Checkbox(label="Only items that people have answered")
+                circular = gr.Checkbox(
+                    label="Every rotation of the choices",
+                    info=_CIRCULAR_HINT,
+                    visible=any(item.choices for item in site.dataset),
+                )
+                repeats = _line("Runs", value="1", info="More than one shows the spread between runs.")
+            needed = html_block()
+            start = gr.Button("Start run", variant="primary")
+            runs = html_block(script=static("models/models.js"))
+    scores = html_block()
+    drawn_runs, drawn_scores = gr.State(None), gr.State(None)
+    typed_tests, listed_tests = gr.State([]), gr.State([])
+    form = [url, model, key, name, prompt, template, temperature, cap, extra, image, stream]
+    listing = [live, chosen, start]
+    run_form: list[Any] = [chosen, subsets, limit, answered, circular, repeats]
+
+    def listed(choose: str | None) -> list[Any]:
+        with site.store.read() as ledger:
+            named = [(shown_name(ledger, endpoint), endpoint) for endpoint in site.endpoints]
+        ids = [endpoint.responder.responder_id for _, endpoint in named]
+        options = [(label, id_) for (label, _), id_ in zip(named, ids, strict=True)]
+        value = choose if choose in ids else next(iter(ids), None)
+        return [
+            render("models/live.html", models=named),
+            gr.Dropdown(choices=options, value=value),
+            gr.Button(interactive=bool(ids)),
+        ]
+
+    def opened(viewer: Viewer, current: str | None, ticked: list[str] | None, typed_url: str) -> list[Any]:
+        names = list(site.dataset.subsets)
+        address = typed_url or public_url(default_url())
+        return [
+            *listed(current),
+            gr.CheckboxGroup(choices=names, value=ticked or names, visible=len(names) > 1),
+            gr.Accordion(open=not site.endpoints),
+            address,
+            next((each for each, preset in PROVIDERS.items() if preset.api_url == address), _OTHER),
+        ]
+
+    def preset(viewer: Viewer, picked: str) -> tuple[str, str]:
+        """Empties the key: it was typed for the provider before."""
+        address = PROVIDERS[picked].api_url if picked in PROVIDERS else ""
+        return address, ""
+
+    async def test_typed(viewer: Viewer, running: list[asyncio.Task], *fields: Any) -> Any:
+        try:
+            async for shown in _test(site, _typed(*fields), running):
+                yield shown
+        except SeeduiError as error:
+            yield render("models/verdict.html", error=str(error))
+
+    def add_typed(viewer: Viewer, *fields: Any) -> list[Any]:
+        try:
+            site.endpoints.add(endpoint := _typed(*fields))
+        except SeeduiError as error:
+            return [render("models/verdict.html", error=str(error)), *[gr.skip()] * 6]
+        return ["", "", "", gr.Accordion(open=False), *listed(endpoint.responder.responder_id)]
+
+    async def test_listed(viewer: Viewer, running: list[asyncio.Task], button: dict[str, str]) -> Any:
+        async for shown in _test(site, _live(site, button["model"]), running):
+            yield shown
+
+    def remove(viewer: Viewer, current: str | None, button: dict[str, str]) -> list[Any]:
+        site.runs.stop(button["model"])
+        site.endpoints.remove(button["model"])
+        return ["", *listed(current)]
+
+    def count_calls(viewer: Viewer, who: str | None, *fields: Any) -> str:
+        if not who:
+            return ""
+        try:
+            selection, plan = _chosen_run(*fields)
+            calls = plan.calls(items := selection.items(site.store))
+        except SeeduiError as error:
+            return render("models/calls.html", error=str(error))
+        with site.store.read() as ledger:
+            stored = len(calls) - len(unanswered(ledger, who, calls))
+        return render("models/calls.html", calls=calls_needed(len(calls), stored, len(items)))
+
+    def begin(viewer: Viewer, at_once: str, who: str, *fields: Any) -> str:
+        selection, plan = _chosen_run(*fields)
+        calls = _whole(at_once, "Calls at once") or DEFAULT_CONCURRENCY
+        site.runs.start(_live(site, who), selection, calls, plan)
+        return _runs(site)
+
+    def stop(viewer: Viewer, button: dict[str, str]) -> str:
+        site.runs.stop(button["model"])
+        return _runs(site)
+
+    def abandon(viewer: Viewer, button: dict[str, str]) -> str:
+        site.runs.stop(button["model"], wait=0)
+        return _runs(site)
+
+    def follow_runs(viewer: Viewer, drawn: str | None) -> Any:
+        now = _runs(site)
+        return gr.skip() if now == drawn else (now, now)
+
+    def follow_scores(viewer: Viewer, drawn: object) -> Any:
+        """Scoring reads the whole record, so it waits until a model has something new."""
+        with site.store.read() as ledger:
+            models = [id_ for id_, each in ledger.responders.items() if each.kind == "model"]
+            now = (
+                [len(ledger.answers(id_)) for id_ in models],
+                [run.progress.failed for run in site.runs],
+                ledger.edited_at,
+            )
+        if now == drawn:
+            return gr.skip()
+        found = model_scores(site.store.snapshot(), site.dataset).values()
+        return render("models/scores.html", scores=found, total=len(site.dataset)), now
+
+    def show_template(viewer: Viewer, picked: str) -> gr.Textbox:
+        return gr.Textbox(visible=picked == _OWN_TEMPLATE)
+
+    owner = Access.OWNER
+    # Unchecked, since the chosen model may have just left the list.
+    page.on(
+        [page.opened, live.input],
+        opened,
+        owner,
+        [chosen, subsets, url],
+        [*listing, subsets, adding, url, provider],
+        preprocess=False,
+    )
+    page.on(provider.input, preset, owner, [provider], [url, key])
+    page.on(prompt.input, show_template, owner, [prompt], [template])
+    page.on(test.click, test_typed, owner, [typed_tests, *form], [verdict], trigger_mode="multiple")
+    page.on(add.click, add_typed, owner, form, [verdict, key, name, adding, *listing])
+    page.on(
+        live.submit, test_listed, owner, [listed_tests], [tested], with_data=True, trigger_mode="multiple"
+    )
+    page.on(live.stop, remove, owner, [chosen], [tested, *listing], with_data=True)
+    page.on(start.click, begin, owner, [concurrency, *run_form], [runs])
+    page.on([each.change for each in (*run_form, drawn_scores)], count_calls, owner, run_form, [needed])
+    page.on(runs.stop, stop, owner, [], [runs], with_data=True)
+    page.on(runs.submit, abandon, owner, [], [runs], with_data=True)
+    page.on([page.opened, page.every(1)], follow_runs, owner, [drawn_runs], [runs, drawn_runs])
+    page.on([page.opened, page.every(3)], follow_scores, owner, [drawn_scores], [scores, drawn_scores])
+
+
+def _line(label: str, **options: Any) -> gr.Textbox:
+    return gr.Textbox(label=label, max_lines=1, **options)
+
+
+def _whole(text: str | None, label: str) -> int | None:
+    """Typed as text, because Gradio shows an empty number as 0."""
+    if not (text := (text or "").strip()):
+        return None
+    if not (text.isdecimal() and len(text) < 10 and int(text)):
+        raise SeeduiError(f"{label}: {text} is not a whole number from 1 up.")
+    return int(text)
+
+
+def _typed(
+    url: str,
+    model: str,
+    key: str,
+    name: str,
+    prompt: str,
+    template: str,
+    temperature: float | None,
+    cap: str,
+    extra: str,
+    image: bool,
+    stream: bool,
+) -> Endpoint:
+    # With no URL, a key typed for another provider would go to the default one.
+    if not (url or "").strip():
+        raise SeeduiError("The API URL is empty. Choose a provider, or type its URL.")
+    return Endpoint.given(
+        api_url=url,
+        api_key=key,
+        model=model or "",
+        name=name or "",
+        prompt=template.strip("\n") if prompt == _OWN_TEMPLATE else prompt,
+        settings=Settings(temperature or 0, _whole(cap, "Token cap"), image, parse_extra_body(extra or "")),
+        stream=stream,
+    )
+
+
+def _chosen_run(
+    ticked: list[str], first: str, seen: bool, circular: bool, runs: str
+) -> tuple[Selection, RunPlan]:
+    if not ticked:
+        raise SeeduiError("No subset is ticked. Tick one or more.")
+    selection = Selection(tuple(ticked), _whole(first, "Items per subset"), seen)
+    return selection, RunPlan(circular, _whole(runs, "Runs") or 1)
+
+
+def _live(site: Site, who: str) -> Endpoint:
+    if not (endpoint := site.endpoints.get(who)):
+        raise SeeduiError("That model is no longer set up. Add it again.")
+    return endpoint
+
+
+async def _test(site: Site, endpoint: Endpoint, running: list[asyncio.Task]) -> AsyncIterator[str]:
+    """Replaces the test that is `running` in this window, so that one that hangs holds nothing up."""
+    while running:
+        running.pop().cancel()
+    running.append(test := site.in_background(try_endpoint(endpoint, site.dataset[0])))
+    yield render("models/verdict.html", waiting=TEST_SECONDS)
+    await asyncio.wait([test])
+    if not test.cancelled():
+        # The reply itself is left out: the owner may yet answer that item.
+        response, reply, changes = test.result()
+        error = reply.error if response.status == "error" else ""
+        notes = [*(f"{change}." for change in changes), remark(response, reply)]
+        yield render("models/verdict.html", error=error, name=endpoint.name, response=response, notes=notes)
+
+
+def _runs(site: Site) -> str:
+    return render("models/runs.html", runs=site.runs, summary=partial(run_summary, site.store))

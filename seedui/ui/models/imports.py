@@ -1,0 +1,58 @@
+"""The foot of the Models page: uploading results, and renaming or removing what is stored."""
+
+from typing import Any
+
+import gradio as gr
+
+from seedui.errors import SeeduiError
+from seedui.results import import_uploads
+from seedui.store.edits import Editable
+from seedui.ui.events import Page, html_block
+from seedui.ui.render import render, static
+from seedui.web.access import Access, Viewer
+
+
+def build(page: Page) -> None:
+    with gr.Column(elem_id="imports"):
+        html_block(render("models/imports.html"))
+        with gr.Row(equal_height=True):
+            name = gr.Textbox(
+                label="Name for the model (optional)",
+                info="Type it before you choose the files. If it is empty, the files give the name.",
+                max_lines=1,
+                max_length=100,
+                min_width=260,
+            )
+            files = gr.File(
+                label="Files to import", file_count="multiple", height=170, scale=2, min_width=260
+            )
+        into_study = gr.Checkbox(
+            label="Count a CSV's people in this study",
+            info="Tick it before you choose the files. Otherwise they stay apart, as informal answers.",
+            visible=bool(page.site.study),
+        )
+        outcome = html_block()
+        stored = html_block(script=static("shared/actions.js"))
+    drawn = gr.State("")
+
+    def list_stored(viewer: Viewer, before: str) -> Any:
+        with page.site.store.read() as ledger:
+            editable = Editable.of(ledger)
+        now = render("models/imports_stored.html", stored=editable)
+        return gr.skip() if now == before else (now, now)
+
+    def take(
+        viewer: Viewer, uploads: list[str] | None, label: str, joins: bool
+    ) -> tuple[str, None, str, bool]:
+        try:
+            summary = import_uploads(page.site.store, uploads or (), label, into_study=joins)
+        except SeeduiError as error:
+            # On the page and not in a passing notice: it names a row and a fix.
+            return render("models/imports_outcome.html", error=str(error)), None, label, joins
+        page.site.live_report.expire()
+        return render("models/imports_outcome.html", error="", summary=summary), None, "", False
+
+    form = [files, name, into_study]
+    page.on(files.upload, take, Access.OWNER, form, [outcome, *form], show_progress="minimal")
+    changes = [page.opened, stored.input, outcome.change, page.every(5)]
+    page.on(changes, list_stored, Access.OWNER, [drawn], [stored, drawn])

@@ -1,0 +1,77 @@
+// The header is on every page, so it also serves the buttons that any page may hold:
+//   <button data-download="api/v1/...">  and  <button data-compare='{...}'>
+// A download with keys in it has `data-warning`, and may offer one without as `data-instead` and `data-instead-label`.
+const { api, cardForm, el, explain, identity, storage, mainButton, openDialog, request } = window.seedui;
+
+function signIn() {
+  const password = el("input", { type: "password", name: "password", autofocus: true, autocomplete: "current-password" });
+  const submit = async () => {
+    storage.set("owner", (await api("sign-in", { body: { password: password.value } })).owner_token);
+    dialog.close();
+    trigger("input", { first: true, tab: "" });
+  };
+  const field = el("label", { class: "s-field" }, "Password", password);
+  const dialog = openDialog("Sign in as the owner", cardForm(submit, field, mainButton("Sign in")));
+}
+
+async function signOut(ownPerson) {
+  try {
+    await api("sign-out", { body: {} });
+  } catch (error) {
+    return openDialog("You are still signed in", el("p", {}, explain(error)));
+  }
+  storage.remove("owner");
+  // Or the next person at this browser would answer as the owner.
+  if (ownPerson) identity.become(null);
+  location.reload();
+}
+
+function warnOfKeys(title, { download: path, warning, instead, insteadLabel }) {
+  const choice = (label, look, chosen) => {
+    const onclick = async () => {
+      dialog.close();
+      await download(chosen);
+      if (chosen === path) dispatchEvent(new Event("seedui:looked"));
+    };
+    return el("button", { type: "button", class: `s-button ${look}`, onclick }, label);
+  };
+  const choices = [instead && choice(insteadLabel, "s-primary", instead), choice("Download everything", "s-danger", path)];
+  const dialog = openDialog(title, el("p", { class: "s-text" }, warning), el("div", { class: "s-row" }, ...choices));
+}
+
+async function download(path) {
+  try {
+    const url = URL.createObjectURL(await (await request(path, { seconds: 600 })).blob());
+    el("a", { href: url, download: path.split("?")[0].split("/").pop() }).click();
+    setTimeout(() => URL.revokeObjectURL(url), 60_000);
+  } catch (error) {
+    openDialog("The download failed", el("p", {}, explain(error)));
+  }
+}
+
+document.addEventListener("click", (event) => {
+  const data = event.target.closest?.("button")?.dataset ?? {};
+  if (data.warning) warnOfKeys(event.target.textContent, data);
+  else if (data.download) download(data.download);
+  if (data.compare) trigger("submit", JSON.parse(data.compare));
+  if ("signIn" in data) signIn();
+  if ("signOut" in data) signOut("ownPerson" in data);
+});
+
+// What a viewer may see changes when they finish, and a storage warning can come at any time.
+const refresh = () => trigger("input", { first: false });
+addEventListener("seedui:finished", refresh);
+identity.addEventListener("change", refresh);
+setInterval(() => {
+  // Gradio puts up an error for each event that fails, so one is sent to a lost server only to raise the notice:
+  // a page whose own event was cut off half way sends no more.
+  const raiseNotice = () => document.querySelector(".s-trouble") || refresh();
+  if (!document.hidden && element.querySelector("[data-owner]")) api("health").then(refresh, raiseNotice);
+}, 10_000);
+trigger("input", { first: true, tab: history.state?.tab ?? "" });
+
+// The open tab lasts over a reload, and not to a new visit.
+new MutationObserver(() => {
+  const tab = document.querySelector("#pages [role=tab][aria-selected=true]")?.dataset.tabId;
+  if (tab && tab !== history.state?.tab) history.replaceState({ ...history.state, tab }, "");
+}).observe(document.body, { subtree: true, attributeFilter: ["aria-selected"] });

@@ -1,0 +1,47 @@
+"""The owner's Study page: progress, annotators, and the controls."""
+
+import gradio as gr
+
+from seedui.analysis import study_status
+from seedui.report.study_page import study_figures
+from seedui.study.people import oversight
+from seedui.ui.events import Page, html_block
+from seedui.ui.render import render, static
+from seedui.web.access import Access, Viewer
+
+_MOST_LISTED = 100
+"""Unless the owner asks for all, since the table is sent anew every few seconds."""
+
+
+def build(page: Page) -> None:
+    site, store, study = page.site, page.site.store, page.site.study
+    if not study:
+        html_block(render("study/none.html"))
+        return
+    overview = html_block(script=static("shared/actions.js", "study/study.js"))
+    lists_all = gr.State(False)
+
+    def show(viewer: Viewer, everyone: bool) -> str:
+        members = study_status.members(store, study)
+        listed = {person.responder_id for person in (members if everyone else members[-_MOST_LISTED:])}
+        figures = site.live_report.ask(study_figures, listed, study.settings.headline_arm)
+        return render(
+            "study/study.html",
+            status=study_status.status(store, study, figures.contributions, listed),
+            most_listed=_MOST_LISTED,
+            lists_all=everyone,
+            settings=study.settings,
+            baseline=figures.baseline,
+            precision=figures.precision,
+            invitations=oversight.invitations(store),
+            cohort_links=site.cohort_links.under("."),
+            prolific=site.prolific,
+            backup=site.backup,
+            mirror=store.mirror,
+        )
+
+    def switch_list(viewer: Viewer, everyone: bool) -> tuple[bool, str]:
+        return not everyone, show(viewer, not everyone)
+
+    page.on([page.opened, overview.input, page.every(4)], show, Access.OWNER, [lists_all], [overview])
+    page.on(overview.submit, switch_list, Access.OWNER, [lists_all], [lists_all, overview])

@@ -1,0 +1,31 @@
+// Starts the modules inside the Gradio app. Its pages' scripts are not modules, and reach these through `window.seedui`.
+
+/** @import { Catalogue } from "./text.js" */
+import { AnswerPage } from "./answer-page.js";
+import { api, joinAsGuest, request } from "./client.js";
+import { ComparePage } from "./compare-page.js";
+import { el, isShown, isTyping, whileShown } from "./dom.js";
+import { explain } from "./errors.js";
+import { cardForm, mainButton, openDialog } from "./forms.js";
+import { hideOthersPages, signGradioCalls } from "./gradio-link.js";
+import { identity, storage } from "./identity.js";
+import { followDrawnItem } from "./item/drawn-item.js";
+import { enableZoom, Zoom } from "./item/zoom.js";
+import { startSaving } from "./saving.js";
+import { useCatalogue } from "./text.js";
+
+/** @param {Catalogue} catalogue */
+export function start(catalogue) {
+  useCatalogue(catalogue);
+  enableZoom();
+  startSaving();
+  signGradioCalls();
+  hideOthersPages();
+  // While Gradio loads, so that the first item comes sooner. If this fails, the Answer page asks again and says why.
+  if (!identity.token && document.querySelector("meta[name=seedui-guests]")) joinAsGuest().catch(() => {});
+  const seedui = {
+    AnswerPage, api, cardForm, ComparePage, el, explain, followDrawnItem, identity, isShown, isTyping, storage, mainButton,
+    openDialog, request, whileShown, Zoom,
+  };
+  Object.assign(window, { seedui });
+}

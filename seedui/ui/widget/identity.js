@@ -1,0 +1,108 @@
+// Where the page is, and who is using it. No cookies: Safari drops them in a Space's iframe.
+
+import { BrowserStorage } from "./storage.js";
+
+export const ROOT = new URL(".", location.href);
+export const IN_STUDY = document.documentElement.hasAttribute("data-study");
+export const storage = new BrowserStorage(ROOT.pathname, () => localStorage);
+
+/** @param {string} name */
+export const fromAddress = (name) => new URLSearchParams(location.search).get(name) ?? "";
+
+/** The invitation or Prolific id in the address, if any. */
+export const PERSONAL_LINK = IN_STUDY ? fromAddress("invite") || fromAddress("PROLIFIC_PID") : "";
+
+const MOST_SET_ASIDE = 5;
+
+/**
+ * A random text that stays the same until it is removed.
+ * @param {string} name
+ * @returns {string}
+ */
+function keptRandom(name) {
+  if (!storage.get(name)) storage.set(name, crypto.getRandomValues(new Uint32Array(3)).join("-"));
+  return storage.get(name);
+}
+
+/** Fires `change` when the token does. */
+class Identity extends EventTarget {
+  // Informal answers, the study's plain link and each personal link have a token of their own.
+  slot = IN_STUDY ? `study-token${PERSONAL_LINK && `:${PERSONAL_LINK}`}` : "token";
+  /** @type {string | null} */
+  token = storage.get(this.slot);
+  /** @type {Set<string | null>} */
+  #unknown = new Set();
+
+  get browser() {
+    return keptRandom("browser");
+  }
+
+  /** The same for each try at joining, until one succeeds. */
+  get attempt() {
+    return keptRandom(`attempt:${this.slot}`);
+  }
+
+  /** Enough of the token to tell people apart, and too little to sign in with after a handover. */
+  get mark() {
+    return this.token?.slice(0, 12);
+  }
+
+  /** False with no token, and in a study where only the browser's memory says who this is: the next person may have sat down. */
+  get isConfirmed() {
+    return Boolean(this.token && (!IN_STUDY || PERSONAL_LINK || fromAddress("t") || history.state?.confirmed === this.mark));
+  }
+
+  get link() {
+    return `${ROOT}?t=${this.token}`;
+  }
+
+  /** @param {string | null} token */
+  become(token) {
+    this.token = token;
+    if (token) storage.set(this.slot, token);
+    else storage.remove(this.slot);
+    if (token) storage.remove(`attempt:${this.slot}`);
+    // With no storage, only the address can carry a person over a reload.
+    const url = new URL(location.href);
+    if (token && !storage.lasting) url.searchParams.set("t", token);
+    else if (url.searchParams.get("t") !== token) url.searchParams.delete("t");
+    this.#announce(url);
+  }
+
+  /** @param {URL} [url] The window's new address. */
+  #announce(url) {
+    // The history's state lasts over a reload, and not to a new visit.
+    history.replaceState({ ...history.state, confirmed: this.mark }, "", url);
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /**
+   * One browser is one person in all its windows, but for a window whose address has a token.
+   * @param {StorageEvent} event
+   */
+  followOtherWindow({ key }) {
+    const token = storage.get(this.slot);
+    if (key !== storage.prefix + this.slot || token === this.token || fromAddress("t")) return;
+    this.token = token;
+    this.#announce();
+  }
+
+  /** The server does not know this token. It may have another state folder open, so tokens are kept and tried in turn. */
+  setAside() {
+    this.#unknown.add(this.token);
+    /** @type {(string | null)[]} */
+    const tokens = [...new Set([this.token, ...(storage.get("set-aside") ?? [])])];
+    const untried = tokens.find((token) => !this.#unknown.has(token)) ?? null;
+    storage.set("set-aside", tokens.filter((token) => token !== untried).slice(0, MOST_SET_ASIDE));
+    this.become(untried);
+  }
+
+  /** @returns {Record<string, string>} */
+  headers() {
+    const owner = storage.get("owner");
+    return { "x-seedui-browser": this.browser, ...(owner && { "x-seedui-owner": owner }) };
+  }
+}
+
+export const identity = new Identity();
+if (fromAddress("t")) identity.become(fromAddress("t"));

@@ -1,0 +1,121 @@
+import os
+import subprocess
+import sys
+from contextlib import closing
+
+import psutil
+import pytest
+
+from seedui.analysis import live as live_module
+from seedui.analysis.live import LEAST_REST, Figures, LiveFigures
+from seedui.analysis.worker import Worker
+from seedui.errors import NotFound, SeeduiError
+from seedui.report import results_page
+from seedui.report.results_page import ResultsViewer
+from seedui.report.study_page import study_figures
+from seedui.store import Store
+from tests.support import add_answers, eventually, make_dataset
+
+# It has no guard, as a user's own script may not. The resident is a pid, so the sleep is long.
+APP = """
+import os, time
+from seedui.analysis.worker import Worker
+print("started", flush=True)
+worker = Worker(os.getpid)
+print(worker.call(int), flush=True)
+worker.call(time.sleep)
+"""
+
+
+def itself(version):
+    return version
+
+
+def whereabouts(_):
+    return os.getpid(), "gradio" in sys.modules
+
+
+def refuse(_):
+    raise NotFound("No such thing.", code="gone")
+
+
+def die(_):
+    os._exit(9)
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_small_records_report_is_made_here_shared_and_rests_between_computations(store):
+    now = [0.0]
+    live = LiveFigures(store, clock=lambda: now[0])
+    first = live.ask(itself)
+    add_answers(store, "ann", {"q0": "A"})
+    now[0] += LEAST_REST / 2
+    assert live.ask(itself) is first
+    now[0] += 3600
+    second = live.ask(itself)
+    assert second.report.human.answers == 1
+    now[0] += 3600
+    assert live.ask(itself) is second
+
+
+def test_record_that_grows_large_moves_to_a_worker_with_the_same_figures(tmp_path, database_url, monkeypatch):
+    monkeypatch.setattr(live_module, "LARGE_RECORD", 4)
+    view = ResultsViewer(True, None, ()), "subtype", None, None
+    with Store(tmp_path, make_dataset(), database_url) as store, closing(LiveFigures(store)) as live:
+        add_answers(store, "ann", {"q0": "A", "q4": "B"})
+        assert live.ask(whereabouts)[0] == os.getpid()
+        add_answers(store, "m", {"q0": "A", "q4": "C"}, kind="model")
+        pid, has_gradio = live.ask(whereabouts)
+        assert (pid != os.getpid(), has_gradio) == (True, False)
+
+        add_answers(store, "bob", {"q0": "B", "q8": "B"})
+        here = Figures(store.snapshot())
+        assert live.ask(results_page.draw, *view) == results_page.draw(here, *view)
+        people = list(here.contributions)
+        assert live.ask(study_figures, people) == study_figures(here, people)
+    assert has_ended(pid)
+
+
+def test_worker_comes_back_after_a_kill():
+    with closing(Worker(os.getpid)) as worker:
+        first = worker.call(int)
+        psutil.Process(first).kill()
+        assert worker.call(int) not in (first, os.getpid())
+
+
+def test_error_in_the_work_is_raised_here_and_the_worker_stays():
+    with closing(Worker(os.getpid)) as worker:
+        pid = worker.call(int)
+        with pytest.raises(NotFound, match="No such thing") as raised:
+            worker.call(refuse)
+        assert (raised.value.code, worker.call(int)) == ("gone", pid)
+
+
+def test_work_that_kills_each_worker_is_given_up_with_advice():
+    with closing(Worker(os.getpid)) as worker, pytest.raises(SeeduiError, match=r"twice \(exit code 9\)"):
+        worker.call(die)
+
+
+def test_closed_worker_does_not_start_again():
+    worker = Worker(os.getpid)
+    worker.close()
+    with pytest.raises(SeeduiError, match="shutting down"):
+        worker.call(int)
+
+
+def test_busy_worker_ends_when_the_app_is_killed_and_never_runs_its_script(tmp_path):
+    (tmp_path / "app.py").write_text(APP)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen([sys.executable, tmp_path / "app.py"], **pipes) as app:
+        assert app.stdout.readline() == "started\n"
+        pid = int(app.stdout.readline())
+        assert not has_ended(pid)
+        app.kill()
+        eventually(lambda: has_ended(pid))
+        assert app.stdout.read() == ""
