@@ -1,5 +1,6 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -11,6 +12,14 @@ expect.set_options(timeout=20_000)
 
 DESKTOP = {"viewport": {"width": 1366, "height": 768}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    # The hook is given every test of the run, and must mark them before `-m` chooses.
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent):
+            item.add_marker("browser")
 
 
 @pytest.fixture(scope="module")
@@ -64,8 +73,8 @@ def serve(tmp_path):
     servers = []
 
     def start(*flags, **options):
-        # Libraries read their variables as they are imported, which a fork skips.
-        fresh = any(name.isupper() and not name.startswith("SEEDUI_") for name in options)
+        # These libraries read their variables as they are imported, which a fork skips.
+        fresh = any(name.startswith(("HF_", "GRADIO_")) for name in options)
         servers.append(
             (Server if fresh else Forked)(tmp_path / f"server-{len(servers)}", *flags, **options).start()
         )

@@ -47,7 +47,7 @@ class HubPage(ThreadingHTTPServer):
         if not RESIZER.exists():
             pytest.skip("iframe-resizer is not installed: run `npm ci`")
         super().__init__(("127.0.0.1", 0), _Handler)
-        threading.Thread(target=self.serve_forever, daemon=True).start()
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):
         self.shutdown()

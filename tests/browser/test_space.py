@@ -5,14 +5,12 @@ import re
 import shutil
 import subprocess
 import threading
-from contextlib import ExitStack
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.durability.apps import Forked
 from tests.server import PASSWORD, free_port
 from tests.support import ROOT, eventually
 
@@ -36,7 +34,7 @@ def framed(launch, tmp_path):
     handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)
     browser = launch("--test-third-party-cookie-phaseout", "--disable-features=ThirdPartyStoragePartitioning")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as host:
-        threading.Thread(target=host.serve_forever, daemon=True).start()
+        threading.Thread(target=host.serve_forever, args=(0.01,), daemon=True).start()
 
         def open_frame(url):
             (tmp_path / "index.html").write_text(f'<iframe src="{url}" width="1200" height="680"></iframe>')
@@ -47,13 +45,6 @@ def framed(launch, tmp_path):
         yield open_frame
         browser.close()
         host.shutdown()
-
-
-@pytest.fixture
-def serve(tmp_path):
-    with ExitStack() as stack:
-        yield lambda *flags, **options: stack.enter_context(Forked(tmp_path / "server", *flags, **options))
-    assert "Traceback" not in (tmp_path / "server/server.log").read_text(encoding="utf-8")
 
 
 def test_an_annotator_in_an_iframe_loses_nothing_to_a_kill_and_a_wiped_disk(serve, framed, tmp_path):
