@@ -40,12 +40,15 @@ class Server:
     def __exit__(self, *_):
         self.stop()
 
-    def start(self):
+    def launch(self):
         with open(self.folder / "server.log", "ab") as log:
             command = [sys.executable, ROOT / "app.py", *self.flags]
             self.process = subprocess.Popen(
                 list(map(str, command)), stdout=log, stderr=log, env=self.environment, cwd=self.folder
             )
+
+    def start(self):
+        self.launch()
         try:
             eventually(self._ready, 120)
         except BaseException:
@@ -60,7 +63,10 @@ class Server:
 
     def stop(self):
         self.process.terminate()
-        self.process.wait(60)
+        try:
+            self.process.wait(60)
+        finally:
+            self.kill()
 
     def kill(self):
         self.process.kill()

@@ -5,7 +5,7 @@ import io
 import json
 import os
 import subprocess
-import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,7 @@ from PIL import Image
 from seedui.analysis.log import download_blocks
 from seedui.items import Credit, Dataset, Item, Picture
 from seedui.store import Reply, Responder, Response, response_id
+from tests.forks import start_seedui
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -102,14 +103,16 @@ def clean_environment(**extra):
 
 
 def run_seedui(*arguments, cwd=None, timeout=120, **environment):
-    return subprocess.run(
-        [sys.executable, "-m", "seedui", *map(str, arguments)],
-        capture_output=True,
-        encoding="utf-8",
-        cwd=cwd,
-        timeout=timeout,
-        env=clean_environment(**environment),
-    )
+    """What `subprocess.run` gives for `seedui ARGUMENTS`, without the wait for imports."""
+    with tempfile.TemporaryDirectory() as folder:
+        outputs = Path(folder, "stdout"), Path(folder, "stderr")
+        process = start_seedui(arguments, clean_environment(**environment), cwd, *outputs)
+        try:
+            code = process.wait(timeout)
+        finally:
+            process.kill()
+        printed = (path.read_text(encoding="utf-8") for path in outputs)
+        return subprocess.CompletedProcess(arguments, code, *printed)
 
 
 def download_csv(store):
@@ -126,7 +129,7 @@ def eventually(check, seconds=15):
     deadline = time.monotonic() + seconds
     while not (value := check()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.05)
+        time.sleep(0.02)
     return value
 
 

@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.durability.apps import Forked
-from tests.server import Server
 
 expect.set_options(timeout=20_000)
 
@@ -73,11 +72,7 @@ def serve(tmp_path):
     servers = []
 
     def start(*flags, **options):
-        # These libraries read their variables as they are imported, which a fork skips.
-        fresh = any(name.startswith(("HF_", "GRADIO_")) for name in options)
-        servers.append(
-            (Server if fresh else Forked)(tmp_path / f"server-{len(servers)}", *flags, **options).start()
-        )
+        servers.append(Forked(tmp_path / f"server-{len(servers)}", *flags, **options).start())
         return servers[-1]
 
     yield start

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.durability.apps import Launched
-from tests.server import Person, Server
+from tests.durability.apps import Forked, Launched
+from tests.server import Person
 from tests.support import eventually, read_log
 
 MOUNT = 'mount -t tmpfs -o size=4m tmpfs "$0" && echo mounted && read -r _'
@@ -93,7 +93,7 @@ def test_a_read_only_backup_confirms_nothing_holds_the_code_back_and_stops_a_sta
 
 
 def test_an_app_whose_database_is_deleted_takes_no_answer_and_exits_with_an_error(tmp_path):
-    with Server(tmp_path) as app, app.client() as http:
+    with Forked(tmp_path) as app, app.client() as http:
         person = Person(http)
         first, second = person.next(2)["items"]
         person.answer(first)
