@@ -1,7 +1,7 @@
 """How and when the answers came about, as far as it may be published."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 from seedui.analysis.answers import Answers, Category
 from seedui.store import Responder, Snapshot
 from seedui.store.events import AdjustmentEvent, BackgroundEvent, TurnedAwayEvent
+from seedui.study.settings import StudySettings
 
 # Lists of what may leave, so that a new secret field stays in until someone adds it here.
 _PUBLIC_SETTINGS = {
@@ -27,7 +28,7 @@ def known_times(answers: Answers, rows: np.ndarray) -> list[float]:
     imported = {each.responder_id for each in answers.responders if each.details.imported}
     found = [(each.responder_id, each.answered_at) for each in answers.select(rows) if not each.time_unknown]
     # Format 1 gave a whole import the time of importing, and no mark. It has digits past the millisecond,
-    # which a file's own date seldom has, and an export's never.
+    # which a file's own date seldom has, and a release's never.
     repeats = Counter(at for who, at in found if who in imported and at != round(at, 3))
     moments = Counter(who for who, _ in set(found)) if repeats else Counter()
     return [at for who, at in found if not (who in imported and moments[who] == 1 and repeats[at] > 1)]
@@ -47,16 +48,30 @@ class Background:
     """Empty for a question in free text, whose answers may identify someone."""
 
 
-def public_settings(answers: Answers) -> dict[str, Any] | None:
-    """None with no study, or where an import brought settings that can't be read."""
+def public_settings(answers: Answers) -> StudySettings | None:
+    """The study's settings, with each that may not leave at its default, and no code or URL in their texts.
+
+    None with no study, or where an import brought settings that can't be read.
+    """
     if not (settings := answers.plan):
         return None
-    public = settings.model_dump(include=_PUBLIC_SETTINGS)
-    for secret in filter(None, (settings.completion_url, settings.completion_code)):
-        public["consent"] = public["consent"].replace(secret, "[withheld]")
-        for each in (public, *public["arms"]):
-            each["instructions"] = each["instructions"].replace(secret, "[withheld]")
-    return public
+    secrets = list(filter(None, (settings.completion_url, settings.completion_code)))
+
+    def withheld(text: str) -> str:
+        for secret in secrets:
+            text = text.replace(secret, "[withheld]")
+        return text
+
+    public = {name: getattr(settings, name) for name in _PUBLIC_SETTINGS}
+    public["consent"], public["instructions"] = withheld(settings.consent), withheld(settings.instructions)
+    public["arms"] = [
+        arm.model_copy(update={"instructions": withheld(arm.instructions)}) for arm in settings.arms
+    ]
+    return StudySettings.model_construct(**public)
+
+
+def settings_json(public: StudySettings | None, without: Set[str] = frozenset()) -> dict[str, Any] | None:
+    return public.model_dump(include=_PUBLIC_SETTINGS - without) if public else None
 
 
 def model_details(snapshot: Snapshot, models: Sequence[Responder]) -> list[dict[str, Any]]:
@@ -81,7 +96,7 @@ def turned_away(answers: Answers) -> Mapping[str, int]:
     """How many people, by a `background` answer and by the `test`."""
     if not answers.local_study:
         people = answers.among(answers.in_study) if answers.plan else []
-        # A later export of one study has the later count.
+        # A later release of one study has the later count.
         return max(
             (each.details.study_turned_away or {} for each in people),
             key=lambda each: sum(each.values()),
@@ -91,13 +106,13 @@ def turned_away(answers: Answers) -> Mapping[str, int]:
     return dict(sorted(Counter(how.values()).items()))
 
 
-def background(snapshot: Snapshot, settings: Mapping[str, Any] | None, people: set[str]) -> list[Background]:
+def background(snapshot: Snapshot, settings: StudySettings | None, people: set[str]) -> list[Background]:
     given = {who: each for who, each in background_answers(snapshot).items() if who in people}
     found = []
-    for asked in settings["background"] if settings and given else ():
-        tally = Counter(each[asked["question"]] for each in given.values() if asked["question"] in each)
-        choices = {choice: tally[choice] for choice in asked["choices"]}
-        found.append(Background(asked["question"], tally.total(), choices))
+    for asked in settings.background if settings and given else ():
+        tally = Counter(each[asked.question] for each in given.values() if asked.question in each)
+        choices = {choice: tally[choice] for choice in asked.choices}
+        found.append(Background(asked.question, tally.total(), choices))
     return found
 
 

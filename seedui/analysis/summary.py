@@ -11,11 +11,9 @@ from seedui.analysis import comparison, groups, people, protocol
 from seedui.analysis.answers import Answers, Category, saw_no_image
 from seedui.analysis.baseline import Baseline, HumanAnswers, Split, baseline
 from seedui.analysis.comparison import Comparison, Disputes, ModelScore, Pair, Part
-from seedui.analysis.groups import HintUse, hint_use
 from seedui.analysis.misread import Misread, misread
 from seedui.analysis.model_checks import Circular, PositionBias, Repeats, VariantRuns, position_biases
 from seedui.analysis.model_help import ModelHelp, help_signs, model_help
-from seedui.analysis.protocol import RunRecord, first_and_last_day, known_times, run_record
 from seedui.analysis.rescore import Corrected, rescore
 from seedui.analysis.roster import Roster
 from seedui.errors import SeeduiError
@@ -23,6 +21,7 @@ from seedui.items import Credit, Dataset
 from seedui.store import Snapshot
 from seedui.store.events import ExclusionEvent
 from seedui.study.prolific.submissions import Departures, departures
+from seedui.study.settings import StudySettings
 
 BLANK = "(blank)"
 _FEW_VALUES, _FEW_COLUMNS = 12, 4
@@ -55,7 +54,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Model(RunRecord, ModelScore):
+class Model(protocol.RunRecord, ModelScore):
     responder_id: str
     details: Mapping[str, Any]
     disputes: Disputes
@@ -81,7 +80,7 @@ class GroupResult:
     seconds: people.Quartiles | None
     timeouts: int
     confidence: Mapping[int, Baseline]
-    hint: HintUse | None
+    hint: groups.HintUse | None
     saw_image: bool
     """False for an arm without it, which belongs beside the models that had none either."""
 
@@ -126,7 +125,8 @@ class Report:
     left_out: Mapping[str, int]
     corrected: Corrected | None
     has_study: bool
-    study: Mapping[str, Any] | None
+    study: StudySettings | None
+    """Only what may be published: see `protocol.public_settings`."""
     background: Sequence[protocol.Background]
     turned_away: Mapping[str, int]
     departures: Departures | None
@@ -182,7 +182,7 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
             seconds=people.Quartiles.of(answers.column("seconds", rows)),
             timeouts=int((rows & ~answers.has_answer).sum()),
             confidence=people.by_confidence(answers, rows),
-            hint=hint_use(answers, rows),
+            hint=groups.hint_use(answers, rows),
             saw_image=arm not in unseen,
         )
 
@@ -191,7 +191,7 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
     annotators = people.annotators(answers, roster, subset, signs)
     settings = protocol.public_settings(answers)
     counted = {each.responder_id for each in annotators if each.group == "headline"}
-    times = known_times(answers, crowd.rows)
+    times = protocol.known_times(answers, crowd.rows)
     return Report(
         dataset=Source(
             dataset.name,
@@ -234,18 +234,17 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
         left_out=_left_out(answers),
         corrected=rescore(answers, roster, whole, subset),
         has_study=answers.has_study,
-        # Without the title, which may say "human baseline" of a simulated run.
-        study={name: value for name, value in settings.items() if name != "title"} if settings else None,
+        study=settings,
         background=protocol.background(snapshot, settings, counted),
         turned_away=protocol.turned_away(answers),
         departures=departures(snapshot),
-        dates=first_and_last_day(times),
+        dates=protocol.first_and_last_day(times),
         undated=int(crowd.rows.sum()) - len(times),
     )
 
 
 def _left_out(answers: Answers) -> dict[str, int]:
-    counts = {name: int(answers.of(*standings).sum()) for name, standings in _LEFT_OUT.items()}
+    counts = {name: int(answers.of(*kinds).sum()) for name, kinds in _LEFT_OUT.items()}
     if answers.local_study:
         # A study makes up its checks, so they are no items of the dataset and `Answers` lacks them.
         counts["attention_check"] = sum(each.phase == "check" for each in answers.snapshot.responses)
@@ -324,7 +323,7 @@ def _models(
         bias, circular = biases[n], variants.circular(roster.models[n])
         return Model(
             **vars(score),
-            **vars(run_record(answers, responders[n])),
+            **vars(protocol.run_record(answers, responders[n])),
             responder_id=responders[n].responder_id,
             details=details[n],
             disputes=disputes[n],

@@ -1,1 +1,1 @@
-"""Tables, figures, the key audit and exports."""
+"""What a report says, its formats, the Results page's figures and the release."""

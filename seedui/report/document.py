@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal
 
-from seedui.wording import points
+from seedui.analysis.baseline import Baseline, Score
+from seedui.wording import NOTHING, percent, points, span
 
 ABOVE, BELOW = "↑", "↓"
 
@@ -78,6 +79,22 @@ class Table:
     """How many columns, from the left, hold words. The others hold figures."""
     notes: Sequence[str] = ()
     is_main: bool = False
+
+
+SCORE_HEADER = ("Accuracy", "95% interval")
+
+
+def score_cells(score: Score | Baseline | None) -> list[str]:
+    return [percent(score.accuracy), span(score.low, score.high)] if score else [NOTHING, NOTHING]
+
+
+def filled_table(
+    caption: str, header: Sequence[str], rows: Sequence[TableRow], labels: int = 1
+) -> list[Table]:
+    """Nothing where there are no rows. A column that no row fills is left out."""
+    filled = [n for n in range(len(header)) if n < labels or any(row.cells[n] != NOTHING for row in rows)]
+    rows = [TableRow([row.cells[n] for n in filled], row.link, row.starts_group) for row in rows]
+    return [Table(caption, [header[n] for n in filled], rows, labels)] if rows else []
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ def _latex_with_figures(report: Report) -> bytes:
 
 
 def _methods(report: Report) -> str:
-    return text.unwrapped([Text(methods.paragraph(report)), *sections.set_up(report)])
+    return text.unwrapped([Text(methods.paragraph(report)), *methods.set_up(report)])
 
 
 FILES: Mapping[str, Callable[[Report], str | bytes]] = {
@@ -42,7 +42,7 @@ FILES: Mapping[str, Callable[[Report], str | bytes]] = {
 
 def report_file(name: str, snapshot: Snapshot) -> bytes:
     """One of `FILES`. None shows a key, so taking one is no look."""
-    content = FILES[name](models.without_picks(summarise(snapshot), models.ENOUGH_PICKS))
+    content = FILES[name](models.without_few_picks(summarise(snapshot)))
     return content if isinstance(content, bytes) else content.encode()
 
 

@@ -14,10 +14,8 @@ from seedui.analysis.keys import corrections, errata_csv
 from seedui.analysis.roster import Roster
 from seedui.analysis.summary import Report, summarise_answers
 from seedui.errors import SeeduiError
-from seedui.report import sections
-from seedui.report.document import Block, Points, Text
 from seedui.report.formats import markdown
-from seedui.report.sections import methods, models, tables
+from seedui.report.sections import CARD, credit, methods, opening, sections_for
 from seedui.report.sections.main_table import main_table
 from seedui.store import Store, csv_log, response_id
 from seedui.store.events import SecretEvent
@@ -56,33 +54,15 @@ def dataset_card(report: Report, responses: int) -> str:
     title = f"{whose} to {wording.title(report.dataset.credit.title)}"
     # Without the background answers, which the release does not hold either.
     report = replace(report, background=())
-    figures: list[Block] = [
-        *sections.warnings(report),
-        *sections.lead(report, main_table(report)),
-        *sections.about_baseline(report),
-        *sections.about_items(report),
-        *tables.models(report),
-    ]
-    figures += [
-        *models.version_warnings(report),
-        *models.rotations(report),
-        *models.repeats(report),
-    ]
-    how: list[Block] = [
-        Text(methods.paragraph(report)),
-        *models.setups(report),
-        *models.provenance(report),
-    ]
-    if missing := methods.still_to_supply(report):
-        how += [Text("For the authors to add:"), Points(missing)]
+    figures = [*opening.warnings(report), *opening.table_and_findings(report, main_table(report))]
+    for section in sections_for(CARD, report):
+        figures += section.blocks
     parts = [
         _front_matter(title),
         f"# {markdown.escape(title)}",
-        markdown.escape(
-            f"{wording.count(responses, 'response')}, collected with seedui. {sections.credit(report)}"
-        ),
+        markdown.escape(f"{wording.count(responses, 'response')}, collected with seedui. {credit(report)}"),
         *(f"## {wording.baseline_name(report.simulated)}", *map(markdown.block, figures)),
-        *("## Methods", *map(markdown.block, how)),
+        *("## Methods", *map(markdown.block, methods.for_card(report))),
         *("## Use", _USE),
     ]
     return "\n\n".join(parts) + "\n"
@@ -133,7 +113,7 @@ def export(store: Store, folder: Path) -> int:
 
 
 class _Masks:
-    """Ids that are the same in every export of one record, and can't be traced to a platform's id."""
+    """Ids that are the same in every release of one record, and can't be traced to a platform's id."""
 
     def __init__(self, store: Store, answers: Answers) -> None:
         # The secret outlives a restore, which the database's id does not.
@@ -156,9 +136,10 @@ def _description(answers: Answers, masks: _Masks) -> bytes:
         id_: own if each.kind == "model" else {"simulated": True} if each.simulated else {}
         for id_, each, own in zip(masks.ids, answers.responders, details, strict=True)
     }
+    settings = protocol.public_settings(answers)
     contents: dict[str, Any] = {
         "format": _FORMAT,
-        "study": protocol.public_settings(answers),
+        "study": protocol.settings_json(settings),
         "responders": responders,
     }
     if turned_away := protocol.turned_away(answers):
@@ -173,7 +154,7 @@ def _rows(store: Store, answers: Answers, masks: _Masks) -> Iterator[dict[str, A
     )
     for response, who, category, in_study in rows:
         if not (entry := next(stored, None)) or entry["response_id"] != response.response_id:
-            raise SeeduiError("Someone withdrew while the export was being made. Run it again.")
+            raise SeeduiError("Someone withdrew while the release was being written. Run it again.")
         item = store.dataset.by_fingerprint[response.fingerprint]
         first = response.response_id == response_id(response.responder_id, response.fingerprint)
         entry.update(
@@ -206,7 +187,9 @@ def _write(folder: Path, files: Mapping[str, Iterable[bytes]], state: Path) -> N
         if not (folder / _MARKER).exists() and (
             taken := [name for name in _FILES if (folder / name).exists()]
         ):
-            raise SeeduiError(f"{folder} has a {taken[0]} that no export wrote. Name a new or empty folder.")
+            raise SeeduiError(
+                f"{folder} has a {taken[0]} that is no part of a release. Name a new or empty folder."
+            )
         folder.mkdir(parents=True, exist_ok=True)
         _replace(folder, files)
     except OSError as error:

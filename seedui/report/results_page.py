@@ -1,7 +1,6 @@
 """What one viewer sees on the Results page, as HTML. This runs where the figures are kept."""
 
 import json
-import math
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -10,11 +9,10 @@ from typing import Any
 
 from seedui import wording
 from seedui.analysis.live import Figures
-from seedui.analysis.summary import BLANK, categories
-from seedui.report import sections
+from seedui.analysis.summary import BLANK, Report, categories
 from seedui.report.document import PEOPLE, Block, Link, Section, Table, TableRow, Text
 from seedui.report.formats import html
-from seedui.report.sections import cohorts_and_arms, model_help, models, plots, tables
+from seedui.report.sections import OWNER, VISITOR, comparisons, models, opening, plots, sections_for
 from seedui.report.sections.main_table import main_table
 from seedui.scoring import score
 from seedui.store import Responder
@@ -39,45 +37,36 @@ class ResultsViewer:
 
 
 def overview(figures: Figures, viewer: ResultsViewer) -> list[Section]:
-    report = figures.report
-    people = list(report.annotators)
-    if not viewer.owner:
-        me = viewer.person
-        people = [
-            replace(each, name=me.name) for each in people if me and each.responder_id == me.responder_id
-        ]
-    plotted = [each for each in people if each.group == "headline"]
+    report = _as_seen_by(viewer, figures.report)
+    plotted = [each for each in report.annotators if each.group == "headline"]
     if len(plotted) > _PEOPLE_IN_PLOT or not report.human or report.human.annotators == 1:
         plotted = []
     main = main_table(report)
-    top = [*sections.simulation_warning(report), *sections.lead(report, main)]
+    top = [*opening.simulation_warning(report), *opening.table_and_findings(report, main)]
     if not report.human:
         how = "Send out the study's link" if report.has_study else "Answer some items on the Answer page"
         top.append(Text(f"{how}, and the figures appear here."))
-    no_models = "No model has answered yet." + (
-        " Add or import one on the Models page." if viewer.owner else ""
-    )
+    if not report.models:
+        advice = " Add or import one on the Models page." if viewer.owner else ""
+        top.append(Text(f"No model has answered yet.{advice}"))
+    top += [*opening.item_notes(report), *plots.accuracy_by_subset(main, plotted)]
     return [
-        Section(
-            wording.baseline_name(report.simulated),
-            [
-                *top,
-                *sections.about_items(report),
-                *plots.accuracy_by_subset(main, plotted),
-                *sections.about_baseline(report),
-            ],
-        ),
-        Section("Each person" if viewer.owner else "You", tables.annotators(report, people, by_subset=True)),
-        Section(
-            f"{wording.people(report.simulated).capitalize()} against models", sections.against_models(report)
-        ),
-        Section("Models on all their items", sections.models_alone(report))
-        if report.models
-        else Section("Models", [Text(no_models)]),
-        *cohorts_and_arms.sections(report),
-        *(model_help.sections(report) if viewer.owner else ()),
-        Section("Corrected keys", sections.corrected(report)),
+        Section(wording.baseline_name(report.simulated), top),
+        *sections_for(OWNER if viewer.owner else VISITOR, report),
     ]
+
+
+def _as_seen_by(viewer: ResultsViewer, report: Report) -> Report:
+    """A visitor's has no row for anyone else, so no section can name or plot them."""
+    if viewer.owner:
+        return models.without_few_picks(report)
+    me = viewer.person
+    own = [
+        replace(each, name=me.name)
+        for each in report.annotators
+        if me and each.responder_id == me.responder_id
+    ]
+    return replace(report, annotators=own)
 
 
 def breakdown(figures: Figures, viewer: ResultsViewer, column: str, model_id: str) -> list[Block]:
@@ -97,20 +86,10 @@ def breakdown(figures: Figures, viewer: ResultsViewer, column: str, model_id: st
         blocks.append(
             Text(f"These are the first {_MOST_ROWS} values. `seedui report --by` gives all.", "note")
         )
-    return [*blocks, *tables.breakdown(report, column, parts, _MOST_ROWS)] or [Text("No answers yet.")]
+    return [*blocks, *comparisons.breakdown(report, column, parts, _MOST_ROWS)] or [Text("No answers yet.")]
 
 
-def details(figures: Figures, viewer: ResultsViewer) -> list[Section]:
-    report = figures.report
-    return [
-        Section("Models against each other", sections.between_models(report)),
-        *models.sections(models.without_picks(report, models.ENOUGH_PICKS if viewer.owner else math.inf)),
-        Section("Agreement and pace", sections.about_people(report, each_person=viewer.owner)),
-        Section("Latest responses", _latest(figures, viewer)),
-    ]
-
-
-def _latest(figures: Figures, viewer: ResultsViewer) -> list[Block]:
+def latest_responses(figures: Figures, viewer: ResultsViewer) -> list[Block]:
     snapshot, rows = figures.answers.snapshot, []
     newest = reversed(figures.answers.responses)
     plain = (each for each in newest if not snapshot.responders[each.responder_id].details.variant_of)
@@ -121,6 +100,8 @@ def _latest(figures: Figures, viewer: ResultsViewer) -> list[Block]:
         )
         own = viewer.person is not None and viewer.person.responder_id == who.responder_id
         name = who.name if viewer.owner or own or who.kind == "model" else "Someone"
+        if who.simulated:
+            name += " (simulated)"
         if response.status == "error":
             outcome = [NOTHING, NOTHING, "failed call"]
         elif item.fingerprint not in viewer.answered:
@@ -130,7 +111,7 @@ def _latest(figures: Figures, viewer: ResultsViewer) -> list[Block]:
             result = {1.0: "✓ right", 0.0: "✗ wrong"}.get(earned, f"partly right ({earned:.2f})")
             outcome = [response.answer or "unparsed", item.key, result]
         when = time.strftime("%d %b %H:%M:%S", time.gmtime(response.answered_at))
-        cells = [name + " (simulated)" * who.simulated, item.question_id, *outcome, when]
+        cells = [name, item.question_id, *outcome, when]
         rows.append(TableRow(cells, Link(question_id=item.question_id)))
     caption = (
         "Answers and keys are hidden for items that you have not answered, so that your answers still count."
@@ -146,25 +127,25 @@ class DrawnResults:
     chosen: str | None
     overview: DrawnSections
     breakdown: DrawnSections
-    details: DrawnSections
+    latest: DrawnSections
 
 
 def draw(
-    version: Figures, viewer: ResultsViewer, by: str, against: str | None, shown_seq: int | None
+    figures: Figures, viewer: ResultsViewer, by: str, against: str | None, shown_seq: int | None
 ) -> DrawnResults | None:
-    """None where the viewer's page shows this version already."""
-    if version.seq == shown_seq:
+    """None where the viewer's page shows these figures already."""
+    if figures.seq == shown_seq:
         return None
-    compared = [(each.name, each.responder_id) for each in version.report.models if each.vs_human]
+    compared = [(each.name, each.responder_id) for each in figures.report.models if each.vs_human]
     ids = [responder_id for _, responder_id in compared]
     chosen = against if against in ids else next(iter(ids), None)
     return DrawnResults(
-        version.seq,
+        figures.seq,
         compared,
         chosen,
-        _drawn(overview(version, viewer)),
-        _drawn([Section("", breakdown(version, viewer, by, chosen or ""))]),
-        _drawn(details(version, viewer)),
+        _drawn(overview(figures, viewer)),
+        _drawn([Section("", breakdown(figures, viewer, by, chosen or ""))]),
+        _drawn([Section("Latest responses", latest_responses(figures, viewer))]),
     )
 
 

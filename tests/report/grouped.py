@@ -51,7 +51,7 @@ def grouped_study(store):
                     fields |= {"shown_hint": said[at], "status": "answered" if place else "timeout"}
                 elif who == "usual crowd 0":
                     choice = said[at]
-                    fields["page_signs"] = "copied" * (place < 3)
+                    fields["page_signs"] = "copied" if place < 3 else ""
                 when = START + change.ledger.seq * 7
                 change.add_response(
                     Response(response_id(who, at), who, at, when, choice, study=STUDY, **fields), item

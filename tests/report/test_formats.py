@@ -14,7 +14,7 @@ from seedui.cli.main import build
 from seedui.items import open_dataset
 from seedui.report import results_page
 from seedui.report.document import Table
-from seedui.report.formats import Format, html, render
+from seedui.report.formats import Format, render
 from seedui.store import Store
 from tests.report.studies import MODELS, PEOPLE, answer, exclude, whole_study
 from tests.support import make_dataset, run_seedui
@@ -24,9 +24,8 @@ OWNER = results_page.ResultsViewer(owner=True, person=None, answered=())
 
 def page(snapshot, viewer=OWNER, column="subtype"):
     figures = Figures(snapshot)
-    sections = [*results_page.overview(figures, viewer), *results_page.details(figures, viewer)]
-    drawn = (each.title + html.fragment(each.blocks, repr) for each in sections if each.blocks)
-    return "".join(drawn) + html.fragment(results_page.breakdown(figures, viewer, column, ""), repr)
+    drawn = results_page.draw(figures, viewer, column, None, None)
+    return "".join(f"{title}{blocks}" for title, blocks in (*drawn.overview, *drawn.breakdown, *drawn.latest))
 
 
 def everything(store):
@@ -78,7 +77,9 @@ def test_a_report_names_nobody_and_holds_no_secret(outputs, study):
         assert not re.search(
             "Person-|Guesser|Smallville|C0DE|example.org|10.1.2.3|5f00pid|told Jo", outputs[form]
         )
-    assert PEOPLE[0] in render(summarise(study.snapshot(), names=True), Format.TEXT)
+    report = summarise(study.snapshot(), names=True)
+    assert PEOPLE[0] in render(report, Format.TEXT)
+    assert report.study.access == "prolific" and not re.search("C0DE|example.org", repr(report.study))
 
 
 def test_names_stay_text_in_html_and_markdown(outputs):
@@ -150,13 +151,15 @@ def test_a_visitor_sees_their_own_row_and_no_other_name(study):
     me = snapshot.responders["id-Person-C"]
     seen = page(snapshot, results_page.ResultsViewer(owner=False, person=me, answered=()))
     assert set(re.findall(r"Person-\w|Guesser|Bystander", seen)) == {"Person-C"}
-    assert all(name in page(snapshot) for name in PEOPLE)
+    assert 'data-plot="pace"' not in seen and "Position bias" not in seen
+    whole = page(snapshot)
+    assert all(each in whole for each in (*PEOPLE, 'data-plot="pace"', "Position bias"))
 
 
 def test_the_latest_responses_hide_what_the_viewer_has_not_answered(store):
     answer(store, "bob", ["q0", "q1"])
     viewer = results_page.ResultsViewer(owner=False, person=None, answered={store.dataset[0].fingerprint})
-    (table,) = results_page.details(Figures(store.snapshot()), viewer)[-1].blocks
+    (table,) = results_page.latest_responses(Figures(store.snapshot()), viewer)
     assert isinstance(table, Table)
     assert [row.cells[:5] for row in table.rows] == [
         ["Someone", "q1", "hidden", "hidden", "hidden"],

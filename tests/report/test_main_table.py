@@ -13,8 +13,8 @@ from seedui.items import Credit, open_dataset
 from seedui.report.document import Table
 from seedui.report.formats import Format, render, render_main_table
 from seedui.report.sections import document
-from seedui.report.sections.findings import findings
 from seedui.report.sections.main_table import main_table
+from seedui.report.sections.opening import findings
 from seedui.store import Store
 from tests.report.grouped import grouped_study
 from tests.report.studies import answer

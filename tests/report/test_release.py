@@ -123,13 +123,13 @@ def test_a_simulated_release_says_so_here_and_once_imported(store, tmp_path):
         assert figures(fresh)["simulated"]
 
 
-def test_an_export_overwrites_only_an_earlier_release(store, tmp_path):
+def test_a_release_overwrites_only_an_earlier_one(store, tmp_path):
     with pytest.raises(SeeduiError, match="nothing to export"):
         export(store, tmp_path / "out")
     answer(store, "ann", ["q0"])
     (tmp_path / "README.md").write_text("mine")
     for folder, cause in (
-        (tmp_path, "no export wrote"),
+        (tmp_path, "no part of a release"),
         (store.state, "state folder"),
         (tmp_path / "README.md", "can't take"),
     ):

@@ -27,8 +27,6 @@ def render_main_table(report: Report, form: Format, models: Sequence[str] = ()) 
     """The table alone, to paste."""
     main = main_table(report, models)
     if not main.rows:
-        raise SeeduiError(" ".join(["The main table has no row yet.", *main.notes, _HOW_TO_FILL]))
+        advice = "It needs a person's answer that counts, or a model's."
+        raise SeeduiError(" ".join(["The main table has no row yet.", *main.notes, advice]))
     return import_module(f"{__name__}.{form}").table(report, main)
-
-
-_HOW_TO_FILL = "It needs a person's answer that counts, or a model's."

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from seedui.analysis.protocol import settings_json
 from seedui.analysis.summary import Report
 from seedui.report.sections import methods
-from seedui.report.sections.findings import findings
 from seedui.report.sections.main_table import MainTable, main_table
+from seedui.report.sections.opening import findings
 
 
 def _fields(value: Any) -> dict[str, Any]:
@@ -23,6 +24,8 @@ def render(report: Report, figures: Path | None, models: Sequence[str]) -> str:
         "main_table": main,
         "findings": findings(report, main),
         **vars(report),
+        # The title may say "human baseline" of a simulated run.
+        "study": settings_json(report.study, without={"title"}),
         "methods": methods.paragraph(report),
         "still_to_supply": methods.still_to_supply(report),
     }

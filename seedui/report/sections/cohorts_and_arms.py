@@ -6,31 +6,24 @@ from seedui import wording
 from seedui.analysis.baseline import Baseline
 from seedui.analysis.groups import GroupGap
 from seedui.analysis.summary import GroupResult, Report
-from seedui.report.document import Block, Forest, Panel, Plot, Points, Section, Table, TableRow, Text
+from seedui.report.document import Block, Forest, Panel, Plot, Points, Table, TableRow, Text, score_cells
 from seedui.report.sections import plots
-from seedui.wording import NOTHING, annotators, count, listed, p_value, percent, signed, signed_span, span
+from seedui.wording import NOTHING, annotators, count, listed, p_value, signed, signed_span
 
 _TURNED_AWAY_BY = {"background": "by a background answer", "test": "by the test"}
 _LANGUAGES = {"zh": "Simplified Chinese"}
 
 
-def sentences(report: Report) -> list[str]:
-    return list(filter(None, [*_screening(report), mix(report), *_arm_sentences(report), *_pages(report)]))
+def methods_sentences(report: Report) -> list[str]:
+    return list(filter(None, [*_screening(report), _mix(report), *_arm_sentences(report), *_pages(report)]))
 
 
 def about_headline(report: Report) -> list[str]:
-    arm = next(iter(report.arms)) if len(report.arms) > 1 else ""
-    return [arm and f"This is the arm “{arm}” alone.", mix(report)]
+    alone = f"This is the arm “{next(iter(report.arms))}” alone." if len(report.arms) > 1 else ""
+    return list(filter(None, [alone, _mix(report)]))
 
 
-def planned_per_item(report: Report) -> int:
-    """The answers that a study seeks to each item in one arm."""
-    assert report.study
-    usual = report.study["answers_per_item"]
-    return sum(each["answers_per_item"] or usual for each in report.study["cohorts"]) or usual
-
-
-def mix(report: Report) -> str:
+def _mix(report: Report) -> str:
     """Empty with no cohorts."""
     found = {name: each.human for name, each in report.cohorts.items() if each.human}
     if not (found and report.human):
@@ -45,29 +38,30 @@ def mix(report: Report) -> str:
     return f"The headline pools the cohorts' answers: {listed(shares)}."
 
 
-def conditions_of(report: Report, arm: str) -> str:
-    planned = {each["name"]: each for each in report.study["arms"]} if report.study else {}
+def _conditions(report: Report, arm: str) -> str:
+    planned = {each.name: each for each in report.study.arms} if report.study else {}
     if not (found := planned.get(arm)):
         return "conditions not on record"
     changes = [
-        "" if found["image"] else "no image",
-        found["time_limit"] and f"{found['time_limit']:g} s for each item",
-        found["model_hint"] and f"the answer of {found['model_hint']} shown as a hint",
-        found["instructions"] and "added instructions",
+        "" if found.image else "no image",
+        f"{found.time_limit:g} s for each item" if found.time_limit else "",
+        f"the answer of {found.model_hint} shown as a hint" if found.model_hint else "",
+        "added instructions" if found.instructions else "",
     ]
     return listed(list(filter(None, changes))) or "the image, no time limit and no hint"
 
 
 def _screening(report: Report) -> list[str]:
-    study = report.study or {}
+    if not (study := report.study):
+        return []
     rules = [
-        f"answering {listed([f'“{choice}”' for choice in each['turn_away']], 'or')} to “{each['question']}”"
-        for each in study.get("background", ())
-        if each["turn_away"]
+        f"answering {listed([f'“{choice}”' for choice in each.turn_away], 'or')} to “{each.question}”"
+        for each in study.background
+        if each.turn_away
     ]
-    if test := study.get("screening"):
+    if test := study.screening:
         rules.append(
-            f"getting fewer than {test['min_right']} right in a test of {count(test['items'], 'item')} "
+            f"getting fewer than {test.min_right} right in a test of {count(test.items, 'item')} "
             "from outside the sample, whose answers do not count"
         )
     if not rules:
@@ -83,9 +77,9 @@ def _screening(report: Report) -> list[str]:
 def _arm_sentences(report: Report) -> list[str]:
     if not report.arms:
         return []
-    drawn = bool(report.study and report.study["arms"])
+    drawn = bool(report.study and report.study.arms)
     each = [
-        f"“{name}” ({conditions_of(report, name) + '; ' if drawn else ''}"
+        f"“{name}” ({_conditions(report, name) + '; ' if drawn else ''}"
         f"{annotators(arm.human.annotators if arm.human else 0, report.simulated)})"
         for name, arm in report.arms.items()
     ]
@@ -104,57 +98,39 @@ def _arm_sentences(report: Report) -> list[str]:
 def _pages(report: Report) -> list[str]:
     if not (study := report.study):
         return []
-    tag = study["language"]
+    tag = study.language
     language = _LANGUAGES.get(tag, f"the language “{tag}”")
     return [
         "" if tag == "en" else f"Their pages were in {language}.",
-        "Each answer came with a confidence from 1 to 5." * study["confidence"],
+        "Each answer came with a confidence from 1 to 5." if study.confidence else "",
     ]
 
 
-def analysis(report: Report) -> list[str]:
-    sentence = (
-        "Groups of people are compared on shared items with Mantel–Haenszel weights, by Newcombe's interval "
-        "on variances clustered by annotator and by image."
-    )
-    return [sentence] if report.cohort_gaps or report.arm_gaps else []
-
-
-def sections(report: Report) -> list[Section]:
-    found = (
-        ("Cohorts", _cohorts(report)),
-        ("Arms", _arms(report)),
-        ("Hints", _hints(report)),
-        ("Confidence", _confidence(report)),
-    )
-    return [Section(title, blocks) for title, blocks in found if blocks]
-
-
-def _cohorts(report: Report) -> list[Block]:
+def cohorts(report: Report) -> list[Block]:
     if not (report.cohorts and report.human):
         return []
     within = " All are from the headline's arm." if len(report.arms) > 1 else ""
     return [
-        Text(f"{mix(report)}{within} Cohorts were not assigned at random, so a gap shows no cause."),
+        Text(f"{_mix(report)}{within} Cohorts were not assigned at random, so a gap shows no cause."),
         *_results(report, "Cohort", report.cohorts),
         *_gaps("cohort", report.cohort_gaps),
     ]
 
 
-def _arms(report: Report) -> list[Block]:
+def arms(report: Report) -> list[Block]:
     if not any(each.human for each in report.arms.values()):
         return []
     blocks: list[Block] = [
         Text(f"Arms are never pooled. The headline is “{next(iter(report.arms))}”."),
         Points(
-            [f"{name}: {conditions_of(report, name)}.{_time_outs(arm)}" for name, arm in report.arms.items()]
+            [f"{name}: {_conditions(report, name)}.{_time_outs(arm)}" for name, arm in report.arms.items()]
         ),
         *_results(report, "Arm", report.arms),
         *_gaps("arm", report.arm_gaps),
     ]
-    for arm in report.study["arms"] if report.study else ():
-        if added := arm["instructions"].strip():
-            blocks += [Text(f"The arm “{arm['name']}” was also told:"), Text(added, "verbatim")]
+    for arm in report.study.arms if report.study else ():
+        if added := arm.instructions.strip():
+            blocks += [Text(f"The arm “{arm.name}” was also told:"), Text(added, "verbatim")]
     if not all(arm.saw_image for arm in report.arms.values()) and all(
         each.saw_image for each in report.models
     ):
@@ -174,18 +150,14 @@ def _results(report: Report, title: str, groups: Mapping[str, GroupResult]) -> l
         if not (human := group.human):
             continue
         marks = plots.score_mark(who, human, model=False)
-        cells = [name, who, percent(human.accuracy), span(human.low, human.high)]
+        cells = [name, who, *score_cells(human)]
         rows.append(
             TableRow([*cells, f"{human.answers:,} by {human.annotators:,}", *[NOTHING] * 3], None, True)
         )
         for model in group.models:
             if (gap := model.vs_human) and model.saw_image == group.saw_image:
                 marks += plots.score_mark(model.name, gap.model, model=True)
-                own = [
-                    percent(gap.model.accuracy),
-                    span(gap.model.low, gap.model.high),
-                    count(gap.model.items, "item"),
-                ]
+                own = [*score_cells(gap.model), count(gap.model.items, "item")]
                 test = [signed(gap.gap), signed_span(gap.low, gap.high), p_value(gap.p_value)]
                 rows.append(TableRow(["", model.name, *own, *test]))
         panels.append(Panel(name, marks, None if group.chance is None else 100 * group.chance))
@@ -207,8 +179,9 @@ def _results(report: Report, title: str, groups: Mapping[str, GroupResult]) -> l
 def _with_legend(caption: str, drawing: Forest) -> str:
     if any(panel.reference is not None for panel in drawing.panels):
         caption += " The dashed line is chance."
-    bare = any(mark.low is None for panel in drawing.panels for mark in panel.marks)
-    return caption + wording.NO_INTERVAL * bare
+    if any(mark.low is None for panel in drawing.panels for mark in panel.marks):
+        caption += wording.NO_INTERVAL
+    return caption
 
 
 def _gaps(kind: str, gaps: Sequence[GroupGap]) -> list[Block]:
@@ -235,11 +208,9 @@ def _gaps(kind: str, gaps: Sequence[GroupGap]) -> list[Block]:
     return [Table(caption, header, rows, labels=2), verdicts] if gaps else []
 
 
-def _hints(report: Report) -> list[Block]:
+def hints(report: Report) -> list[Block]:
     def cells(share: Baseline | None) -> list[str]:
-        if not share:
-            return [NOTHING] * 3
-        return [percent(share.accuracy), span(share.low, share.high), f"{share.answers:,}"]
+        return [*score_cells(share), f"{share.answers:,}" if share else NOTHING]
 
     rows = [
         TableRow([name, when, *cells(each.with_hint), *cells(each.without_hint)])
@@ -257,8 +228,8 @@ def _hints(report: Report) -> list[Block]:
     return [Table(caption, header, rows, labels=2)] if rows else []
 
 
-def _confidence(report: Report) -> list[Block]:
-    arms = {name: arm.confidence for name, arm in report.arms.items()} or {"": report.confidence}
+def confidence(report: Report) -> list[Block]:
+    by_arm = {name: arm.confidence for name, arm in report.arms.items()} or {"": report.confidence}
     panels = [
         Panel(
             name,
@@ -269,19 +240,12 @@ def _confidence(report: Report) -> list[Block]:
             ],
             None,
         )
-        for name, levels in arms.items()
+        for name, levels in by_arm.items()
         if levels
     ]
     rows = [
-        TableRow(
-            [
-                f"{name}: {level}" if name else str(level),
-                percent(found.accuracy),
-                span(found.low, found.high),
-                f"{found.answers:,}",
-            ]
-        )
-        for name, levels in arms.items()
+        TableRow([f"{name}: {level}" if name else str(level), *score_cells(found), f"{found.answers:,}"])
+        for name, levels in by_arm.items()
         for level, found in levels.items()
     ]
     drawing = Forest(plots.ACCURACY, panels)

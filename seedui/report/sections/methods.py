@@ -1,13 +1,12 @@
-"""A methods paragraph from the study's own settings and answers, and the facts that it can't know."""
-
-from collections.abc import Mapping
-from typing import Any
+"""How it was done, from the study's own settings and answers, and the facts that the record can't know."""
 
 from seedui.analysis.people import SMALL_WIDTH
 from seedui.analysis.summary import Report
-from seedui.report.sections import cohorts_and_arms, model_help
+from seedui.report.document import Block, Points, Text
+from seedui.report.sections import cohorts_and_arms, model_help, models
 from seedui.scoring import SCORERS
 from seedui.study.people.quality import ENOUGH_ANSWERS
+from seedui.study.settings import ExclusionRules
 from seedui.wording import annotators, count, listed, title, with_interval
 
 _ACCESS = {"open": "an open link", "invite": "personal invitations", "prolific": "Prolific"}
@@ -25,17 +24,46 @@ _EXCLUDED_BY = {
 }
 
 
+def section(report: Report) -> list[Block]:
+    return [Text(paragraph(report))] if _has_methods(report) else []
+
+
+def set_up(report: Report) -> list[Block]:
+    """What people and models were told, which is too long for the methods paragraph."""
+    blocks: list[Block] = []
+    if _has_methods(report) and report.study and report.study.instructions:
+        blocks += [Text("The instructions were:"), Text(report.study.instructions.strip(), "verbatim")]
+    return [*blocks, *models.setups(report), *models.provenance(report)]
+
+
+def missing_facts(report: Report) -> list[Block]:
+    if not (missing := still_to_supply(report)):
+        return []
+    return [Text("The record does not hold these facts, which a paper must still supply:"), Points(missing)]
+
+
+def for_card(report: Report) -> list[Block]:
+    """The three above in one, without the instructions, which are in the release's own settings."""
+    blocks = [Text(paragraph(report)), *models.setups(report), *models.provenance(report)]
+    if missing := still_to_supply(report):
+        blocks += [Text("For the authors to add:"), Points(missing)]
+    return blocks
+
+
+def _has_methods(report: Report) -> bool:
+    return bool(report.human or report.exclusions or report.models)
+
+
 def paragraph(report: Report) -> str:
     parts = (
         _who(report),
         _design(report),
-        cohorts_and_arms.sentences(report),
+        cohorts_and_arms.methods_sentences(report),
         _conduct(report),
-        model_help.sentences(report),
-        _models(report),
+        model_help.methods_sentences(report),
+        _choice_order(report),
         _scoring(report),
-        _analysis(report),
-        cohorts_and_arms.analysis(report),
+        _statistics(report),
     )
     return " ".join(sentence for part in parts for sentence in part)
 
@@ -46,13 +74,13 @@ def still_to_supply(report: Report) -> list[str]:
         facts += [
             "Who the annotators were, how they were recruited, and whether any was an author.",
             "What they were paid.",
-            "Ethical approval or exemption" + ("." if study and study["consent"] else ", and consent."),
+            "Ethical approval or exemption" + ("." if study and study.consent else ", and consent."),
             "Whether tools such as a calculator, search or a model were allowed, and how that was checked.",
             "How the number of annotators and items was chosen.",
         ]
         if not report.background:
             facts.append("Their expertise and command of the questions' language.")
-        if not study or not study["instructions"]:
+        if not study or not study.instructions:
             facts.append("Any instructions that they were given outside the app.")
         if not study:
             facts.append("How the items were chosen, and any rules for excluding people.")
@@ -90,8 +118,8 @@ def _who(report: Report) -> list[str]:
     if report.simulated:
         sentences.insert(0, "These answers are simulated, and say nothing about people.")
     if report.study:
-        consent = ", after giving consent" if report.study["consent"] else ""
-        sentences.append(f"They joined through {_ACCESS[report.study['access']]}{consent}.")
+        consent = ", after giving consent" if report.study.consent else ""
+        sentences.append(f"They joined through {_ACCESS[report.study.access]}{consent}.")
     for asked in report.background:
         if tally := [f"{choice} {number}" for choice, number in asked.choices.items() if number]:
             sentences.append(f"Asked “{asked.question}”, they answered: {'; '.join(tally)}.")
@@ -107,50 +135,47 @@ def _design(report: Report) -> list[str]:
         return [
             "There was no planned study in this record, so the items are not known to be a random sample."
         ]
-    size = min(study["items"] or report.dataset.items, report.dataset.items)
-    each = cohorts_and_arms.planned_per_item(report)
+    size = min(study.items or report.dataset.items, report.dataset.items)
+    each = sum(study.cohort_counts.values())
     drawn = (
         "The study took in all items"
         if size == report.dataset.items
-        else f"The study drew {count(size, 'item')} at random (seed {study['seed']}), "
+        else f"The study drew {count(size, 'item')} at random (seed {study.seed}), "
         "in proportion by subset and subtype"
     )
     sentences = [
         f"{drawn}, and sought {count(each, 'answer')} to each from different "
-        f"annotators, with at most {count(study['items_per_annotator'], 'item')} for each annotator."
+        f"annotators, with at most {count(study.items_per_annotator, 'item')} for each annotator."
     ]
     if human.answers < (planned := size * each):
         sentences.append(f"Of the {planned:,} answers planned, {human.answers:,} count.")
-    choices = "were shuffled" if study["shuffle_choices"] else "kept the dataset's order"
+    choices = "were shuffled" if study.shuffle_choices else "kept the dataset's order"
     order = f", choices {choices}," if "choice" in report.dataset.scorers else ""
-    sentences.append(f"Items came in a random order{order} and {_an_answer(report)} was required.")
+    required = "an answer" if report.dataset.is_typed else "a choice"
+    sentences.append(f"Items came in a random order{order} and {required} was required.")
     if report.left_out["practice"]:
         sentences.append(
-            f"Annotators first had up to {count(study['practice'], 'practice item')} with feedback."
+            f"Annotators first had up to {count(study.practice, 'practice item')} with feedback."
         )
-    if study["attention_checks"]:
-        sentences.append(f"Their work held {count(study['attention_checks'], 'instructed attention check')}.")
-    if study["min_screen_width"]:
-        sentences.append(f"Screens had to be at least {study['min_screen_width']} pixels wide.")
-    return [*sentences, _FEEDBACK[study["feedback"]], _rules(study["exclude"], report.dataset.is_typed)]
+    if study.attention_checks:
+        sentences.append(f"Their work held {count(study.attention_checks, 'instructed attention check')}.")
+    if study.min_screen_width:
+        sentences.append(f"Screens had to be at least {study.min_screen_width} pixels wide.")
+    return [*sentences, _FEEDBACK[study.feedback], _rules(study.exclude, report.dataset.is_typed)]
 
 
-def _an_answer(report: Report) -> str:
-    return "an answer" if report.dataset.is_typed else "a choice"
-
-
-def _rules(rules: Mapping[str, Any], is_typed: bool) -> str:
+def _rules(rules: ExclusionRules, is_typed: bool) -> str:
     habit = "giving one position or text" if is_typed else "picking one position"
     habits = [
-        text.format(rules[name])
-        for name, text in (
-            ("median_seconds_below", "a median time under {:g} s"),
-            ("same_position_share", habit + " on {:.0%} of items or more"),
-            ("left_tab_share", "leaving the tab on {:.0%} of items or more"),
+        text.format(limit)
+        for limit, text in (
+            (rules.median_seconds_below, "a median time under {:g} s"),
+            (rules.same_position_share, habit + " on {:.0%} of items or more"),
+            (rules.left_tab_share, "leaving the tab on {:.0%} of items or more"),
         )
-        if rules[name]
+        if limit
     ]
-    checks = [f"failing {count(rules['failed_checks'], 'attention check')}"] if rules["failed_checks"] else []
+    checks = [f"failing {count(rules.failed_checks, 'attention check')}"] if rules.failed_checks else []
     if not checks and not habits:
         return "No exclusion rule was set."
     grounds = listed(checks + habits, "or")
@@ -165,7 +190,7 @@ def _departures(report: Report) -> list[str]:
         return []
     sentences = []
     if left.returned:
-        kept = f", of whom the researcher kept {left.restored} in the analysis" * bool(left.restored)
+        kept = f", of whom the researcher kept {left.restored} in the analysis" if left.restored else ""
         sentences.append(f"{count(left.returned, 'annotator')} returned their Prolific submission{kept}.")
     if left.timed_out:
         sentences.append(
@@ -204,7 +229,7 @@ def _conduct(report: Report) -> list[str]:
     return sentences
 
 
-def _models(report: Report) -> list[str]:
+def _choice_order(report: Report) -> list[str]:
     """An import does not say what its harness showed, so only a run with its settings is vouched for."""
     if "choice" not in report.dataset.scorers:
         return []
@@ -212,7 +237,7 @@ def _models(report: Report) -> list[str]:
     sentences = []
     if known:
         whose = "Models" if len(known) == len(report.models) else listed([model.name for model in known])
-        unlike = ", unlike people" if report.study and report.study["shuffle_choices"] else ""
+        unlike = ", unlike people" if report.study and report.study.shuffle_choices else ""
         sentences.append(f"{whose} saw the choices in one order, the dataset's{unlike}.")
     if unknown := [model.name for model in report.models if "settings" not in model.details]:
         whose = listed(unknown) if known else "Each model"
@@ -233,7 +258,7 @@ def _scoring(report: Report) -> list[str]:
     return sentences
 
 
-def _analysis(report: Report) -> list[str]:
+def _statistics(report: Report) -> list[str]:
     sentences = []
     if report.human:
         sentences.append(
@@ -250,5 +275,10 @@ def _analysis(report: Report) -> list[str]:
         sentences.append(
             "Comparisons are paired on shared items, with a t test on the clustered variance and Holm's "
             "adjustment of p-values; intervals are not adjusted."
+        )
+    if report.cohort_gaps or report.arm_gaps:
+        sentences.append(
+            "Groups of people are compared on shared items with Mantel–Haenszel weights, by Newcombe's "
+            "interval on variances clustered by annotator and by image."
         )
     return sentences

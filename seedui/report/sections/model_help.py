@@ -1,7 +1,8 @@
 """What the report says of signs that annotators had a model's help."""
 
+from seedui.analysis.people import Annotator
 from seedui.analysis.summary import Report
-from seedui.report.document import Block, Section, Table, TableRow, Text
+from seedui.report.document import Block, Table, TableRow, Text
 from seedui.stats.shared_mistakes import LEVEL
 from seedui.wording import NOTHING, annotators, p_value, with_interval
 
@@ -11,43 +12,39 @@ _CAUTION = (
 )
 
 
-def sections(report: Report) -> list[Section]:
-    """It names people, so it is for the owner."""
+def signs(report: Report) -> list[Block]:
     people = [each for each in report.annotators if each.signs.notes]
     if not people:
         return []
-    tested, watched = (any(getattr(each, name) for each in people) for name in ("model_match", "page_signs"))
-    rows = []
-    for each in people:
-        evidence = [NOTHING] * 5
-        if match := each.model_match:
-            shared = f"{match.shared:,} of {match.mistakes:,}"
-            evidence = [
-                match.model,
-                "yes" if match.flagged else "no",
-                shared,
-                f"{match.expected:.1f}",
-                p_value(match.p_value),
-            ]
-        name = each.name + ("" if each.group == "headline" else f" ({each.group})")
-        rows.append(TableRow([name, *[each.signs.seen_by_page or NOTHING] * watched, *evidence * tested]))
-    header = [
-        "Annotator",
-        *["The page saw"] * watched,
-        *["Most like", "Flagged", "Shared", "Expected", "P"] * tested,
-    ]
     caption = "Annotators with a sign of a model's help."
-    if tested:
+    header, labels = ["Annotator"], 1
+    rows = [[each.name if each.group == "headline" else f"{each.name} ({each.group})"] for each in people]
+    if any(each.page_signs for each in people):
+        header.append("The page saw")
+        labels += 1
+        for row, each in zip(rows, people, strict=True):
+            row.append(each.signs.seen_by_page or NOTHING)
+    if any(each.model_match for each in people):
+        header += ["Most like", "Flagged", "Shared", "Expected", "P"]
+        labels += 2
+        for row, each in zip(rows, people, strict=True):
+            row += _evidence(each)
         caption += (
             " Shared is how many of the model's wrong answers they gave too, and Expected how many others as "
             "accurate would. P is adjusted for the number of models."
         )
     blocks: list[Block] = [Text(found)] if (found := _outcome(report)) else []
-    blocks.append(Table(caption, header, rows, labels=1 + watched + 2 * tested))
-    return [Section("Model help", [*blocks, Text(_CAUTION, "note")])]
+    return [*blocks, Table(caption, header, [TableRow(row) for row in rows], labels), Text(_CAUTION, "note")]
 
 
-def sentences(report: Report) -> list[str]:
+def _evidence(person: Annotator) -> list[str]:
+    if not (match := person.model_match):
+        return [NOTHING] * 5
+    flagged, shared = "yes" if match.flagged else "no", f"{match.shared:,} of {match.mistakes:,}"
+    return [match.model, flagged, shared, f"{match.expected:.1f}", p_value(match.p_value)]
+
+
+def methods_sentences(report: Report) -> list[str]:
     found = []
     if report.model_help:
         found.append(
@@ -55,7 +52,7 @@ def sentences(report: Report) -> list[str]:
             f"did, at p < {LEVEL} over all models."
         )
         found.append(_outcome(report))
-    if report.study and report.study["watch_page"]:
+    if report.study and report.study.watch_page:
         found.append("The page recorded pasted answers, copied questions and scripted browsers.")
     return found
 
@@ -63,9 +60,9 @@ def sentences(report: Report) -> list[str]:
 def _outcome(report: Report) -> str:
     if not ((found := report.model_help) and (human := report.human)):
         return ""
-    whom = f"of the {annotators(found.tested, report.simulated)} tested" + " in the first arm" * (
-        len(report.arms) > 1
-    )
+    whom = f"of the {annotators(found.tested, report.simulated)} tested"
+    if len(report.arms) > 1:
+        whom += " in the first arm"
     if not found.flagged:
         return f"Not one {whom} was flagged."
     fate = "was flagged, and still counts" if found.flagged == 1 else "were flagged, and still count"

@@ -1,4 +1,4 @@
-"""What a model's score rests on: its picks by position, rotations, repeats, version, prompt and settings."""
+"""Each model's score and what it rests on: picks by position, rotations, repeats, prompt and settings."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,30 +7,55 @@ from typing import Any
 
 from seedui.analysis.summary import Model, Report
 from seedui.models.prompts import PROMPTS, Prompt
-from seedui.report.document import Block, Points, Section, Table, TableRow, Text
+from seedui.report.document import Block, Link, Points, Table, TableRow, Text, filled_table, score_cells
 from seedui.scoring.replies.evalscope_rule import HARNESS
-from seedui.wording import count, listed, p_value, percent, points, span
+from seedui.wording import NOTHING, count, listed, p_value, people, percent, points, span
 
-ENOUGH_PICKS = 20
+_ENOUGH_PICKS = 20
 _MOST_POSITIONS = 6
 _MOST_FINGERPRINTS = 3
 
 
-def sections(report: Report) -> list[Section]:
-    """Only those that have something to say."""
-    found = [
-        Section("Position bias", position_bias(report)),
-        Section("Rotated choices", rotations(report)),
-        Section("Repeated runs", repeats(report)),
+def scores(report: Report) -> list[Block]:
+    rows = [
+        TableRow(
+            [
+                model.name,
+                *score_cells(model),
+                *(f"{number:,}" for number in (model.items, model.unparsed, model.errors)),
+                f"{percent(model.harness_accuracy)} of {model.harness_items:,}"
+                if model.harness_items
+                else NOTHING,
+            ],
+            Link(model.responder_id),
+        )
+        for model in report.models
     ]
-    return [section for section in found if section.blocks]
+    caption = (
+        "Each model on all the items that it answered. An unparsed reply counts as wrong; an error is a "
+        "failed call and is left out."
+    )
+    if report.human:
+        caption += (
+            " Each item counts once here. The main table takes only the items that "
+            f"{people(report.simulated)} answered, weighted by their answers, so it can differ."
+        )
+    if any(model.harness_items for model in report.models):
+        caption += " Harness is the score by the reading of its own harness, or by evalscope's rule."
+    header = "Model", "On all its items", "95% interval", "Items", "Unparsed", "Errors", "Harness"
+    warnings = [
+        Text(f"{model.name} answered as {listed(model.versions)}, so its score may mix models.", "warning")
+        for model in report.models
+        if len(model.versions) > 1
+    ]
+    return [*filled_table(caption, header, rows), *warnings]
 
 
-def without_picks(report: Report, fewer_than: float) -> Report:
-    """The shares of a few picks give keys away, and so does their change to someone who watches a run."""
+def without_few_picks(report: Report) -> Report:
+    """The shares of a few picks give keys away."""
     models = [
         each
-        if each.position_bias and each.position_bias.picks >= fewer_than
+        if each.position_bias and each.position_bias.picks >= _ENOUGH_PICKS
         else replace(each, position_bias=None, position_shares={})
         for each in report.models
     ]
@@ -152,14 +177,6 @@ def repeats(report: Report) -> list[Block]:
     return [Table(caption, header, rows)] if rows else []
 
 
-def version_warnings(report: Report) -> list[Block]:
-    return [
-        Text(f"{model.name} answered as {listed(model.versions)}, so its score may mix models.", "warning")
-        for model in report.models
-        if len(model.versions) > 1
-    ]
-
-
 def provenance(report: Report) -> list[Block]:
     known = [f"{model.name}: {'; '.join(facts)}." for model in report.models if (facts := _facts(model))]
     return [Text("The record holds these facts about the models' replies."), Points(known)] if known else []
@@ -179,15 +196,16 @@ def _facts(model: Model) -> list[str]:
     if model.replies_with_tokens:
         used = ((model.input_tokens, "in"), (model.output_tokens, "out"))
         tokens = listed([f"{number:,} tokens {way}" for number, way in used if number is not None])
-        is_partial = model.replies_with_tokens < model.replies
-        facts.append(tokens + f", for the {model.replies_with_tokens:,} that gave a count" * is_partial)
+        if model.replies_with_tokens < model.replies:
+            tokens += f", for the {model.replies_with_tokens:,} that gave a count"
+        facts.append(tokens)
     return facts
 
 
 def _fingerprints(found: Sequence[str]) -> str:
     if len(found) > _MOST_FINGERPRINTS:
         return f"{len(found):,} system fingerprints"
-    return f"system fingerprint{'s' * (len(found) > 1)} {listed(found)}"
+    return f"system fingerprint{'s' if len(found) > 1 else ''} {listed(found)}"
 
 
 def setups(report: Report) -> list[Block]:

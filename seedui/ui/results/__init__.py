@@ -28,7 +28,7 @@ def build(page: Page) -> None:
         )
         model = gr.Dropdown([], label="Plot the gap to", visible=False, min_width=280)
     breakdown = html_block(elem_id="results-breakdown")
-    details = html_block(elem_id="results-details")
+    latest = html_block(elem_id="results-details")
 
     def draw(viewer: Viewer, before: tuple, models: list, by: str, against: str | None) -> Any:
         with site.store.read() as ledger:
@@ -48,11 +48,11 @@ def build(page: Page) -> None:
             else gr.Dropdown(compared, value=drawn.chosen, visible=len(compared) > 1),
             _html(drawn.overview, viewer=viewer, answered=len(answered), looked=looked),
             _html(drawn.breakdown),
-            _html(drawn.details),
+            _html(drawn.latest),
         ]
 
     triggers = [page.opened, page.every(REFRESH_SECONDS), column.input, model.input]
-    outputs = [shown, offered, model, overview, breakdown, details]
+    outputs = [shown, offered, model, overview, breakdown, latest]
     page.on(triggers, draw, Access.BROWSE, [shown, offered, column, model], outputs)
 
 

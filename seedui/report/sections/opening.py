@@ -1,4 +1,4 @@
-"""Who is ahead, by how much, and how sure that is, in three sentences at most."""
+"""How the report, Results and the dataset card open: any warning, the main table, and what it shows."""
 
 from collections.abc import Sequence
 
@@ -7,13 +7,37 @@ from seedui.analysis import comparison
 from seedui.analysis.baseline import LEVEL
 from seedui.analysis.comparison import HumanGap
 from seedui.analysis.summary import Report
-from seedui.report.sections.main_table import MainCell, MainRow, MainTable
+from seedui.report.document import Block, Text
+from seedui.report.sections.main_table import MainCell, MainRow, MainTable, as_block
 from seedui.wording import count, listed, percent, points, with_interval
 
 _MOST_NAMED = 4
 
 
+def warnings(report: Report) -> list[Block]:
+    fallback = Text("These results are for the bundled sample: the benchmark could not be opened.", "warning")
+    return [*([fallback] if report.dataset.fell_back else []), *simulation_warning(report)]
+
+
+def simulation_warning(report: Report) -> list[Block]:
+    warning = Text("These answers are simulated. They say nothing about how people do.", "warning")
+    return [warning] if report.simulated else []
+
+
+def item_notes(report: Report) -> list[Block]:
+    return [Text(note, "note") for note in report.dataset.notes]
+
+
+def table_and_findings(report: Report, main: MainTable) -> list[Block]:
+    first, *others = findings(report, main)
+    table: list[Block] = (
+        [as_block(report, main)] if main.rows else [Text(note, "note") for note in main.notes]
+    )
+    return [*table, Text(first, "lead"), *([Text(" ".join(others))] if others else [])]
+
+
 def findings(report: Report, table: MainTable) -> list[str]:
+    """Who is ahead, by how much, and how sure that is, in three sentences at most."""
     scored = [(row, row.overall) for row in table.of("model") if row.overall]
     ranked = sorted(scored, key=lambda each: -each[1].accuracy)
     if not report.human:
@@ -50,7 +74,9 @@ def _baseline(report: Report) -> str:
     )
 
 
-def _lead(gap: float, low: float | None, high: float | None, p_value: float | None, other: str) -> str:
+def _gap_in_words(
+    gap: float, low: float | None, high: float | None, p_value: float | None, other: str
+) -> str:
     """The gap's size and side, with its interval turned to match."""
     size = f"{points(abs(gap))} points {'below' if gap < 0 else 'above'} {other}"
     if points(abs(gap)) == "0.0":
@@ -81,7 +107,7 @@ def _against_people(report: Report, gap: HumanGap) -> str:
         verdict = "which is no clear difference once the number of models is allowed for"
     else:
         verdict = "so either could be ahead"
-    return f"on {where}, {_lead(-gap.gap, low, high, gap.p_value, who)}, {verdict}"
+    return f"on {where}, {_gap_in_words(-gap.gap, low, high, gap.p_value, who)}, {verdict}"
 
 
 def _tally(report: Report, table: MainTable) -> str:
@@ -133,7 +159,7 @@ def _among_models(report: Report, ranked: Sequence[tuple[MainRow, MainCell]]) ->
             verdict = "a" if comparison.leader(pair.gap, pair.p_value) else "no"
             sentences.append(
                 f"On the {count(pair.items, 'item')} that both answered it is "
-                f"{_lead(pair.gap, pair.low, pair.high, pair.p_value, pair.second)}, "
+                f"{_gap_in_words(pair.gap, pair.low, pair.high, pair.p_value, pair.second)}, "
                 f"which is {verdict} clear difference."
             )
     return sentences

@@ -1,0 +1,193 @@
+"""What the report says of people: which answers count, how far they agree, and each one's score."""
+
+from collections.abc import Mapping
+
+from seedui import wording
+from seedui.analysis.baseline import Baseline, Score
+from seedui.analysis.people import ENOUGH_ANSWERS, SMALL_WIDTH, Annotator
+from seedui.analysis.summary import Report
+from seedui.report.document import (
+    SCORE_HEADER,
+    Block,
+    Link,
+    Points,
+    Table,
+    TableRow,
+    Text,
+    filled_table,
+    score_cells,
+)
+from seedui.report.sections import cohorts_and_arms, plots
+from seedui.wording import NOTHING, count, listed, percent, span, with_interval
+
+_LEFT_OUT = {
+    "practice": "practice",
+    "attention_check": "attention checks",
+    "assisted": "given after seeing the key or others' answers",
+    "surplus": "surplus to an item's planned answers",
+    "follow_up": "from the second round, on items whose key was in doubt",
+    "screening": "to the screening test",
+    "repeat": "repeats",
+    "excluded": "by excluded people",
+}
+
+
+def what_counts(report: Report) -> list[Block]:
+    blocks: list[Block] = []
+    if report.human:
+        blocks.append(Text(" ".join([*cohorts_and_arms.about_headline(report), _caveats(report)])))
+    if left_out := [f"{number:,} {_LEFT_OUT[name]}" for name, number in report.left_out.items() if number]:
+        blocks.append(Text(f"Answers not counted: {'; '.join(left_out)}.", "note"))
+    apart = {
+        "With the excluded put back": report.exclusions.human_without if report.exclusions else None,
+        "Informal, outside the study": report.informal,
+        "Simulated": report.simulated_apart,
+    }
+    return [*blocks, *_crowds("Answers that are not the headline.", "Answers", apart), *_misread(report)]
+
+
+def _caveats(report: Report) -> str:
+    assert report.human
+    human, these = report.human, report.human.these_annotators
+    alone = "this annotator" if human.annotators == 1 else "these annotators"
+    sentences = []
+    if these.low is None:
+        sentences.append("All answers are about one image, which is too few for an interval.")
+    else:
+        if human.annotators == 1:
+            sentences.append(
+                f"One annotator gives no interval for {wording.people(report.simulated)} in general."
+            )
+        sentences.append(f"For {alone} alone, the 95% interval is {span(these.low, these.high)}.")
+    if human.accuracy in (0, 1):
+        sentences.append(
+            f"Every answer was {'right' if human.accuracy else 'wrong'}; more answers may not be."
+        )
+    covered = [
+        f"{part.human.items if part.human else 0:,} of {part.items:,} {name}"
+        for name, part in report.subsets.items()
+    ]
+    if not 1 < len(covered) <= 6:
+        covered = [f"{human.items:,} of {report.dataset.items:,}"]
+    if report.chance is not None:
+        sentences.append(f"Chance is {percent(report.chance)}.")
+    sentences.append(f"The answers cover {listed(covered)} items.")
+    instant, unknown = report.conditions.instant_feedback, report.conditions.feedback_unknown
+    if unknown < human.answers:
+        sentences.append(
+            f"{count(instant.answers, 'answer') if instant else 'No answer'} had instant feedback."
+        )
+    if unknown:
+        sentences.append(f"Feedback is not recorded for {count(unknown, 'answer')}.")
+    return " ".join(sentences)
+
+
+def _crowds(caption: str, title: str, groups: Mapping[str, Baseline | None]) -> list[Table]:
+    rows = [
+        TableRow([name, *score_cells(each), f"{each.answers:,}", f"{each.annotators:,}", f"{each.items:,}"])
+        for name, each in groups.items()
+        if each
+    ]
+    return filled_table(caption, (title, *SCORE_HEADER, "Answers", "Annotators", "Items"), rows)
+
+
+def _misread(report: Report) -> list[Table]:
+    if not (found := report.misread):
+        return []
+    rows = [TableRow([model.name, percent(model.accuracy), f"{model.items:,}"]) for model in found.models]
+    if human := found.human:
+        who = "Simulated annotators" if human.simulated else "People"
+        rows.insert(0, TableRow([who, percent(human.accuracy), f"{human.answers:,}"]))
+    caption = (
+        "Answers to items that an earlier seedui misread: it left out their context or other images, or took "
+        "their choices wrongly. They are in no other figure."
+    )
+    return filled_table(caption, ("Responder", "Accuracy", "Answers"), rows)
+
+
+def annotators(report: Report) -> list[Block]:
+    return [*agreement_and_pace(report), *_scores(report, [])]
+
+
+def agreement_and_pace(report: Report) -> list[Block]:
+    if not report.human:
+        return []
+    return [Points(_facts(report)), *_conditions(report), *plots.narrowing(report), *plots.pace(report)]
+
+
+def _facts(report: Report) -> list[str]:
+    agreement, facts = report.agreement, []
+    if vote := agreement.majority_vote:
+        score = with_interval(vote.accuracy, vote.low, vote.high)
+        facts.append(
+            f"Majority vote scores {score} on the {count(vote.items, 'item')} "
+            "with two answers or more. That is a group's score, not one person's."
+        )
+        facts.append(
+            "Agreement is undefined: everyone gave the same answer throughout."
+            if agreement.alpha is None
+            else f"Agreement on those items, as Krippendorff's alpha, is {agreement.alpha:.2f}."
+        )
+    else:
+        facts.append("No item has two answers yet, so there is no majority vote or agreement.")
+    if each := report.spread:
+        facts.append(
+            f"The {each.count:,} annotators with {ENOUGH_ANSWERS} answers or more range from "
+            f"{percent(each.least)} to {percent(each.most)}, with a median of {percent(each.median)} and "
+            f"quartiles of {percent(each.lower)} and {percent(each.upper)}."
+        )
+    if time := report.seconds:
+        facts.append(
+            f"The median time per item is {time.median:.1f} s, with quartiles of {time.lower:.1f} and "
+            f"{time.upper:.1f}, over {count(time.count, 'timed answer')}."
+        )
+    return facts
+
+
+def _conditions(report: Report) -> list[Table]:
+    found = report.conditions
+    groups = {
+        "Instant feedback": found.instant_feedback,
+        f"Small screen (under {SMALL_WIDTH} px)": found.small_screen,
+        "Larger screen": found.large_screen,
+        "Marked unsure": found.unsure,
+        "Not marked unsure": found.not_unsure,
+    }
+    caption = "The headline's answers by condition. Conditions were not assigned at random."
+    return _crowds(caption, "Condition", groups)
+
+
+def scores_by_subset(report: Report) -> list[Table]:
+    return _scores(report, list(report.subsets) if len(report.subsets) > 1 else [])
+
+
+def _scores(report: Report, subsets: list[str]) -> list[Table]:
+    rows = [
+        TableRow(
+            [
+                each.name + (f" ({labels})" if (labels := _labels(each)) else ""),
+                *score_cells(each),
+                f"{each.items:,}",
+                NOTHING if each.median_seconds is None else f"{each.median_seconds:.1f}",
+                *(_brief(each.subsets[name]) for name in subsets),
+            ],
+            Link(each.responder_id, show="answered"),
+        )
+        for each in report.annotators
+    ]
+    caption = "Each person's own score. People answer different items, so this is no ranking."
+    if subsets:
+        caption += " In brackets are the 95% interval and the number of answers."
+    return filled_table(caption, ("Annotator", *SCORE_HEADER, "Answers", "Median s", *subsets), rows)
+
+
+def _labels(person: Annotator) -> str:
+    apart = person.group if person.group in ("informal", "excluded") else ""
+    return ", ".join(filter(None, (person.cohort, person.arm, apart)))
+
+
+def _brief(score: Score) -> str:
+    if score.accuracy is None:
+        return NOTHING
+    interval = "" if score.low is None else f"{span(score.low, score.high)}; "
+    return f"{percent(score.accuracy)} ({interval}{score.items:,})"
