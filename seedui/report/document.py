@@ -164,10 +164,6 @@ class Plot:
     caption: str
     drawing: Forest | Scatter | Band
 
-    @property
-    def is_wide(self) -> bool:
-        return isinstance(self.drawing, Forest) and not self.drawing.is_compact
-
 
 Block = Text | Points | Table | Plot
 

@@ -28,7 +28,7 @@ NAMES = (
     *(f"InternVL2_5-{size}B" for size in range(1, 12)),
     "AModelWhoseNameHasNoPlaceAtWhichToBreakIt",
 )
-PAPER = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\sloppy\begin{document}"
+PAPER = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\sloppy"
 
 
 def sized_report(folder, models, subsets):
@@ -68,7 +68,8 @@ def smallest_type(pdf):
 
 
 def assert_fits_a_paper(folder, body):
-    log, pages = compiled(folder, "paper", f"{PAPER}\n{body}\n\\end{{document}}")
+    packages = r"\usepackage{longtable,float}" if r"\appendix" in body else ""
+    log, pages = compiled(folder, "paper", f"{PAPER}{packages}\\begin{{document}}\n{body}\n\\end{{document}}")
     assert not re.findall(r"Overfull.*|Float too large.*", log)
     assert smallest_type(folder / "paper.pdf") >= 7
     return pages
@@ -98,6 +99,11 @@ def test_the_report_fits_a_two_column_paper_and_leads_with_one_page(tmp_path, mo
     # The largest table leaves no room for the rest.
     if (models, subsets) != (15, 12):
         assert "Figure 1" in first and "Methods" in first and appendix[0].startswith("Appendix")
+    else:
+        # The 63 subtypes are one table, under a header on each of its pages.
+        pages = [page for page in appendix if re.search(r"a kind of diagram \d+ Simulated", page)]
+        assert len(pages) > 1 and all("Subtype Who" in page for page in pages)
+        assert sum("By subtype." in page for page in appendix) == 1
 
 
 def test_cohorts_and_arms_fit_too(tmp_path):

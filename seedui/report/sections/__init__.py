@@ -6,16 +6,7 @@ from enum import Flag, auto
 from seedui import wording
 from seedui.analysis.summary import Report
 from seedui.report.document import Block, Document, Section
-from seedui.report.sections import (
-    cohorts_and_arms,
-    comparisons,
-    methods,
-    model_help,
-    models,
-    opening,
-    people,
-    plots,
-)
+from seedui.report.sections import cohorts_and_arms, comparisons, methods, models, opening, people, plots
 from seedui.report.sections.main_table import main_table
 
 
@@ -55,7 +46,7 @@ _SECTIONS: Sequence[tuple[str, Callable[[Report], Sequence[Block]], Audience]] =
     ("Breakdowns", comparisons.breakdowns, APPENDIX),
     ("{Annotators}", people.annotators, APPENDIX),
     ("Agreement and pace", people.agreement_and_pace, RESULTS),
-    ("Model help", model_help.signs, APPENDIX | OWNER),
+    ("Model help", people.help_signs, APPENDIX | OWNER),
     ("Instructions, prompts and settings", methods.set_up, APPENDIX),
     ("Still to supply", methods.missing_facts, APPENDIX),
 )

@@ -167,7 +167,8 @@ def breakdown(report: Report, column: str, parts: Mapping[str, Part], most_rows:
     """People, and as many of the best models as fit in about `most_rows`."""
     parts = {name: part for name, part in parts.items() if part.human or any(m.items for m in part.models)}
     twice = any(_has_other_items(report, model) for part in parts.values() for model in part.models)
-    room = (max(1, most_rows // max(len(parts), 1)) - bool(report.human)) // (2 if twice else 1)
+    rows_each = max(1, most_rows // max(len(parts), 1))
+    room = (rows_each - 1 if report.human else rows_each) // (2 if twice else 1)
     who = wording.people(report.simulated).capitalize()
     rows = []
     for name, part in parts.items():

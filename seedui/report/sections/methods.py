@@ -3,7 +3,7 @@
 from seedui.analysis.people import SMALL_WIDTH
 from seedui.analysis.summary import Report
 from seedui.report.document import Block, Points, Text
-from seedui.report.sections import cohorts_and_arms, model_help, models
+from seedui.report.sections import cohorts_and_arms, models, people
 from seedui.scoring import SCORERS
 from seedui.study.people.quality import ENOUGH_ANSWERS
 from seedui.study.settings import ExclusionRules
@@ -60,7 +60,7 @@ def paragraph(report: Report) -> str:
         _design(report),
         cohorts_and_arms.methods_sentences(report),
         _conduct(report),
-        model_help.methods_sentences(report),
+        people.help_sentences(report),
         _choice_order(report),
         _scoring(report),
         _statistics(report),

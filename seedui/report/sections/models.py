@@ -209,10 +209,8 @@ def _fingerprints(found: Sequence[str]) -> str:
 
 
 def setups(report: Report) -> list[Block]:
-    setups = [
-        f"{each.name}: {'; '.join(facts)}." for each in report.models if (facts := _setup(each.details))
-    ]
-    found: list[Block] = [Text("Models were run as follows."), Points(setups)] if setups else []
+    known = [f"{each.name}: {'; '.join(facts)}." for each in report.models if (facts := _setup(each.details))]
+    found: list[Block] = [Text("Models were run as follows."), Points(known)] if known else []
     users: dict[str, list[str]] = {}
     for model in report.models:
         if isinstance(prompt := model.details.get("prompt"), str) and prompt:

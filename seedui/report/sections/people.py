@@ -1,4 +1,4 @@
-"""What the report says of people: which answers count, how far they agree, and each one's score."""
+"""What the report says of people: which answers count, their agreement, scores and signs of help."""
 
 from collections.abc import Mapping
 
@@ -18,7 +18,8 @@ from seedui.report.document import (
     score_cells,
 )
 from seedui.report.sections import cohorts_and_arms, plots
-from seedui.wording import NOTHING, count, listed, percent, span, with_interval
+from seedui.stats import shared_mistakes
+from seedui.wording import NOTHING, count, listed, p_value, percent, span, with_interval
 
 _LEFT_OUT = {
     "practice": "practice",
@@ -30,6 +31,10 @@ _LEFT_OUT = {
     "repeat": "repeats",
     "excluded": "by excluded people",
 }
+_HELP_CAUTION = (
+    "A flag is no proof, and excludes nobody: the test looks at the key. It can't see help from a model that "
+    "is not stored here, unless that model makes much the same mistakes as one that is."
+)
 
 
 def what_counts(report: Report) -> list[Block]:
@@ -191,3 +196,70 @@ def _brief(score: Score) -> str:
         return NOTHING
     interval = "" if score.low is None else f"{span(score.low, score.high)}; "
     return f"{percent(score.accuracy)} ({interval}{score.items:,})"
+
+
+def help_signs(report: Report) -> list[Block]:
+    people = [each for each in report.annotators if each.signs.notes]
+    if not people:
+        return []
+    caption = "Annotators with a sign of a model's help."
+    header, labels = ["Annotator"], 1
+    rows = [[each.name if each.group == "headline" else f"{each.name} ({each.group})"] for each in people]
+    if any(each.page_signs for each in people):
+        header.append("The page saw")
+        labels += 1
+        for row, each in zip(rows, people, strict=True):
+            row.append(each.signs.seen_by_page or NOTHING)
+    if any(each.model_match for each in people):
+        header += ["Most like", "Flagged", "Shared", "Expected", "P"]
+        labels += 2
+        for row, each in zip(rows, people, strict=True):
+            row += _evidence(each)
+        caption += (
+            " Shared is how many of the model's wrong answers they gave too, and Expected how many others as "
+            "accurate would. P is adjusted for the number of models."
+        )
+    blocks: list[Block] = [Text(found)] if (found := _help_outcome(report)) else []
+    return [
+        *blocks,
+        Table(caption, header, [TableRow(row) for row in rows], labels),
+        Text(_HELP_CAUTION, "note"),
+    ]
+
+
+def _evidence(person: Annotator) -> list[str]:
+    if not (match := person.model_match):
+        return [NOTHING] * 5
+    flagged, shared = "yes" if match.flagged else "no", f"{match.shared:,} of {match.mistakes:,}"
+    return [match.model, flagged, shared, f"{match.expected:.1f}", p_value(match.p_value)]
+
+
+def help_sentences(report: Report) -> list[str]:
+    found = []
+    if report.model_help:
+        found.append(
+            "Each annotator was tested for giving a compared model's wrong answers more often than others "
+            f"did, at p < {shared_mistakes.LEVEL} over all models."
+        )
+        found.append(_help_outcome(report))
+    if report.study and report.study.watch_page:
+        found.append("The page recorded pasted answers, copied questions and scripted browsers.")
+    return found
+
+
+def _help_outcome(report: Report) -> str:
+    if not ((found := report.model_help) and (human := report.human)):
+        return ""
+    whom = f"of the {wording.annotators(found.tested, report.simulated)} tested"
+    if len(report.arms) > 1:
+        whom += " in the first arm"
+    if not found.flagged:
+        return f"Not one {whom} was flagged."
+    fate = "was flagged, and still counts" if found.flagged == 1 else "were flagged, and still count"
+    text = f"{found.flagged:,} {whom} {fate}."
+    if rest := found.human_without:
+        text += (
+            f" Accuracy is {with_interval(human.accuracy, human.low, human.high)} with them, and "
+            f"{with_interval(rest.accuracy, rest.low, rest.high)} without."
+        )
+    return text

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from seedui import wording
 from seedui.analysis.baseline import Baseline, Score
+from seedui.analysis.comparison import Part
 from seedui.analysis.people import ENOUGH_ANSWERS, Annotator
 from seedui.analysis.summary import Report
 from seedui.report.document import Axis, Band, Dot, Forest, Mark, Panel, Plot, Scatter
@@ -119,7 +120,7 @@ def _row_mark(label: str, row: MainRow, cell: MainCell | None) -> list[Mark]:
     )
 
 
-def gap_by_part(report: Report, model: int, column: str, parts: Mapping, name: str) -> list[Plot]:
+def gap_by_part(report: Report, model: int, column: str, parts: Mapping[str, Part], name: str) -> list[Plot]:
     found = [(label, gap) for label, part in parts.items() if (gap := part.models[model].vs_human)]
     if len(found) < 2:
         return []
