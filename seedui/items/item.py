@@ -11,6 +11,7 @@ from typing import Protocol, overload
 
 LETTERS = string.ascii_uppercase
 TYPED_SCORERS = ("exact", "number", "relaxed", "anls", "contains")
+"""The one list of them. Each names a module of `seedui.scoring`, whose `SCORER` does the scoring."""
 IMAGE_MARK = re.compile(r"<image[ _]?([1-9][0-9]?)>", re.IGNORECASE)
 """Places an item's Nth image in its text."""
 

@@ -1,23 +1,14 @@
 """What is right, and which answer a reply commits to."""
 
 from collections.abc import Mapping
+from importlib import import_module
 
 from seedui.items import Item
-from seedui.scoring.anls import AnlsScorer
-from seedui.scoring.choice import ChoiceScorer
-from seedui.scoring.contains import ContainsScorer
-from seedui.scoring.exact import ExactScorer
-from seedui.scoring.number import NumberScorer
-from seedui.scoring.relaxed import RelaxedScorer
+from seedui.items.item import TYPED_SCORERS
 from seedui.scoring.scorer import Scorer
 
 SCORERS: Mapping[str, Scorer] = {
-    "choice": ChoiceScorer(),
-    "exact": ExactScorer(),
-    "number": NumberScorer(),
-    "relaxed": RelaxedScorer(),
-    "anls": AnlsScorer(),
-    "contains": ContainsScorer(),
+    name: import_module(f"{__name__}.{name}").SCORER for name in ("choice", *TYPED_SCORERS)
 }
 
 

@@ -6,7 +6,7 @@ from seedui.items import Item
 from seedui.locales import Message
 from seedui.scoring.scorer import TypedScorer, folded
 
-THRESHOLD = 0.5
+_THRESHOLD = 0.5
 
 
 class AnlsScorer(TypedScorer):
@@ -21,4 +21,7 @@ class AnlsScorer(TypedScorer):
 
     def match(self, item: Item, answer: str, key: str) -> float:
         similarity = Levenshtein.normalized_similarity(folded(answer), folded(key))
-        return similarity if similarity >= THRESHOLD else 0.0
+        return similarity if similarity >= _THRESHOLD else 0.0
+
+
+SCORER = AnlsScorer()

@@ -7,7 +7,7 @@ from seedui.items import Item
 from seedui.items.presentation import Shown
 from seedui.locales import Message
 from seedui.scoring.replies.choice import read_choice
-from seedui.scoring.scorer import AnswerType
+from seedui.scoring.scorer import AnswerType, Scorer
 
 
 def score_letter(letter: str | None, accepted: Container[str | None]) -> float:
@@ -45,3 +45,6 @@ class ChoiceScorer:
 
     def chance(self, item: Item, accepted: frozenset[str]) -> float | None:
         return len(accepted) / len(item.choices)
+
+
+SCORER: Scorer = ChoiceScorer()

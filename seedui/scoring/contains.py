@@ -28,3 +28,6 @@ class ContainsScorer(TypedScorer):
         if _FORMULA.search(wanted):
             given, wanted = given.replace(" ", ""), wanted.replace(" ", "")
         return float(bool(wanted) and wanted in given)
+
+
+SCORER = ContainsScorer()

@@ -16,3 +16,6 @@ class ExactScorer(TypedScorer):
 
 def _closed_up(text: str) -> str:
     return re.sub(r"(?<!\d) | (?!\d)", "", text)
+
+
+SCORER = ExactScorer()

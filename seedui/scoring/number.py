@@ -31,3 +31,6 @@ class NumberScorer(TypedScorer):
 
     def match(self, item: Item, answer: str, key: str) -> float:
         return 0.0
+
+
+SCORER = NumberScorer()

@@ -8,7 +8,7 @@ from seedui.scoring.exact import ExactScorer
 from seedui.scoring.numerals import spelled, to_number
 from seedui.scoring.scorer import trimmed
 
-TOLERANCE = Fraction(5, 100)
+_TOLERANCE = Fraction(5, 100)
 
 
 class RelaxedScorer(ExactScorer):
@@ -21,7 +21,9 @@ class RelaxedScorer(ExactScorer):
 
     def canonical(self, item: Item, answer: str) -> str:
         value = _decimal(answer)
-        return trimmed(answer) if value is None else spelled(value) + "%" * _is_percentage(answer)
+        if value is None:
+            return trimmed(answer)
+        return f"{spelled(value)}%" if _is_percentage(answer) else spelled(value)
 
     def match(self, item: Item, answer: str, key: str) -> float:
         given, wanted = _decimal(answer), _decimal(key)
@@ -29,7 +31,7 @@ class RelaxedScorer(ExactScorer):
             return super().match(item, answer, key)
         # 5% may stand for 5 or for 0.05, and ChartQA has keys of both kinds.
         as_share = given * Fraction(100) ** (_is_percentage(key) - _is_percentage(answer))
-        return float(any(abs(each - wanted) <= TOLERANCE * abs(wanted) for each in (given, as_share)))
+        return float(any(abs(each - wanted) <= _TOLERANCE * abs(wanted) for each in (given, as_share)))
 
 
 def _decimal(text: str) -> Fraction | None:
@@ -39,3 +41,6 @@ def _decimal(text: str) -> Fraction | None:
 
 def _is_percentage(text: str) -> bool:
     return trimmed(text).endswith("%")
+
+
+SCORER = RelaxedScorer()

@@ -8,10 +8,7 @@ from seedui.items import Item, plain_text
 from seedui.items.presentation import Shown
 from seedui.locales import Message
 from seedui.scoring.numerals import narrowed, refuse_lone_comma
-from seedui.scoring.replies.typed import (
-    LONGEST_ANSWER,
-    read_text,
-)
+from seedui.scoring.replies.typed import LONGEST_ANSWER, read_text
 
 AnswerType = Literal["choice", "text", "number"]
 

@@ -5,11 +5,10 @@ import pytest
 
 from seedui.errors import SeeduiError
 from seedui.items import ReadOptions, load_items
-from seedui.items.item import TYPED_SCORERS
 from seedui.items.layouts.known import LAYOUTS as KNOWN
 from seedui.items.saving import item_files, write_zip
 from seedui.items.sources import read_source
-from seedui.scoring import SCORERS, score
+from seedui.scoring import score
 from tests.items.benchmarks import LAYOUTS, file_of
 from tests.items.forms import delimited, save
 from tests.support import outside_data, png
@@ -31,9 +30,8 @@ def test_a_known_layout_opens_right_with_no_flag(tmp_path, name):
         assert not item.metadata.keys() & {"answer", "answers", "answer_option"}
 
 
-def test_every_layout_and_scorer_is_covered():
+def test_every_layout_is_covered():
     assert {layout.name for layout in KNOWN} - {each[0] for each in LAYOUTS.values()} == {"SEED-Bench-2-Plus"}
-    assert {"choice", *TYPED_SCORERS} == set(SCORERS)
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
