@@ -16,9 +16,9 @@ from seedui.importers.harness.conversion import HarnessImporter, under_their_mod
 from seedui.importers.harness.matching import match
 from seedui.importers.harness.run import Origin
 from seedui.importers.summary import Summary
-from seedui.importers.table import LogImporter, placing
-from seedui.importers.table.placing import unmasked
+from seedui.importers.table import TableImporter, placing
 from seedui.items import sample_folder
+from seedui.items.readers.text import WrongEncoding
 from seedui.items.sources import SAMPLE
 from seedui.store import Store
 from seedui.store.change import storable
@@ -126,6 +126,8 @@ def import_uploads(
                 folder.mkdir(parents=True, exist_ok=True)
                 gathered.append(shutil.move(path, folder / path.name))
             return import_results(store, gathered, name=name, into_study=into_study)
+    except WrongEncoding as error:
+        raise SeeduiError(error.without_flag) from error
     finally:
         for path in paths:
             path.unlink(missing_ok=True)

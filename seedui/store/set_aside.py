@@ -1,6 +1,7 @@
 """Copies of `responses.csv` that someone edited. They are kept, less the rows of anyone who withdraws."""
 
 import codecs
+import json
 import logging
 import os
 import re
@@ -15,8 +16,6 @@ from seedui.wording import count
 log = logging.getLogger(__name__)
 
 _CELL_ENDS = re.compile(rb'[,;|"\t\r\n]')
-# UTF-32's marks come first, as one of them starts with one of UTF-16's.
-_WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 
 
 class SetAsideLogs:
@@ -56,7 +55,9 @@ def _erase(path: Path, withdrawn: Collection[str], others: Collection[str]) -> s
     # Opened for writing, to fail at once while Excel holds the file.
     with path.open("r+b") as file:
         data = file.read()
-    wide = _wide_encoding(data)
+    encoding = json.detect_encoding(data)
+    # In UTF-8 and in a code page, ids and separators are ASCII, so the rows can be handled as bytes.
+    wide = "" if encoding.startswith("utf-8") else encoding
     try:
         rows = list(_rows(data.decode(wide).encode() if wide else data))
     except UnicodeError:
@@ -72,14 +73,6 @@ def _erase(path: Path, withdrawn: Collection[str], others: Collection[str]) -> s
     ]
     unknown = sum(bool(each) and b"responder" not in each and known.isdisjoint(each) for each in cells)
     return f"has {count(unknown, 'row')} with no responder_id" if unknown else ""
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    """In any other encoding ids and separators are ASCII, so the rows can be handled as bytes."""
-    starts = ("\ufeff", "response_id", '"response_id')
-    return next(
-        (name for name in _WIDE_ENCODINGS if any(data.startswith(each.encode(name)) for each in starts)), None
-    )
 
 
 def _rows(data: bytes) -> Iterator[bytes]:

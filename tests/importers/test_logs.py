@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import count
@@ -12,11 +13,13 @@ from hypothesis import strategies as st
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
 from seedui.importers.table.cells import as_number
+from seedui.items import load_items
 from seedui.report.release import export
-from seedui.results import import_results
+from seedui.results import import_results, import_uploads
 from seedui.store import Details, Reply, Responder, Response, Store, csv_log, derived_id, response_id
 from seedui.store.events import ExclusionEvent
 from tests.importers.runs import stored, write_csv, write_xlsx
+from tests.items import forms
 from tests.support import download_csv, make_dataset, read_log, run_seedui
 
 ONE, TWO, MODEL = (derived_id("p", name) for name in "12m")
@@ -96,7 +99,7 @@ def test_log_saved_again_by_a_german_excel_is_the_same(store, tmp_path, form):
     path = tmp_path / f"log.{form}"
     write_csv(path, rows, ";", "cp1252") if form == "csv" else write_xlsx(path, rows)
     with Store(tmp_path / "other", make_dataset()) as other:
-        import_results(other, [path])
+        import_results(other, [path], encoding="cp1252")
         assert download_csv(other) == log
 
 
@@ -149,6 +152,42 @@ def test_models_reply_is_read_where_the_row_has_no_choice(store, tmp_path):
 def test_time_is_read_as_spreadsheets_write_it(store, tmp_path, cell):
     expected = datetime(2026, 3, 25, 18, tzinfo=UTC).timestamp()
     assert one(store, tmp_path, minimal(answered_at=cell)).answered_at == expected
+
+
+@pytest.mark.parametrize(
+    ("other", "month", "day"), [("25/03/2026", 2, 1), ("3/25/2026", 1, 2), ("01.03.2026", 2, 1)]
+)
+def test_another_row_shows_whether_the_day_comes_first(store, tmp_path, other, month, day):
+    rows = minimal(answered_at="01/02/2026"), minimal(question_id="q1", answered_at=other)
+    assert one(store, tmp_path, *rows).answered_at == datetime(2026, month, day, tzinfo=UTC).timestamp()
+
+
+def test_a_time_with_no_zone_does_not_take_another_rows(store, tmp_path):
+    rows = [minimal(question_id=f"q{n}", answered_at=f"2026-03-25T0{n}:00+05:00") for n in (1, 2, 3)]
+    one(store, tmp_path, *rows, minimal(answered_at="2026-03-25T02:30"))
+    assert stored(store)["ann", "q0"].answered_at == datetime(2026, 3, 25, 2, 30, tzinfo=UTC).timestamp()
+
+
+def test_an_upload_in_a_code_page_is_not_sent_to_a_flag(store, tmp_path):
+    path = write_csv(tmp_path / "log.csv", [minimal(responder="Zoë")], ",", "cp1252")
+    with pytest.raises(SeeduiError, match=r"log.csv, line 2: .*CSV UTF-8") as refusal:
+        import_uploads(store, [str(path)], None)
+    assert "--encoding" not in str(refusal.value)
+
+
+def test_a_remembered_file_in_a_code_page_opens_whole_once_its_encoding_is_named(tmp_path):
+    text = forms.delimited(forms.ROWS)
+    path = forms.save(tmp_path / "own", forms.own_files("questions.csv", text))
+    state = ["--state", tmp_path / "state"]
+    log = write_csv(
+        tmp_path / "log.csv", [minimal(question_id=each.question_id) for each in load_items(path)]
+    )
+    assert run_seedui("import", log, "--data", path, *state).returncode == 0
+    before = run_seedui("report", *state).stdout
+    path.write_bytes(text.encode("cp1252"))
+    assert re.search(r"(?s)questions.csv, line \d: .*--encoding", run_seedui("report", *state).stderr)
+    assert run_seedui("import", log, "--encoding", "cp1252", *state).returncode == 0
+    assert run_seedui("report", *state).stdout == before
 
 
 @pytest.mark.parametrize(("other", "seconds"), [("2.5", 1250), ("2,5", 1.25)])

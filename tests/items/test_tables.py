@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from seedui.errors import SeeduiError
 from seedui.items import load_items
 from seedui.items.readers import WrongColumns, read_table
+from seedui.items.readers.text import read_text
 from tests.items import forms
 from tests.items.forms import ROWS, delimited, save, workbook
 
@@ -39,7 +40,6 @@ SAVED = {
     "UTF-16 text from Excel": delimited(ROWS, "\t").encode("utf-16"),
     "UTF-16 with no mark": CLEAN.encode("utf-16-be"),
     "UTF-32": CLEAN.encode("utf-32"),
-    "Windows code page": CLEAN.encode("cp1252"),
     "semicolons": delimited(ROWS, ";"),
     "sep line": "sep=^\r\n" + delimited(ROWS, "^"),
     "title": f'Our questions,,,\r\n"Version 2; final\r\n\r\n{CLEAN}',
@@ -83,6 +83,29 @@ def cells(folder, content, name="t.csv", **options):
 def test_any_text_comes_back_as_it_was_written(tmp_path_factory, texts, separator, encoding):
     rows = [{"a": text, "n": "row", "b": text} for text in texts]
     assert cells(tmp_path_factory.getbasetemp(), delimited(rows, separator).encode(encoding)) == rows
+
+
+@pytest.mark.parametrize("saved_as", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_code_page_that_was_named_for_another_file_does_not_garble_unicode(tmp_path, saved_as):
+    assert cells(tmp_path, "a,b\nNoël,x".encode(saved_as), encoding="cp1252")[0]["a"] == "Noël"
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_the_line_that_is_not_unicode_is_named_however_far_down(tmp_path, end):
+    with pytest.raises(SeeduiError, match=r"t.csv, line 5002: "):
+        cells(tmp_path, end.join(["a,b", *["1,2"] * 5000, "é,x"]).encode("cp1252"))
+
+
+def test_a_settings_file_in_a_code_page_is_not_sent_to_a_flag_that_it_lacks(tmp_path):
+    path = save(tmp_path, {"study.toml": '\ntitle = "Étude"'.encode("cp1252")})
+    with pytest.raises(SeeduiError, match=r"study.toml, line 2: .* UTF-8") as refusal:
+        read_text(path)
+    assert "--encoding" not in str(refusal.value)
+
+
+def test_notes_in_a_code_page_beside_the_questions_are_passed_over(tmp_path):
+    save(tmp_path, forms.own_files("questions.csv", CLEAN) | {"notes.txt": "Vérifié".encode("cp1252")})
+    assert forms.as_rows(load_items(tmp_path)) == ROWS
 
 
 def test_rows_are_numbered_as_a_spreadsheet_shows_them(tmp_path):
@@ -131,15 +154,9 @@ def test_a_workbooks_numbers_and_dates_read_as_excel_shows_them(tmp_path, value,
 
 
 @pytest.mark.parametrize(
-    "text", ["Größe in m², 20°C, ±5 £", "Où est l’élève à Noël ?", "¿Cuál año? Ação, ½ × 3"]
-)
-def test_western_text_in_the_windows_code_page_is_read(tmp_path, text):
-    assert cells(tmp_path, f"a;b\n{text};x".encode("cp1252"))[0]["a"] == text
-
-
-@pytest.mark.parametrize(
     ("text", "encoding"),
     [
+        ("Où est l’élève à Noël ?", "cp1252"),
         ("Какой город?", "cp1251"),
         ("Który słupek jest najwyższy?", "cp1250"),
         ("Ποια πόλη;", "cp1253"),
@@ -149,7 +166,7 @@ def test_western_text_in_the_windows_code_page_is_read(tmp_path, text):
         ("Zürich café", "cp850"),
     ],
 )
-def test_another_code_page_is_asked_for_and_never_guessed(tmp_path, text, encoding):
+def test_a_code_page_is_asked_for_and_never_guessed(tmp_path, text, encoding):
     content = f"a,b\n{text},x".encode(encoding)
     with pytest.raises(SeeduiError, match=r"line 2.*--encoding"):
         cells(tmp_path, content)
@@ -162,12 +179,12 @@ def test_another_code_page_is_asked_for_and_never_guessed(tmp_path, text, encodi
         ("a,b\n8,950,x\n", "row 2: it has 3 cells and the header has 2"),
         ('a,b\n1,2\n"open,x\n3,4\n', "row 3: a double quote is out of place"),
         ("a,b,A\n1,2,3\n", 'two columns are named "a"'),
-        ("a,b\né,x\n".encode() + "é,x\n".encode("cp1252"), "line 2 is in UTF-8, but other text"),
+        ("a,b\né,x\n".encode() + "é,x\n".encode("cp1252"), "line 3: this is not UTF-8 text"),
         ("a,b\n1,2\n".encode("utf-16")[:-1], "cut short"),
         ('{"a": 1, "b": 2}\n{"a": 1, "b"\n', "line 2, .*not valid JSON"),
         ('[{"a": 1, "b": 2}, 3]', "row 2: expected an object"),
         ("", "it is empty"),
-        (bytes(range(256)), "not a table"),
+        (forms.png(), "not a table"),
         (gzip.compress(b"a,b"), "gzip"),
         (b"\xd0\xcf\x11\xe0 an old workbook", "old or password-protected"),
         ("version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),

@@ -144,6 +144,17 @@ def test_a_withdrawal_reaches_a_copy_in_a_wide_encoding(store, encoding):
     assert (aside.read_bytes(), store.problem) == (cleaned, "")
 
 
+def test_a_withdrawal_reaches_a_copy_that_excel_saved_in_a_code_page(store):
+    add_answers(store, "leaves", {"q3": "A"}, reply="Très sûr")
+    store.mirror.sync()
+    store.mirror.path.write_bytes(store.mirror.path.read_bytes().decode("utf-8-sig").encode("cp1252"))
+    store.mirror.sync()
+    with store.write() as change:
+        change.withdraw("id-leaves")
+    store.mirror.sync()
+    assert set_aside(store) == [store.mirror.path.read_bytes().decode("utf-8-sig").encode("cp1252")]
+
+
 @pytest.mark.parametrize(
     "save",
     [

@@ -34,6 +34,7 @@ _REFUSED = {
     rb"\x1f\x8b": "is packed with gzip. Unpack it first",
     rb"version https://git-lfs": "is a Git LFS pointer, not the data. Run `git lfs pull` in its folder",
     rb"(?i)\s*<(!doctype html|html)": "is a web page, not the data. Download the raw file",
+    rb"\x89PNG|\xff\xd8\xff|%PDF": "is not a table. Use CSV, TSV, xlsx, JSON, JSON Lines or parquet",
 }
 
 
@@ -61,10 +62,10 @@ def read_table(
     a row's set of names; with a test, `wanted` says in words what it looks for. Names are compared
     and returned as `column_name` gives them: `Question ID` is `question_id`.
 
-    The encoding, the separator and the sheet are found. A `sep=` line, rows above the header, blank
-    rows and repeats of the header are passed over. `row.cells` is text that is never retyped or
-    trimmed: `007` and `N/A` stay, an empty cell is "", and an xlsx number or date reads as Excel
-    shows it. A JSON row has only its own fields, and `row.values` keeps their lists and objects.
+    Text is Unicode, or else in `encoding`. The separator and the sheet are found. A `sep=` line, rows
+    above the header, blank rows and repeats of the header are passed over. `row.cells` is text that is
+    never retyped or trimmed: `007` and `N/A` stay, an empty cell is "", and an xlsx number or date reads
+    as Excel shows it. A JSON row has only its own fields, and `row.values` keeps their lists and objects.
 
     Raises WrongColumns, which lists the columns found, where no header fits. Raises SeeduiError
     where the file is unreadable, ambiguous or over a limit of `seedui.items.limits`.
