@@ -1,4 +1,4 @@
-"""An import: read everything, check everything, then write once."""
+"""Imports of files, uploads and the sample's recorded replies: read all, check all, then write once."""
 
 import os
 import shutil
@@ -26,7 +26,7 @@ from seedui.store.change import storable
 PathLike = str | os.PathLike[str]
 
 # Where a model is named only by its folder, it goes by this.
-_FOLDER = "Uploaded model"
+_UPLOADED_MODEL = "Uploaded model"
 
 
 def import_results(
@@ -41,19 +41,19 @@ def import_results(
     """Add the responses in these files, folders or zips to the store: all of them, or none.
 
     `name` is for a harness's model, in place of the one in its files. `encoding` is for a text file that
-    leaves its own open. `into_study` counts people in the study that is run here. With `renew_removed`, a
-    log's responder who was removed comes in anew. Raises SeeduiError, with nothing added, where any file is
-    wrong.
+    is not Unicode. `into_study` counts people in the study that is run here. With `renew_removed`, a
+    table's responder who was removed comes in anew. Raises SeeduiError, with nothing added, where any file
+    is wrong.
     """
-    contents = FoundResults(encoding)
+    found = FoundResults(encoding)
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    runs_by_path = [contents.read(Path(path)) for path in given]
-    _check_has_responses(contents)
+    runs_by_path = [found.read(Path(path)) for path in given]
+    _check_has_responses(found)
 
     name = storable(name or "").strip() or None
-    models = HarnessImporter(store, name, contents.spool)
+    models = HarnessImporter(store, name, found.spool)
     for origins in runs_by_path:
-        _add_runs(store, contents, origins, models)
+        _add_runs(store, found, origins, models)
     if name and len(models.batches) != 1:
         raise SeeduiError(
             f"The name is for one harness's model, and these files hold {len(models.batches) or 'none'}. "
@@ -61,14 +61,14 @@ def import_results(
         )
 
     with store.read() as ledger:
-        logs = LogImporter(store.dataset, ledger.directory, contents.spool, renew_removed=renew_removed)
-    for path, rows in contents.logs.items():
-        logs.add(rows, contents.releases.get(path.parent))
-    unused = logs.finish()
+        tables = TableImporter(store.dataset, ledger.directory, found.spool, renew_removed=renew_removed)
+    for path, rows in found.tables.items():
+        tables.add(rows, found.releases.get(path.parent))
+    unused = tables.finish()
 
     with store.write() as change:
-        logged = unmasked(change.ledger, list(logs.batches.values()))
-        batches = [*models.batches.values(), *models.variants.values(), *logged]
+        from_tables = placing.with_known_ids(change.ledger, list(tables.batches.values()))
+        batches = [*models.batches.values(), *models.variants.values(), *from_tables]
         study = placing.live_study(change, required=into_study)
         if study and not into_study:
             for batch in batches:
@@ -76,15 +76,15 @@ def import_results(
         imported = [write(change, batch) for batch in batches]
         placed = placing.place(change, study, batches, into_study=into_study)
     listed = under_their_models(store.dataset, batches, imported)
-    return Summary(listed, tuple(dict.fromkeys((*placed, *unused, *models.notes, *contents.notes))))
+    return Summary(listed, tuple(dict.fromkeys((*placed, *unused, *models.notes, *found.notes))))
 
 
-def _check_has_responses(contents: FoundResults) -> None:
-    if contents.runs or contents.logs:
+def _check_has_responses(found: FoundResults) -> None:
+    if found.runs or found.tables:
         return
-    if not contents.reports:
+    if not found.reports:
         raise SeeduiError("No responses were named. Name the responses.csv too, or its folder.")
-    report = contents.reports[0]
+    report = found.reports[0]
     task = f' for "{report.origin.task}"' if report.origin.task else ""
     raise SeeduiError(
         f"{report.file} is {report.origin.harness}'s summary of scores{task}, with no item's answer. "
@@ -92,22 +92,22 @@ def _check_has_responses(contents: FoundResults) -> None:
     )
 
 
-def _add_runs(store: Store, contents: FoundResults, origins: set[Origin], models: HarnessImporter) -> None:
+def _add_runs(store: Store, found: FoundResults, origins: set[Origin], models: HarnessImporter) -> None:
     """A folder may hold other benchmarks' results beside this one's. Those are passed over."""
     others = []
-    for origin in (each for each in contents.runs if each in origins):
-        run = without_unjudged_copies(contents.run(origin))
+    for origin in (each for each in found.runs if each in origins):
+        run = without_unjudged_copies(found.run(origin))
         try:
             matched = match(run, store.dataset)
         except OtherDataset:
             others.append(replace(run, samples=[]))
-            if origin in contents.named or len(others) == len(origins):
+            if origin in found.named or len(others) == len(origins):
                 raise
         else:
-            models.add(run, matched, contents.report_of(origin))
+            models.add(run, matched, found.report_of(origin))
     for run in others:
         task = f' ("{run.origin.task}")' if run.origin.task else ""
-        contents.notes.append(f"Passed over {run.file}: it holds another dataset's results{task}.")
+        found.notes.append(f"Passed over {run.file}: it holds another dataset's results{task}.")
 
 
 def import_uploads(
@@ -122,7 +122,7 @@ def import_uploads(
             gathered = []
             for path in paths:
                 copies[path.name] += 1
-                folder = Path(scratch, str(copies[path.name]), _FOLDER)
+                folder = Path(scratch, str(copies[path.name]), _UPLOADED_MODEL)
                 folder.mkdir(parents=True, exist_ok=True)
                 gathered.append(shutil.move(path, folder / path.name))
             return import_results(store, gathered, name=name, into_study=into_study)
@@ -137,5 +137,5 @@ def import_uploads(
 
 def add_recorded_replies(store: Store) -> None:
     """Add them where the open dataset is the sample. A second call adds nothing, even once removed."""
-    if store.dataset.source == SAMPLE and (logs := sorted((sample_folder() / "recorded").glob("*.csv"))):
-        import_results(store, logs, renew_removed=False)
+    if store.dataset.source == SAMPLE and (tables := sorted((sample_folder() / "recorded").glob("*.csv"))):
+        import_results(store, tables, renew_removed=False)

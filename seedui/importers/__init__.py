@@ -11,7 +11,7 @@ from seedui.importers import table
 from seedui.importers.files import OnDisk, ResultFile, files_at
 from seedui.importers.harness import HARNESSES
 from seedui.importers.harness.run import HarnessRun, Origin, ReportedScore
-from seedui.importers.table import LogRows, release
+from seedui.importers.table import TableRows, release
 from seedui.items.images import Spool
 from seedui.items.readers import Request, Row, WrongColumns, stream_rows
 
@@ -28,7 +28,7 @@ class FoundResults:
 
     encoding: str | None = None
     spool: Spool = field(default_factory=Spool)
-    logs: dict[PurePath, LogRows] = field(default_factory=dict)
+    tables: dict[PurePath, TableRows] = field(default_factory=dict)
     releases: dict[PurePath, release.Release] = field(default_factory=dict)
     runs: dict[Origin, list[OnDisk[HarnessRun]]] = field(default_factory=dict)
     """Each file's part of a run."""
@@ -99,11 +99,11 @@ class FoundResults:
         self._seen.add(file.path)
         if (first := next(rows, None)) is None:
             self.notes.append(f"{file.name} has no rows.")
-            self.logs[file.path] = LogRows(self.spool, file.name, rows)
+            self.tables[file.path] = TableRows(self.spool, file.name, rows)
             return True
         names = first.values.keys()
         if table.is_header(names):
-            self.logs[file.path] = LogRows(self.spool, file.name, chain([first], rows))
+            self.tables[file.path] = TableRows(self.spool, file.name, chain([first], rows))
             for beside in (*file.beside(release.NAME), *file.beside(_ERRATA)):
                 self._read(beside)
             return True

@@ -147,6 +147,8 @@ def test_models_reply_is_read_where_the_row_has_no_choice(store, tmp_path):
     [
         *("2026-03-25T18:00:00Z", "2026-03-25 19:00:00+01:00", "2026/03/25 18:00", "25.03.2026 18:00"),
         *("3/25/2026 6:00 PM", "25/03/26 18:00:00", "46106.75", "1774461600", "1774461600000"),
+        *("25 Mar 2026 18:00", "Wednesday, March 25th, 2026 at 6:00:00 pm UTC", "20260325T180000Z"),
+        "3/25/2026 18:00 PM",
     ],
 )
 def test_time_is_read_as_spreadsheets_write_it(store, tmp_path, cell):
@@ -214,7 +216,9 @@ def test_comma_in_seconds_is_read_by_the_rest_of_the_column(store, tmp_path, oth
         ({"seconds": "inf"}, "is not a number of 0 or more"),
         ({"shown_width": "1e99"}, "is not a whole number"),
         ({"shown_order": "AAB"}, "is not the letters A to D"),
-        ({"answered_at": "soon"}, "is not a time"),
+        *(({"answered_at": text}, "is not a time") for text in ("soon", "now", "10:15", "March 2026")),
+        ({"answered_at": "5. marraskuuta 2026"}, "is not a time"),
+        ({"answered_at": "2026-03-25 18:00 EST"}, "is not a time"),
         ({"answered_at": "01/02/2026 10:00"}, "the day could come first or the month"),
         ({"fingerprint": "ab" * 10}, 'does not answer item "q1"'),
         ({"fingerprint": make_dataset()[2].fingerprint}, 'is that of item "q2"'),

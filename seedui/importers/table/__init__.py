@@ -14,7 +14,7 @@ from typing import Literal, get_args
 from seedui.errors import SeeduiError
 from seedui.importers.batch import Batch, ImportedResponse
 from seedui.importers.files import OnDisk
-from seedui.importers.table.cells import Cells, as_number, day_comes_first
+from seedui.importers.table.cells import Cells, TimeColumn, as_number
 from seedui.importers.table.group_columns import GroupColumns
 from seedui.importers.table.release import Release
 from seedui.items import Dataset, Item, plain_text
@@ -37,7 +37,7 @@ _FINGERPRINT = re.compile(r"[0-9a-f]{20}")
 _OWN_ID = re.compile(r"[a-z]?[0-9a-f]{20}")
 
 
-class LogRows:
+class TableRows:
     def __init__(self, spool: Spool, file: str, rows: Iterator[Row]) -> None:
         self.file = file
         self.count = 0
@@ -55,7 +55,7 @@ class LogRows:
             yield from starmap(Cells, page.load())
 
 
-def plain_runs(rows: LogRows, known_ids: Iterable[str]) -> dict[str, tuple[str, Variant]]:
+def _plain_runs_in(rows: TableRows, known_ids: Iterable[str]) -> dict[str, tuple[str, Variant]]:
     """For each id that a variant in these rows could have: its plain run's id, and which variant it is.
 
     A variant's id is derived from those two, so the tie needs no column and outlasts a change of names.
@@ -71,8 +71,8 @@ def is_header(names: Set[str]) -> bool:
     return {"responder", "question_id"} <= names and not names.isdisjoint({"choice", "text", "reply"})
 
 
-class LogImporter:
-    """The responders of any number of logs. One who is in several is one."""
+class TableImporter:
+    """The responders of any number of tables. One who is in several is one."""
 
     def __init__(self, dataset: Dataset, directory: Directory, spool: Spool, *, renew_removed: bool) -> None:
         self.batches: dict[str, Batch] = {}
@@ -85,13 +85,13 @@ class LogImporter:
         self._plain_runs: dict[str, tuple[str, Variant]] = {}
         self._groups = GroupColumns()
 
-    def add(self, rows: LogRows, release: Release | None) -> None:
-        day_first = day_comes_first(rows.distinct["answered_at"])
+    def add(self, rows: TableRows, release: Release | None) -> None:
+        times = TimeColumn(rows.distinct["answered_at"])
         decimal_comma = not any("." in cell for cell in rows.distinct["seconds"])
         exclusions: dict[str, bool] = {}
         strangers, fingerprinted = Counter[str](), False
         label = self._label(rows.file)
-        self._plain_runs |= plain_runs(rows, (*self._first_names, *self.batches))
+        self._plain_runs |= _plain_runs_in(rows, (*self._first_names, *self.batches))
         for cells in rows:
             batch = self._batch(cells, release, label)
             # A study makes up its checks, so no dataset has them.
@@ -111,7 +111,7 @@ class LogImporter:
                         "A person is excluded as a whole, so make the rows agree."
                     )
                 batch.excluded |= excluded
-            if entry := self._entry(cells, batch.responder, item, day_first, decimal_comma):
+            if entry := self._entry(cells, batch.responder, item, times, decimal_comma):
                 if batch.responder.kind == "human":
                     planned = release.group_names if release else ()
                     entry = replace(entry, response=self._groups.read(cells, item, entry.response, planned))
@@ -127,7 +127,7 @@ class LogImporter:
             )
 
     def finish(self) -> list[str]:
-        """Call it once every log is added. It gives notes on what could not be used."""
+        """Call it once every table is added. It gives notes on what could not be used."""
         return self._groups.settle(self.batches.values(), self._known)
 
     def _label(self, file: str) -> str:
@@ -165,9 +165,10 @@ class LogImporter:
             or (simulated and not other.simulated)
             or (name not in (other.name, self._first_names.get(who)) and not _OWN_ID.fullmatch(who))
         ):
+            what = f"simulated {kind}" if simulated else kind
             where = "that is already here" if who in self._known else f"at {batch.place}"
             raise SeeduiError(
-                f'{cells.place}: the {"simulated " * simulated}{kind} "{name}" has the same id as the '
+                f'{cells.place}: the {what} "{name}" has the same id as the '
                 f'{other.kind} "{other.name}" {where}. Give each responder a responder_id of their own.'
             )
         return batch
@@ -227,7 +228,7 @@ class LogImporter:
         return items
 
     def _entry(
-        self, cells: Cells, responder: Responder, item: Item, day_first: bool | None, decimal_comma: bool
+        self, cells: Cells, responder: Responder, item: Item, times: TimeColumn, decimal_comma: bool
     ) -> ImportedResponse | None:
         who, status = responder.responder_id, cells.one_of("status", _STATUSES)
         answer = cells.answer(item, by_person=responder.kind == "human")
@@ -251,7 +252,7 @@ class LogImporter:
         order = cells.value("shown_order").upper() if item.choices else ""
         if order and sorted(order) != list(item.letters):
             raise cells.wrong("shown_order", f"the letters A to {item.letters[-1]} in some order")
-        at, former_id = cells.time(day_first), cells.value("response_id")
+        at, former_id = cells.time(times), cells.value("response_id")
         if status != "error":
             id_ = response_id(who, item.fingerprint)
         elif _OWN_ID.fullmatch(former_id):

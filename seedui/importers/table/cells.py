@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import TypeVar
 
 from seedui.errors import SeeduiError
@@ -22,18 +22,15 @@ _FALSE = "0 0.0 false f no n falsch faux falso onwaar falskt falsk usann epätos
 _FLAGS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
 _MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>"})
 _LETTER = re.compile(r"\(?([a-z])[.):]?", re.IGNORECASE | re.ASCII)
-_LOCAL_TIME = re.compile(
-    r"(\d{1,4})([./-])(\d{1,2})\2(\d{1,4})"
-    r"(?:,?[ T]+(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)?)?(?: ?(?:Z|UTC|GMT))?",
-    re.IGNORECASE,
-)
-_MONTHS = "january february march april may june july august september october november december"
-_NAMED_MONTH = re.compile(
-    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    r"(?:(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[ -](?P<month>[a-z]{3,9})\.?"
-    r"|(?P<first>[a-z]{3,9})\.? (?P<then>\d\d?)(?:st|nd|rd|th)?),?[ -](?P<year>\d{4}|\d\d)(?: at)?(?![\d:])",
-    re.IGNORECASE | re.ASCII,
-)
+_ISO_DAY = re.compile(r"\d{4}-?\d\d-?\d\d")
+_DAY_AND_CLOCK = re.compile(r"(.*?)(?:,?(?: at)?[ t](\d\d?:\d\d.*?))?(?: ?(?:z|utc|gmt))?")
+_DAY_FILLER = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)|(?<=sep)t\b")
+# Named forms only: left to itself, pandas would take "10:15" for today and "March 2026" for the first.
+_YEAR_FIRST = ("%Y %m %d", "%Y.%m.%d")
+_NAMED_MONTH = tuple(f"{day} {year}" for day in ("%d %b", "%d %B", "%b %d", "%B %d") for year in ("%Y", "%y"))
+_DAY_FIRST = ("%d %m %Y", "%d %m %y", "%d.%m.%Y", "%d.%m.%y")
+_MONTH_FIRST = ("%m %d %Y", "%m %d %y")
+_TIMES = ("ISO8601", "%Y-%m-%d %I:%M%p", "%Y-%m-%d %I:%M:%S%p", "%Y-%m-%d %I:%M:%S.%f%p")
 _EXCEL_DAY_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 _YEAR_2000, _YEAR_2200 = 946_684_800, 7_258_118_400
 _LARGEST = 2**31 - 1
@@ -51,28 +48,66 @@ def as_flag(text: str) -> bool | None:
     return _FLAGS.get(text.casefold())
 
 
-def day_comes_first(times: Iterable[str]) -> bool | None:
-    """Whether a column's dates are like 25/12/2026 or like 12/25/2026. None where none of them tells."""
-    found = set()
-    for text in times:
-        if (date := _LOCAL_TIME.fullmatch(text.strip())) and len(date[1]) <= 2:
-            if date[2] == "." or int(date[1]) > 12:
-                found.add(True)
-            elif int(date[3]) > 12:
-                found.add(False)
-    return found.pop() if len(found) == 1 else None
+class TimeColumn:
+    """A table's `answered_at`, read all at once: that is quick, and one cell can settle another's meaning."""
+
+    def __init__(self, cells: Iterable[str]) -> None:
+        texts = {text for cell in cells if (text := _word(cell)) and as_number(text) is None}
+        iso = {text: text.replace(",", ".") for text in texts if _ISO_DAY.match(text)}
+        self.seconds = _parsed(iso, ["ISO8601"])
+        """Since 1970, for each text that could be read. A time with no zone is in UTC."""
+        parts = {text: _day_and_clock(text) for text in texts - self.seconds.keys()}
+        dates, ambiguous = _dates({day for day, _ in parts.values()})
+        dated = {text: f"{dates[day]} {clock}" for text, (day, clock) in parts.items() if day in dates}
+        self.seconds |= _parsed(dated, _TIMES)
+        self.ambiguous = {text for text, (day, _) in parts.items() if day in ambiguous}
 
 
-def _with_month_number(text: str) -> str:
-    """`4 Mar 2026 10:15` as `2026-03-04 10:15`. Any other text stays as it is."""
-    if not (date := _NAMED_MONTH.match(text)):
-        return text
-    name = (date["month"] or date["first"]).lower()
-    month = next((number for number, each in enumerate(_MONTHS.split(), 1) if each.startswith(name)), None)
-    if not month:
-        return text
-    year, day = int(date["year"]), int(date["day"] or date["then"])
-    return f"{year + 2000 * (year < 100)}-{month:02}-{day:02}{text[date.end() :]}"
+def _day_and_clock(text: str) -> tuple[str, str]:
+    parts = _DAY_AND_CLOCK.fullmatch(plain_text(text).lower())
+    assert parts
+    clock = (parts[2] or "00:00").replace(" ", "").replace(",", ".")
+    # Some programs write AM or PM after a 24-hour time.
+    return parts[1], clock[:-2] if re.fullmatch(r"0?0:.*am|(1[3-9]|2\d):.*pm", clock) else clock
+
+
+def _dates(days: set[str]) -> tuple[dict[str, date], set[str]]:
+    """The date of each, and those in which the day could come first or the month."""
+    tidy = {day: re.sub(r"(?:[ ,/-]|\.(?!\d))+", " ", _DAY_FILLER.sub("", day)).strip() for day in days}
+    clear = _parsed(tidy, (*_YEAR_FIRST, *_NAMED_MONTH))
+    day_first = _parsed(tidy, _DAY_FIRST) | clear
+    month_first = _parsed(tidy, _MONTH_FIRST) | clear
+    # A column has one order, so the order that reads more of it, and all that the other reads, is the one.
+    if day_first.keys() > month_first.keys() or day_first.keys() < month_first.keys():
+        settled = max(day_first, month_first, key=len)
+    else:
+        settled = dict(day_first.items() & month_first.items())
+    dates = {day: datetime.fromtimestamp(at, UTC).date() for day, at in settled.items() if at > 0}
+    return dates, (day_first.keys() | month_first.keys()) - settled.keys()
+
+
+def _parsed(texts: Mapping[str, str], forms: Iterable[str]) -> dict[str, float]:
+    """Seconds since 1970, under the key of each text that has one of these forms."""
+    found: dict[str, float] = {}
+    for form in forms:
+        # pandas reads "now" and "today" under any form.
+        if left := {key: text for key, text in texts.items() if key not in found and not text.isalpha()}:
+            import pandas as pd
+
+            times = pd.to_datetime(pd.Series(left), format=form, errors="coerce", utc=True).dropna()
+            found |= (times.dt.as_unit("us").astype("int64") / 1e6).to_dict()
+    return found
+
+
+def _serial_time(number: float) -> float:
+    """Excel's days since 1900, or seconds or milliseconds since 1970."""
+    if 0 < number < 1e6:
+        return (_EXCEL_DAY_ZERO + timedelta(days=number)).timestamp()
+    return round(number / 1000 if number > _YEAR_2200 else number, 6)
+
+
+def _word(cell: str | None) -> str:
+    return storable(unescape(cell).strip()) if cell else ""
 
 
 class Cells:
@@ -90,8 +125,7 @@ class Cells:
         return unescape(self._cells.get(column, ""))
 
     def word(self, column: str) -> str:
-        text = self._cells.get(column)
-        return storable(unescape(text).strip()) if text else ""
+        return _word(self._cells.get(column))
 
     def value(self, column: str) -> str:
         """For columns in which NA, as R and pandas write an empty cell, can mean nothing else."""
@@ -159,37 +193,16 @@ class Cells:
             return None
         raise self.wrong("choice", f"one of A to {item.letters[-1]}, or the text of a choice")
 
-    def time(self, day_first: bool | None) -> float | None:
-        """Seconds since 1970. A time with no zone is in UTC."""
+    def time(self, column: TimeColumn) -> float | None:
+        """Seconds since 1970."""
         if not (text := self.value("answered_at")):
             return None
-        try:
-            moment = self._moment(text, day_first)
-            at = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-        except (ValueError, OverflowError, OSError):
-            at = 0
+        if text in column.ambiguous:
+            raise SeeduiError(
+                f'{self.place}: in the answered_at "{text}", the day could come first or the month. '
+                "Format the column as yyyy-mm-dd hh:mm:ss, or remove it."
+            )
+        at = column.seconds.get(text) or _serial_time(as_number(text) or 0)
         if not _YEAR_2000 <= at < _YEAR_2200:
             raise self.wrong("answered_at", "a time like 2026-03-01T14:05:00Z")
         return at
-
-    def _moment(self, text: str, day_first: bool | None) -> datetime:
-        if (number := as_number(text)) is not None:
-            if number < 1e6:
-                return _EXCEL_DAY_ZERO + timedelta(days=number)
-            return datetime.fromtimestamp(number / 1000 if number > _YEAR_2200 else number, UTC)
-        text = _with_month_number(plain_text(text))
-        if not (parts := _LOCAL_TIME.fullmatch(text)):
-            return datetime.fromisoformat(text)
-        year, month, day = int(parts[1]), int(parts[3]), int(parts[4])
-        if len(parts[1]) <= 2:
-            if day_first is None and year != month:
-                raise SeeduiError(
-                    f'{self.place}: in the answered_at "{text}", the day could come first or the month. '
-                    "Format the column as yyyy-mm-dd hh:mm:ss, or remove it."
-                )
-            day, month, year = (year, month, day) if day_first else (month, year, day)
-        hour = int(parts[5] or 0)
-        if parts[8]:
-            hour = hour % 12 + 12 * (parts[8].upper() == "PM")
-        start = datetime(year + 2000 * (year < 100), month, day, hour, int(parts[6] or 0))
-        return start + timedelta(seconds=as_number(parts[7] or "0") or 0)

@@ -17,14 +17,17 @@ _PSEUDONYM = re.compile(r"Annotator \d+")
 _HOW = "import again with --into-study, or with that box ticked on the page"
 
 
-def unmasked(ledger: Ledger, batches: Sequence[Batch]) -> list[Batch]:
+def with_known_ids(ledger: Ledger, batches: Sequence[Batch]) -> list[Batch]:
     """The batches, with each newcomer whose answers are those of someone here given that person's id."""
     arriving = {batch.responder.responder_id for batch in batches}
     people = [each for who, each in ledger.responders.items() if each.kind == "human" and who not in arriving]
-    return [_as(person, batch) if (person := _twin(ledger, people, batch)) else batch for batch in batches]
+    return [
+        _under_id_of(person, batch) if (person := _same_person(ledger, people, batch)) else batch
+        for batch in batches
+    ]
 
 
-def _twin(ledger: Ledger, people: Sequence[Responder], batch: Batch) -> Responder | None:
+def _same_person(ledger: Ledger, people: Sequence[Responder], batch: Batch) -> Responder | None:
     newcomer = batch.responder
     if newcomer.kind != "human" or newcomer.responder_id in ledger.responders:
         return None
@@ -44,7 +47,7 @@ def _trace(response: Response) -> tuple[object, ...]:
     return response.answer, response.seconds, iso_time(response.answered_at)
 
 
-def _as(person: Responder, batch: Batch) -> Batch:
+def _under_id_of(person: Responder, batch: Batch) -> Batch:
     who = person.responder_id
     entries = []
     for entry in batch.entries:
