@@ -19,34 +19,7 @@ from seedui.wording import count
 
 log = logging.getLogger(__name__)
 
-REPEATED = "repeated (the first answer stands)"
-
-
-def check_bounds(place: str, responder: Responder, responses: Sequence[Response]) -> None:
-    for column, text in _short_texts(responder, responses):
-        if len(text) > LONGEST_ANSWER:
-            raise SeeduiError(
-                f'{place}: the {column} "{text[:40]}…" of "{responder.name[:40]}" has {len(text):,} '
-                f"characters, and the limit is {LONGEST_ANSWER}. Shorten it."
-            )
-    if long := sum(each.seconds != usable_seconds(each.seconds) for each in responses):
-        log.warning(
-            "%s: %s of %s took over %s hours. Such a time is stored as unknown.",
-            *(place, count(long, "answer"), responder.name, MOST_SECONDS // 3600),
-        )
-
-
-def _short_texts(responder: Responder, responses: Sequence[Response]) -> Iterator[tuple[str, str]]:
-    """Whatever is held in memory and shown in a table's cell."""
-    details = responder.details
-    yield from {"responder": responder.name, "responder_id": responder.responder_id}.items()
-    yield from (
-        (name, str(getattr(details, name))) for name in ("cohort", "arm", "variant", "model", "harness")
-    )
-    for response in responses:
-        for name, value in zip(Response._fields, response, strict=True):
-            if isinstance(value, str):
-                yield name, value
+_REPEATED = "repeated (the first answer stands)"
 
 
 def as_share(value: object) -> float | None:
@@ -80,7 +53,7 @@ class Batch:
 
 
 def write(change: Change, batch: Batch) -> ImportedResponder:
-    check_bounds(batch.place, batch.responder, [entry.response for entry in batch.entries])
+    _check_limits(batch.place, batch.responder, [entry.response for entry in batch.entries])
     ledger, responder, skipped = change.ledger, batch.responder, batch.skipped
     who = responder.responder_id
     firsts: dict[str, ImportedResponse] = {}
@@ -99,7 +72,7 @@ def write(change: Change, batch: Batch) -> ImportedResponder:
         elif here and here.fingerprint == response.fingerprint and here.answer == response.answer:
             skipped[ALREADY] += 1
         elif first is not entry or response.response_id in ledger.by_id:
-            skipped[REPEATED] += 1
+            skipped[_REPEATED] += 1
         else:
             change.add_responder(responder)
             added += change.add_response(response, entry.item, entry.reply.load())
@@ -123,9 +96,36 @@ def write(change: Change, batch: Batch) -> ImportedResponder:
 
 
 def _failures(ledger: Ledger, batch: Batch) -> dict[tuple[str, str], Response]:
-    """A model's failed calls by item and time, because an export gives them other ids."""
+    """A model's failed calls by item and time, because a release gives them other ids."""
     if not any(entry.response.status == "error" for entry in batch.entries):
         return {}
     who = batch.responder.responder_id
     failed = (each for each in ledger.responses if each.status == "error" and each.responder_id == who)
     return {(each.fingerprint, iso_time(each.answered_at)): each for each in failed}
+
+
+def _check_limits(place: str, responder: Responder, responses: Sequence[Response]) -> None:
+    for column, text in _short_texts(responder, responses):
+        if len(text) > LONGEST_ANSWER:
+            raise SeeduiError(
+                f'{place}: the {column} "{text[:40]}…" of "{responder.name[:40]}" has {len(text):,} '
+                f"characters, and the limit is {LONGEST_ANSWER}. Shorten it."
+            )
+    if long := sum(each.seconds != usable_seconds(each.seconds) for each in responses):
+        log.warning(
+            "%s: %s of %s took over %s hours. Such a time is stored as unknown.",
+            *(place, count(long, "answer"), responder.name, MOST_SECONDS // 3600),
+        )
+
+
+def _short_texts(responder: Responder, responses: Sequence[Response]) -> Iterator[tuple[str, str]]:
+    """Whatever is held in memory and shown in a table's cell."""
+    details = responder.details
+    yield from {"responder": responder.name, "responder_id": responder.responder_id}.items()
+    yield from (
+        (name, str(getattr(details, name))) for name in ("cohort", "arm", "variant", "model", "harness")
+    )
+    for response in responses:
+        for name, value in zip(Response._fields, response, strict=True):
+            if isinstance(value, str):
+                yield name, value

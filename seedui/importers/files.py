@@ -29,7 +29,7 @@ class ResultFile:
     def beside(self, pattern: str) -> list["ResultFile"]:
         """The files at a glob from this one's folder. Those of a folder or a zip are all read anyway."""
         found = sorted(Path(self.path.parent).glob(pattern)) if self.named else []
-        return [_on_disk(path.resolve()) for path in found if path.is_file()]
+        return [_plain_file(path.resolve()) for path in found if path.is_file()]
 
 
 def files_at(given: Path) -> list[ResultFile]:
@@ -43,10 +43,10 @@ def files_at(given: Path) -> list[ResultFile]:
         raise SeeduiError(f"{given} is not a plain file. Save the results to one, and name that.")
     if is_archive(path):
         return list(_inside(Archive(open_file(path), path.name), path.with_suffix("")))
-    return [_on_disk(path, named=True)]
+    return [_plain_file(path, named=True)]
 
 
-def _on_disk(path: Path, named: bool = False) -> ResultFile:
+def _plain_file(path: Path, named: bool = False) -> ResultFile:
     return ResultFile(path, path.name, partial(open_file, path), named)
 
 

@@ -1,1 +1,1 @@
-"""Asking a model: prompts, the endpoint client, reading the choice, and batch runs."""
+"""Asking a model: endpoints, prompts, calls and runs."""

@@ -16,10 +16,53 @@ _PLACEHOLDERS = frozenset({"empty", "none", "ollama", "anything", "test"})
 # OpenAI and others quote a refused key with its middle starred out.
 _STARRED = re.compile(r"(?<![\w-])[\w-]{2,}\*{4,}[\w-]*")
 
-LONGEST_WAIT = 120
+_LONGEST_WAIT = 120
+
+_NO_CREDIT = re.compile(
+    r"insufficient[_ ](?:quota|credit|balance|funds)|credit balance|billing_hard_limit|out of credits"
+    r"|Arrearage",
+    re.I,
+)
+# DashScope gives its limit by the minute the code and words of an empty account. Only this link differs.
+_MINUTE_LIMIT = "#token-limit"
+_NO_QUOTA = re.compile(r"\blimit: 0(?!\.?\d)")
+_DAILY_QUOTA = re.compile(r"quotaId\W+\w*PerDay")
+_DELAY = re.compile(r"(?:retryDelay\W+|(?:retry|try again) in )(\d+(?:\.\d+)?)(m?s)\b", re.I)
+_BAD_KEY = re.compile(
+    r"(?:invalid|incorrect|valid)[_ ](?:x-)?api[_ -]?key|api[_ ]key[_ ](?:not valid|invalid|expired)", re.I
+)
+_NO_MODEL = re.compile(
+    r"model_not_found|DeploymentNotFound|not a valid model|(?:unknown|invalid|no such) model|is pinned to"
+    r"|\bmodel\b[^\n]{0,100}(?:does not exist|not found)",
+    re.I,
+)
+# A 403 may also be a moderator or a firewall that dislikes one item.
+_NO_ACCESS = re.compile(r"key|token|auth|permission|access to|credential|region", re.I)
+
+
+class Cause(Enum):
+    FATAL = auto()  # no item can succeed: the key, the model's name, the credit or the URL
+    THROTTLED = auto()
+    UNREACHABLE = auto()
+    TIMEOUT = auto()
+    SERVER = auto()
+    REFUSED = auto()  # the endpoint will not take this request
+    IMAGE = auto()  # the item's image can't be read here
+
+
+class Fault(Exception):
+    """Its text is one clear message, free of credentials."""
+
+    def __init__(self, cause: Cause, message: str, *, said: str = "", wait: float | None = None) -> None:
+        super().__init__(message)
+        self.cause = cause
+        self.said = said
+        self.wait = wait
 
 
 class Scrubber:
+    """Hides an endpoint's credentials in what it sends back."""
+
     def __init__(self, endpoint: Endpoint) -> None:
         url = urlsplit(endpoint.api_url)
         user, password = unquote(url.username or ""), unquote(url.password or "")
@@ -52,49 +95,7 @@ class Scrubber:
         return text
 
 
-class Cause(Enum):
-    FATAL = auto()  # no item can succeed: the key, the model's name, the credit or the URL
-    THROTTLED = auto()
-    UNREACHABLE = auto()
-    TIMEOUT = auto()
-    SERVER = auto()
-    REFUSED = auto()  # the endpoint will not take this request
-    IMAGE = auto()  # the item's image can't be read here
-
-
-class Fault(Exception):
-    """Its text is one clear message, free of credentials."""
-
-    def __init__(self, cause: Cause, message: str, *, said: str = "", wait: float | None = None) -> None:
-        super().__init__(message)
-        self.cause = cause
-        self.said = said
-        self.wait = wait
-
-
-_NO_CREDIT = re.compile(
-    r"insufficient[_ ](?:quota|credit|balance|funds)|credit balance|billing_hard_limit|out of credits"
-    r"|Arrearage",
-    re.I,
-)
-# DashScope gives its limit by the minute the code and words of an empty account. Only this link differs.
-_MINUTE_LIMIT = "#token-limit"
-_NO_QUOTA = re.compile(r"\blimit: 0(?!\.?\d)")
-_DAILY_QUOTA = re.compile(r"quotaId\W+\w*PerDay")
-_DELAY = re.compile(r"(?:retryDelay\W+|(?:retry|try again) in )(\d+(?:\.\d+)?)(m?s)\b", re.I)
-_BAD_KEY = re.compile(
-    r"(?:invalid|incorrect|valid)[_ ](?:x-)?api[_ -]?key|api[_ ]key[_ ](?:not valid|invalid|expired)", re.I
-)
-_NO_MODEL = re.compile(
-    r"model_not_found|DeploymentNotFound|not a valid model|(?:unknown|invalid|no such) model|is pinned to"
-    r"|\bmodel\b[^\n]{0,100}(?:does not exist|not found)",
-    re.I,
-)
-# A 403 may also be a moderator or a firewall that dislikes one item.
-_NO_ACCESS = re.compile(r"key|token|auth|permission|access to|credential|region", re.I)
-
-
-def error_in(body: object) -> object:
+def _error_in(body: object) -> object:
     """The error inside a body, in any provider's envelope."""
     if isinstance(body, list) and body:
         body = body[0]
@@ -106,7 +107,7 @@ def _relayed(error: object) -> object:
     metadata = error.get("metadata") if isinstance(error, dict) else None
     raw = metadata.get("raw") if isinstance(metadata, dict) else None
     try:
-        return error_in(json.loads(raw) if isinstance(raw, str) else raw)
+        return _error_in(json.loads(raw) if isinstance(raw, str) else raw)
     except (ValueError, RecursionError):
         return raw
 
@@ -146,14 +147,14 @@ def _fields(error: object, *names: str) -> list[str]:
 
 def quoted(endpoint: Endpoint, body: object) -> str:
     """An endpoint's own words, short and safe to show."""
-    text = " ".join(Scrubber(endpoint).error(_words(error_in(body))[:20_000]).split())
+    text = " ".join(Scrubber(endpoint).error(_words(_error_in(body))[:20_000]).split())
     text = "".join(filter(str.isprintable, text))
     return (text if len(text) <= 400 else text[:400] + "…").rstrip(".")
 
 
 def from_status(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, str]) -> Fault:
     """`status` is 200 for an error that came in a successful response."""
-    error = error_in(body)
+    error = _error_in(body)
     codes = _fields(error, "code", "type", "status")
     if status == 200:
         status = next((int(code) for code in codes if re.fullmatch(r"[45]\d\d", code)), 200)
@@ -204,7 +205,7 @@ def from_status(endpoint: Endpoint, status: int, body: object, headers: Mapping[
             f"{url} has no chat API for {endpoint.model} {answer}. Check the model's name and the URL, "
             "which usually ends in /v1.",
         )
-    if status in (429, 503, 529) and wait and wait > LONGEST_WAIT:
+    if status in (429, 503, 529) and wait and wait > _LONGEST_WAIT:
         return fault(Cause.FATAL, f"{url} asks for a wait of {wait:.0f} s {answer}. Try again after that.")
     if status == 429 or "rate_limit" in clues:
         return fault(Cause.THROTTLED, f"{url} is limiting requests {answer}. Try again later.")

@@ -44,9 +44,8 @@ def adjustments(ledger: Ledger, endpoint: Endpoint) -> request.Adjustments:
 def outcome(endpoint: Endpoint, call: PlannedCall, result: Completion | Fault) -> tuple[Response, Reply]:
     item, who = call.item, call.responder_id(endpoint.responder.responder_id)
     if isinstance(result, Fault):
-        return Response(f"e{new_id()}", who, item.fingerprint, time.time(), None, "error"), Reply(
-            error=str(result)
-        )
+        failed = Response(f"e{new_id()}", who, item.fingerprint, time.time(), None, "error")
+        return failed, Reply(error=str(result))
     scrub = Scrubber(endpoint).reply
     text = scrub(result.refusal or result.text)
     presentation = endpoint.presentation(*call)

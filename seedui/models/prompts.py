@@ -93,7 +93,8 @@ def prompt_parts(item: Item, prompt: str = DEFAULT_PROMPT, presentation: Present
         elif len(shown.images) == 1:
             sent.append(part)
         else:
-            sent += ["\n" * (part in unplaced) + f"Image {part.number}:", part]
+            label = f"Image {part.number}:"
+            sent += [f"\n{label}" if part in unplaced else label, part]
     return _joined(sent)
 
 

@@ -25,7 +25,25 @@ _REFUSAL = (
 )
 
 
-def on_white(picture: Picture) -> Picture:
+def message(endpoint: Endpoint, item: Item, variant: Variant | None = None) -> bytes:
+    """The one user message, as JSON. Reads the images, so it blocks, and may raise SeeduiError."""
+    parts = map(_encoded, prompt_parts(item, endpoint.prompt, endpoint.presentation(item, variant)))
+    return b'{"role": "user", "content": [%b]}' % b", ".join(parts)
+
+
+def _encoded(part: Part) -> bytes:
+    if isinstance(part, str):
+        return json.dumps({"type": "text", "text": part}).encode()
+    picture = _on_white(part.source.read())
+    # Joined as bytes: base64 needs no escaping, and a JSON encoder would scan all of it under the GIL.
+    return b'{"type": "image_url", "image_url": {"url": "data:%b;base64,%b", "detail": "auto"}}' % (
+        picture.media_type.encode(),
+        # The standard encoder is many times slower, and holds the GIL.
+        pybase64.b64encode(picture.data),
+    )
+
+
+def _on_white(picture: Picture) -> Picture:
     """An image with no transparent pixel keeps its own bytes, as evalscope sends them."""
     from PIL import Image
 
@@ -45,24 +63,6 @@ def on_white(picture: Picture) -> Picture:
     page.paste(colours, mask=alpha)
     page.save(buffer, "PNG", icc_profile=profile)
     return Picture(buffer.getvalue(), "image/png")
-
-
-def message(endpoint: Endpoint, item: Item, variant: Variant | None = None) -> bytes:
-    """The one user message, as JSON. Reads the images, so it blocks, and may raise SeeduiError."""
-    parts = map(_encoded, prompt_parts(item, endpoint.prompt, endpoint.presentation(item, variant)))
-    return b'{"role": "user", "content": [%b]}' % b", ".join(parts)
-
-
-def _encoded(part: Part) -> bytes:
-    if isinstance(part, str):
-        return json.dumps({"type": "text", "text": part}).encode()
-    picture = on_white(part.source.read())
-    # Joined as bytes: base64 needs no escaping, and a JSON encoder would scan all of it under the GIL.
-    return b'{"type": "image_url", "image_url": {"url": "data:%b;base64,%b", "detail": "auto"}}' % (
-        picture.media_type.encode(),
-        # The standard encoder is many times slower, and holds the GIL.
-        pybase64.b64encode(picture.data),
-    )
 
 
 def parameters(endpoint: Endpoint, adjustments: Adjustments, *, stream: bool) -> dict[str, Any]:

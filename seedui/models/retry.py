@@ -19,7 +19,9 @@ _TRIES = {Cause.THROTTLED: 9, Cause.SERVER: 5, Cause.UNREACHABLE: 5, Cause.TIMEO
 _TRIES_IF_NEVER_UP = 3
 
 
-class Throttle:
+class _Throttle:
+    """The limit on calls in flight: halved when the endpoint throttles, and raised again by successes."""
+
     def __init__(self, most: int) -> None:
         self.most = most
         self.in_flight = 0
@@ -79,7 +81,7 @@ class Retrier:
 
     def __init__(self, pace: Pace) -> None:
         self.pace = pace
-        self.throttle = Throttle(pace.concurrency)
+        self.throttle = _Throttle(pace.concurrency)
         self.stopping = threading.Event()
         self.replied_at = 0.0
         self._next_start = 0.0

@@ -24,11 +24,6 @@ from seedui.models.run_plan import PLAIN_RUN, PlannedCall, RunPlan, Selection, u
 from seedui.store import Reply, Response, Store, edits
 from seedui.store.responses import Provenance
 
-_FIELDS = {
-    "model_version": ("model version", "The score may mix two models."),
-    "system_fingerprint": ("system fingerprint", "Its set-up differs between calls, and answers may too."),
-}
-
 log = logging.getLogger(__name__)
 
 MOST_CONCURRENCY = 256
@@ -42,10 +37,15 @@ _REFUSALS_TO_END = 10
 # A run shares the process with annotators: this keeps a very fast endpoint from taking the CPU.
 _MOST_PER_SECOND = 40
 
+_VERSION_FIELDS = {
+    "model_version": ("model version", "The score may mix two models."),
+    "system_fingerprint": ("system fingerprint", "Its set-up differs between calls, and answers may too."),
+}
 
-class VersionWatch:
+
+class _VersionWatch:
     def __init__(self, earlier: Iterable[Provenance]) -> None:
-        self._first = dict.fromkeys(_FIELDS, "")
+        self._first = dict.fromkeys(_VERSION_FIELDS, "")
         for said in earlier:
             self._first = {name: value or getattr(said, name) for name, value in self._first.items()}
 
@@ -57,7 +57,7 @@ class VersionWatch:
                 self._first[name] = now
             elif now and now != first:
                 del self._first[name]
-                what, meaning = _FIELDS[name]
+                what, meaning = _VERSION_FIELDS[name]
                 yield f"The server's {what} changed within the run, from {first} to {now}. {meaning}"
 
 
@@ -89,7 +89,7 @@ class RunProgress:
     def summary(self, accuracy: float | None) -> str:
         parts = [f"{self.answered:,} of {self.total:,} answered"]
         if accuracy is not None:
-            parts.append(f"{accuracy:.1%} correct" + " in the plain run" * self.has_variants)
+            parts.append(f"{accuracy:.1%} correct" + (" in the plain run" if self.has_variants else ""))
         if self.failed:
             parts.append(f"{self.failed:,} failed")
         if tokens := self.input_tokens + self.output_tokens:
@@ -119,7 +119,7 @@ class Run:
             missing = unanswered(ledger, who, calls)
             own = {who, *(variant.responder_id(who) for variant in {c.variant for c in calls} if variant)}
             stored = [each for each in ledger.responses if each.responder_id in own]
-            self._versions = VersionWatch(
+            self._versions = _VersionWatch(
                 filter(None, (ledger.provenance.get(r.response_id) for r in stored))
             )
         # Items that failed before go last, so that they can never keep the rest from being asked.

@@ -34,7 +34,7 @@ def chosen_language(
 ) -> tuple[str, dict[str, Entry]]:
     """The tag and the owner's messages, for a study file's `language` and `messages`."""
     if named.lower().endswith(".json"):
-        messages = read_catalogue(folder / named) | dict(own)
+        messages = _read_catalogue(folder / named) | dict(own)
         return str(messages["language"]), messages
     if (built_in := named.strip().lower()) in built_in_languages():
         return built_in, dict(own)
@@ -59,11 +59,11 @@ def gaps_note(language: str, own: Mapping[str, Entry]) -> str:
         return ""
     return (
         f"The study's catalogue has no usable text for {count(len(gaps), 'message')}, so seedui's own "
-        f"({base}) will show: {', '.join(gaps[:_MOST_LISTED])}{', …' * (len(gaps) > _MOST_LISTED)}."
+        f"({base}) will show: {', '.join(gaps[:_MOST_LISTED])}{', …' if len(gaps) > _MOST_LISTED else ''}."
     )
 
 
-def read_catalogue(path: Path) -> dict[str, Entry]:
+def _read_catalogue(path: Path) -> dict[str, Entry]:
     try:
         messages = json.loads(read_text(path))
     except OSError as error:
@@ -79,7 +79,7 @@ def read_catalogue(path: Path) -> dict[str, Entry]:
             f'{path} does not say which language it is in. Begin it as {{"language": "fr", …}}.'
         )
     if faults := [f'"{key}" {fault}' for key, entry in messages.items() if (fault := fault_in(key, entry))]:
-        more = [f"And {len(faults) - _MOST_LISTED} more."] * (len(faults) > _MOST_LISTED)
+        more = [f"And {len(faults) - _MOST_LISTED} more."] if len(faults) > _MOST_LISTED else []
         raise SeeduiError(f"{path}: " + " ".join(faults[:_MOST_LISTED] + more))
     return messages
 

@@ -39,55 +39,6 @@ from seedui.store.change import storable
 _UNSTATED, _OWN = "not stated", "custom"
 
 
-def by_rotation(pairs: Pairs) -> dict[int, list[tuple[Sample, Item]]]:
-    """The rows that have an item: under 0 those of the item itself, then its copies by their ids."""
-    found = [(sample, item) for sample, item in pairs if item]
-    copies: dict[str, set[str]] = defaultdict(set)
-    for sample, item in found:
-        if sample.copy_of == item.question_id:
-            copies[item.question_id].add(sample.question_id)
-    rotations: dict[int, list[tuple[Sample, Item]]] = {0: []}
-    for sample, item in found:
-        ids = sorted(copies[item.question_id], key=lambda each: (len(each), each))
-        number = ids.index(sample.question_id) + 1 if sample.question_id in ids else 0
-        rotations.setdefault(number, []).append((sample, item))
-    return rotations
-
-
-def under_their_models(
-    dataset: Dataset, batches: Sequence[Batch], imported: Sequence[ImportedResponder]
-) -> tuple[ImportedResponder, ...]:
-    """What was done with each batch, with a variant's part counted in its model's."""
-    listed = {each.responder_id: each for each in imported}
-    variants: dict[str, list[Batch]] = defaultdict(list)
-    for batch in batches:
-        details = batch.responder.details
-        if Variant.parse(details.variant) and details.variant_of in listed:
-            variants[details.variant_of].append(batch)
-    for model in batches:
-        who = model.responder.responder_id
-        if who in listed and (own := variants.get(who)):
-            parts = [listed[who], *(listed.pop(each.responder.responder_id) for each in own)]
-            listed[who] = replace(
-                listed[who],
-                added=sum(part.added for part in parts),
-                skipped=dict(sum((Counter(part.skipped) for part in parts), Counter[str]())),
-                circular=_circular(dataset, model, own),
-            )
-    return tuple(listed.values())
-
-
-def _circular(dataset: Dataset, model: Batch, variants: Sequence[Batch]) -> Circular | None:
-    """On the rows of these files, whether or not they are stored."""
-    batches = (model, *variants)
-    responses = {
-        entry.response.response_id: entry.response for each in batches for entry in each.entries[::-1]
-    }
-    responders = {each.responder.responder_id: each.responder for each in batches}
-    answers = Answers(Snapshot(dataset, 0, responders, list(responses.values()), ()))
-    return VariantRuns(answers).circular(answers.responders.index(model.responder))
-
-
 class HarnessImporter:
     """The models of any number of runs."""
 
@@ -103,7 +54,7 @@ class HarnessImporter:
     def add(self, run: HarnessRun, matched: Matched, report: ReportedScore | None) -> None:
         harness = run.origin.harness
         # A run that was resumed, or given with its unjudged files, has an item more than once.
-        rotations = by_rotation(sorted(matched.pairs, key=lambda pair: _failed(pair[0])))
+        rotations = _by_rotation(sorted(matched.pairs, key=lambda pair: _failed(pair[0])))
         found = rotations.pop(0)
         if not found:
             raise SeeduiError(
@@ -247,3 +198,52 @@ def _prompt(found: Sequence[tuple[Sample, Item]]) -> str:
         return next(same, _OWN) if asked else _UNSTATED
 
     return Counter(name(*pair) for pair in found).most_common(1)[0][0]
+
+
+def _by_rotation(pairs: Pairs) -> dict[int, list[tuple[Sample, Item]]]:
+    """The rows that have an item: under 0 those of the item itself, then its copies by their ids."""
+    found = [(sample, item) for sample, item in pairs if item]
+    copies: dict[str, set[str]] = defaultdict(set)
+    for sample, item in found:
+        if sample.copy_of == item.question_id:
+            copies[item.question_id].add(sample.question_id)
+    rotations: dict[int, list[tuple[Sample, Item]]] = {0: []}
+    for sample, item in found:
+        ids = sorted(copies[item.question_id], key=lambda each: (len(each), each))
+        number = ids.index(sample.question_id) + 1 if sample.question_id in ids else 0
+        rotations.setdefault(number, []).append((sample, item))
+    return rotations
+
+
+def under_their_models(
+    dataset: Dataset, batches: Sequence[Batch], imported: Sequence[ImportedResponder]
+) -> tuple[ImportedResponder, ...]:
+    """What was done with each batch, with a variant's part counted in its model's."""
+    listed = {each.responder_id: each for each in imported}
+    variants: dict[str, list[Batch]] = defaultdict(list)
+    for batch in batches:
+        details = batch.responder.details
+        if Variant.parse(details.variant) and details.variant_of in listed:
+            variants[details.variant_of].append(batch)
+    for model in batches:
+        who = model.responder.responder_id
+        if who in listed and (own := variants.get(who)):
+            parts = [listed[who], *(listed.pop(each.responder.responder_id) for each in own)]
+            listed[who] = replace(
+                listed[who],
+                added=sum(part.added for part in parts),
+                skipped=dict(sum((Counter(part.skipped) for part in parts), Counter[str]())),
+                circular=_circular(dataset, model, own),
+            )
+    return tuple(listed.values())
+
+
+def _circular(dataset: Dataset, model: Batch, variants: Sequence[Batch]) -> Circular | None:
+    """On the rows of these files, whether or not they are stored."""
+    batches = (model, *variants)
+    responses = {
+        entry.response.response_id: entry.response for each in batches for entry in each.entries[::-1]
+    }
+    responders = {each.responder.responder_id: each.responder for each in batches}
+    answers = Answers(Snapshot(dataset, 0, responders, list(responses.values()), ()))
+    return VariantRuns(answers).circular(answers.responders.index(model.responder))

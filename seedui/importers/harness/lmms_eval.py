@@ -32,7 +32,7 @@ _STAMP = re.compile(r"[\d_T.-]*")
 
 
 @dataclass(frozen=True)
-class Metric:
+class _Metric:
     """A field of each row: a score, or an object with the entries that are named here."""
 
     name: str
@@ -45,20 +45,20 @@ class Metric:
 
 
 _METRICS = (
-    Metric(_SEED, id="question_id", pred="pred"),
-    Metric(f"{_SEED}_acc_score"),
-    Metric("exact_match"),  # AI2D, RealWorldQA, ScienceQA and most tasks of one's own
-    Metric("relaxed_overall"),  # ChartQA
-    Metric("anls"),  # DocVQA
-    Metric("average", id="question_id", score="score"),  # MMStar
-    Metric("blink_acc", id="id", pred="pred_parsed", score="is_correct"),
-    Metric("gpt_eval_score", id="index"),  # MMBench
-    Metric("llm_as_judge_eval", id="question_id", pred="extraction", score="true_false"),  # MathVista
-    Metric("mme_cognition_score", score="score", is_share=False),
-    Metric("mme_perception_score", score="score", is_share=False),
-    Metric("mme_realworld_score", id="question_id", pred="pred_answer"),
-    Metric("mmmu_acc", id="id", pred="parsed_pred"),
-    Metric("ocrbench_accuracy", score="score"),
+    _Metric(_SEED, id="question_id", pred="pred"),
+    _Metric(f"{_SEED}_acc_score"),
+    _Metric("exact_match"),  # AI2D, RealWorldQA, ScienceQA and most tasks of one's own
+    _Metric("relaxed_overall"),  # ChartQA
+    _Metric("anls"),  # DocVQA
+    _Metric("average", id="question_id", score="score"),  # MMStar
+    _Metric("blink_acc", id="id", pred="pred_parsed", score="is_correct"),
+    _Metric("gpt_eval_score", id="index"),  # MMBench
+    _Metric("llm_as_judge_eval", id="question_id", pred="extraction", score="true_false"),  # MathVista
+    _Metric("mme_cognition_score", score="score", is_share=False),
+    _Metric("mme_perception_score", score="score", is_share=False),
+    _Metric("mme_realworld_score", id="question_id", pred="pred_answer"),
+    _Metric("mmmu_acc", id="id", pred="parsed_pred"),
+    _Metric("ocrbench_accuracy", score="score"),
 )
 
 
@@ -109,7 +109,7 @@ def _reported(scores: Any, metric: str) -> float | None:
     return share_at(scores, names[0]) if names else None
 
 
-def _verdict(metric: Metric, judged: Any, key: str) -> float | None:
+def _verdict(metric: _Metric, judged: Any, key: str) -> float | None:
     if not isinstance(judged, dict):
         return score_at(judged)
     if metric.score:

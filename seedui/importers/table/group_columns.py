@@ -1,4 +1,4 @@
-"""A log's cohorts, arms and what came with each answer. A cell that can't be used costs a note, no more."""
+"""A table's cohorts, arms and what came with each answer. An unusable cell is left out with a note."""
 
 import unicodedata
 from collections import Counter, defaultdict

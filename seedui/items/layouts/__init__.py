@@ -1,4 +1,4 @@
-"""From a file's rows to items, with every problem noted on the way."""
+"""From a file's rows, or those that `--where` selects, to items, with every problem noted on the way."""
 
 import posixpath
 import re
@@ -22,48 +22,17 @@ from seedui.items.readers.rows import Row, as_text, column_name
 from seedui.items.saving import SAVED_NOTES
 from seedui.wording import count
 
-Value = TypeVar("Value")
+__all__ = ["CheckedItems", "Checks", "build", "selected", "selection_note"]
+
+_Value = TypeVar("_Value")
 Where = Sequence[tuple[str, str]]
+
 _VALUES_SHOWN = 12
-
-__all__ = ["CheckedItems", "Checks", "build"]
-
-ONLY_SUBSET = "general"
+_ONLY_SUBSET = "general"
 """The subset of an item that is given none."""
 _STRAY_SHARE = 0.01
 _ROTATION = 1_000_000
 """What MMBench adds to an item's index for each further order of its choices."""
-
-
-def selected(name: str, rows: Sequence[tuple[Value, Mapping[str, str]]], where: Where) -> list[Value]:
-    """Those whose cells fit every column that is named, each with any of its values."""
-    for column, values in _by_column(where).items():
-        if not any(column in cells for _, cells in rows):
-            names = dict.fromkeys(each for _, cells in rows for each in cells)
-            raise SeeduiError(f'{name} has no column "{column}". Give --where one of {", ".join(names)}.')
-        there = dict.fromkeys(plain_text(cells.get(column, "")) for _, cells in rows)
-        wanted = {value.casefold() for value in values}
-        # Even among others that fit: a mistyped value would lose its rows in silence.
-        if absent := wanted - {value.casefold() for value in there}:
-            shown = ", ".join(value[:40] for value in list(there)[:_VALUES_SHOWN])
-            raise SeeduiError(
-                f'{name}: no row left has "{min(absent)}" in {column}. Give --where one of its values: '
-                f"{shown}{' and others' if len(there) > _VALUES_SHOWN else ''}."
-            )
-        rows = [row for row in rows if plain_text(row[1].get(column, "")).casefold() in wanted]
-    return [kept for kept, _ in rows]
-
-
-def selection_note(where: Where, kept: int, rows: int) -> str:
-    tests = (f"{column} is {' or '.join(values)}" for column, values in _by_column(where).items())
-    return f"Only the rows where {' and '.join(tests)} are used: {kept:,} of {rows:,}."
-
-
-def _by_column(where: Where) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for column, value in where:
-        found.setdefault(column_name(column), []).append(plain_text(value))
-    return found
 
 
 @dataclass(frozen=True)
@@ -97,7 +66,7 @@ def build(
             )
             continue
         draft = drafter.draft(row)
-        drafted.append((draft, _cells(row, draft) if options.where else {}))
+        drafted.append((draft, _where_cells(row, draft) if options.where else {}))
         notes += answers_in(row.values.get(SAVED_NOTES)) if draft.layout is SAVED else []
     if not drafted:
         return CheckedItems((), tuple(problems))
@@ -139,7 +108,38 @@ def build(
     )
 
 
-def _cells(row: Row, draft: Draft) -> dict[str, str]:
+def selected(name: str, rows: Sequence[tuple[_Value, Mapping[str, str]]], where: Where) -> list[_Value]:
+    """Those whose cells fit every column that is named, each with any of its values."""
+    for column, values in _by_column(where).items():
+        if not any(column in cells for _, cells in rows):
+            names = dict.fromkeys(each for _, cells in rows for each in cells)
+            raise SeeduiError(f'{name} has no column "{column}". Give --where one of {", ".join(names)}.')
+        there = dict.fromkeys(plain_text(cells.get(column, "")) for _, cells in rows)
+        wanted = {value.casefold() for value in values}
+        # Even among others that fit: a mistyped value would lose its rows in silence.
+        if absent := wanted - {value.casefold() for value in there}:
+            shown = ", ".join(value[:40] for value in list(there)[:_VALUES_SHOWN])
+            raise SeeduiError(
+                f'{name}: no row left has "{min(absent)}" in {column}. Give --where one of its values: '
+                f"{shown}{' and others' if len(there) > _VALUES_SHOWN else ''}."
+            )
+        rows = [row for row in rows if plain_text(row[1].get(column, "")).casefold() in wanted]
+    return [kept for kept, _ in rows]
+
+
+def selection_note(where: Where, kept: int, rows: int) -> str:
+    tests = (f"{column} is {' or '.join(values)}" for column, values in _by_column(where).items())
+    return f"Only the rows where {' and '.join(tests)} are used: {kept:,} of {rows:,}."
+
+
+def _by_column(where: Where) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for column, value in where:
+        found.setdefault(column_name(column), []).append(plain_text(value))
+    return found
+
+
+def _where_cells(row: Row, draft: Draft) -> dict[str, str]:
     """What `--where` can test."""
     short = {name: text for name, cell in row.values.items() if len(text := as_text(cell)) <= 1000}
     return {"subset": draft.subset, "subtype": draft.subtype, **draft.metadata, **short}
@@ -295,4 +295,4 @@ def _spellings(subsets: Iterable[str]) -> dict[str, str]:
     """One spelling for `Chart`, `chart` and `chart.`: the benchmark's, or else the file's first."""
     folded = {subset: unicodedata.normalize("NFKC", subset).casefold().rstrip(".") for subset in subsets}
     first = {name: name for name in PUBLISHED if set(folded.values()) <= {"", *PUBLISHED}}
-    return {subset: first.setdefault(name, subset) or ONLY_SUBSET for subset, name in folded.items()}
+    return {subset: first.setdefault(name, subset) or _ONLY_SUBSET for subset, name in folded.items()}

@@ -86,7 +86,7 @@ def as_text(value: Any) -> str:
     return str(value)
 
 
-def column_names(place: str, headers: Iterable[str]) -> list[str]:
+def _column_names(place: str, headers: Iterable[str]) -> list[str]:
     names = [column_name(header) for header in headers]
     limits.check_count(place, "columns", sum(map(bool, names)), limits.COLUMNS)
     seen = set()
@@ -113,7 +113,7 @@ def find_header(request: Request, rows: Iterable[tuple[Place, Sequence[str]]]) -
 def rows_of_grid(request: Request, grid: Grid, *, ragged: bool) -> Iterator[Row]:
     """The rows below the header. Unless `ragged`, a cell past the header's end is an error."""
     number, header = find_header(request, islice(grid, HEADER_ROWS))
-    names = column_names(f"{request.name}, row {number}", header)
+    names = _column_names(f"{request.name}, row {number}", header)
     for number, cells in grid:
         if cells == header or not any(cell and not cell.isspace() for cell in cells):
             continue
@@ -140,7 +140,7 @@ def rows_of_objects(request: Request, objects: Iterable[tuple[int, Any]]) -> Ite
                 raise WrongColumns(request.name, f"a list of objects with {request.wanted}", ())
             raise SeeduiError(f"{place}: expected an object with named fields. It needs {request.wanted}.")
         if (names := known.get(fields := tuple(entry))) is None:
-            names = column_names(place, fields)
+            names = _column_names(place, fields)
             if not known and not request.is_header(set(names)):
                 raise WrongColumns(request.name, request.wanted, names)
             known[fields] = names

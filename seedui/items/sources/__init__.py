@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 SAMPLE = "sample"
 _SAMPLE_CREDIT = Credit("The seedui sample", "", "MIT")
-_USUAL = ReadOptions()
+_NO_OPTIONS = ReadOptions()
 _WARNINGS_SHOWN = 20
 _ONCE = DownloadPolicy()
 
@@ -51,8 +51,8 @@ def load_items(
 ) -> Dataset:
     """The items of `seed-bench-2-plus`, `sample`, a Hub id, a file, a folder or a zip, as a sequence.
 
-    `key_base` says whether a numeric key counts the first choice as 0 or 1, and `encoding` names a
-    text file's encoding; both are needed only where the file leaves it open. Images outside the
+    `key_base` says whether a numeric key counts the first choice as 0 or 1, where the file leaves
+    that open. `encoding` is for a text file that is not Unicode. Images outside the
     dataset's folder are refused unless `allow_outside_paths`. `scorer` scores the typed items,
     `columns` gives a field's column, `where` a value that each row must have in a column, and
     `skip_bad` leaves out the rows with a problem. Raises SeeduiError for bad input.
@@ -65,7 +65,7 @@ def load_items(
 
 def open_dataset(
     source: str | None,
-    options: ReadOptions = _USUAL,
+    options: ReadOptions = _NO_OPTIONS,
     *,
     fall_back: bool = False,
     policy: DownloadPolicy = _ONCE,
@@ -120,10 +120,10 @@ def read_source(
     source: str, options: ReadOptions, checks: Checks, policy: DownloadPolicy = _ONCE
 ) -> tuple[LocalDataset, str]:
     """What is there, problems and all, and the name that opens it again from any working folder."""
-    _check(options)
+    _check_options(options)
     path = Path(os.path.abspath(os.path.expanduser(source)))
     if source == SAMPLE or path in (sample_folder(), sample_folder() / "questions.json"):
-        found = read_path(sample_folder() / "questions.json", _USUAL, checks)
+        found = read_path(sample_folder() / "questions.json", _NO_OPTIONS, checks)
         return _narrowed(LocalDataset(found.built, SAMPLE, _SAMPLE_CREDIT), options), SAMPLE
     on_disk = bool(source) and os.path.exists(path)
     if source == seed_bench.NAME or (source.lower() == seed_bench.NAME and not on_disk):
@@ -140,7 +140,7 @@ def read_source(
     )
 
 
-def _check(options: ReadOptions) -> None:
+def _check_options(options: ReadOptions) -> None:
     if options.key_base not in (None, 0, 1):
         raise SeeduiError(f"The key base is {options.key_base!r}. It must be 0 or 1.")
     if options.scorer not in ("", "choice", *TYPED_SCORERS):
@@ -154,13 +154,13 @@ def _narrowed(found: LocalDataset, options: ReadOptions) -> LocalDataset:
         raise SeeduiError(f"The columns of {found.name} are known. Leave out --column.")
     if not options.where:
         return found
-    rows = [(item, _cells(item)) for item in found.built.items]
+    rows = [(item, _where_cells(item)) for item in found.built.items]
     items = selected(found.name, rows, options.where)
     notes = (*found.built.notes, selection_note(options.where, len(items), len(rows)))
     return replace(found, built=replace(found.built, items=tuple(items), notes=notes))
 
 
-def _cells(item: Item) -> dict[str, str]:
+def _where_cells(item: Item) -> dict[str, str]:
     own = {"question_id": item.question_id, "subset": item.subset, "subtype": item.subtype}
     return {
         **own,

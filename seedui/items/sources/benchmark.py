@@ -52,7 +52,7 @@ def _copies(
     """Those on disk, and then each that can be downloaded."""
     absent = []
     for copy in copies:
-        if (found := cache.kept(copy, "exists")) and not found.left_out:
+        if (found := cache.saved_copy(copy, "exists")) and not found.left_out:
             yield copy, found
         elif copy != seed_bench.AUTHORS or not hub.authors_copy():
             absent.append(copy)
@@ -91,7 +91,7 @@ def _download(copy: str, files: list[modelscope.RepoFile] | None) -> LocalDatase
     folder = cache.own_folder("downloads", copy)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
-        if found := cache.kept(copy, "exists"):
+        if found := cache.saved_copy(copy, "exists"):
             return found
         modelscope.download(files, folder)
         found = _named(read_path(folder, ReadOptions(), "header"))

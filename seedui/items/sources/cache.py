@@ -42,7 +42,7 @@ def has(source: str) -> bool:
     return (own_folder("items", source) / "about.json").is_file()
 
 
-def kept(source: str, checks: Checks, *, first_reading: bool = False) -> LocalDataset | None:
+def saved_copy(source: str, checks: Checks, *, first_reading: bool = False) -> LocalDataset | None:
     if not has(source):
         return None
     folder = own_folder("items", source)
@@ -84,7 +84,7 @@ def files_of(found: LocalDataset) -> Iterator[tuple[str, bytes]]:
 def keep_and_open(source: str, found: LocalDataset, checks: Checks) -> LocalDataset:
     if not has(source):
         keep(source, files_of(found))
-    return kept(source, checks) or found
+    return saved_copy(source, checks) or found
 
 
 def keep(source: str, files: Iterable[tuple[str, bytes]]) -> None:

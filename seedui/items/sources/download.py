@@ -66,7 +66,7 @@ def read_remote(source: str, options: ReadOptions, checks: Checks, policy: Downl
         fetch = partial(_from_hub, source, name, options, checks)
         failed = f'"{source}" is not on this machine, and could not be downloaded:'
     stored = policy.storage and _restore(policy.storage, name)
-    found = cache.kept(name, checks) or _fetch(fetch, failed, policy)
+    found = cache.saved_copy(name, checks) or _fetch(fetch, failed, policy)
     if policy.storage and not stored and not found.built.errors:
         _store(policy.storage, name, found)
     if found.left_out:
@@ -100,8 +100,8 @@ def _first_download(source: str, options: ReadOptions, checks: Checks) -> LocalD
     """What an earlier seedui kept, unless it lacks what this reading needs."""
     name = _first_name(source, options)
     if options.first_reading:
-        return cache.kept(name, checks, first_reading=True)
-    if options.columns or options.where or not (found := cache.kept(name, checks)):
+        return cache.saved_copy(name, checks, first_reading=True)
+    if options.columns or options.where or not (found := cache.saved_copy(name, checks)):
         return None
     misread = any(
         item.choices[-1] == "nan" or any(re.fullmatch(_UNREAD, each) for each in item.metadata)

@@ -25,6 +25,8 @@ from seedui.items.readers.rows import as_text, column_name
 from seedui.items.sources import cache, network
 from seedui.items.sources.local import LocalDataset, read_files, read_path
 
+log = logging.getLogger(__name__)
+
 # Where a repository's configurations are versions of one benchmark, or several benchmarks.
 _USUAL_CONFIGURATION = {
     "mmmu_pro": "standard (10 options)",
@@ -35,14 +37,12 @@ _USUAL_CONFIGURATION = {
 _PREFERRED_SPLITS = ("test", "testmini", "validation", "val", "dev")
 _LANGUAGE = re.compile(r"(?:^|[\W_])(?:en|eng|english)(?:$|[\W_])", re.IGNORECASE)
 
-log = logging.getLogger(__name__)
-
 _CARD_IMAGES = 10
 """Up to this many images in a repository are taken to illustrate its card."""
 
 
 @dataclass(frozen=True)
-class Peek:
+class _Preview:
     """What can be seen of a split without downloading it."""
 
     columns: frozenset[str]
@@ -50,56 +50,8 @@ class Peek:
     has_images: bool
 
 
-Splits = Mapping[str, Sequence[str]]
+_Splits = Mapping[str, Sequence[str]]
 """The addresses of each split's files."""
-
-
-def peek(address: str, endpoint: str, options: ReadOptions) -> Peek | None:
-    """From a parquet file's footer and the keys of its first rows. None for any other form."""
-    from huggingface_hub import HfFileSystem
-    from pyarrow import parquet
-
-    if not address.endswith(".parquet"):
-        return None
-    hub = HfFileSystem(endpoint=endpoint, skip_instance_cache=True)
-    with hub.open(address, cache_type="none") as source:
-        file = parquet.ParquetFile(source)
-        names = {column_name(name): name for name in file.schema_arrow.names}
-        layouts = [layout for layout in layouts_with(names.keys()) if layout.supplies_question]
-        key = Columns.of(names, next(iter(layouts), Layout()), options).key
-        cells = (
-            file.read_row_group(0, [names[key]]).column(0).to_pylist() if key and file.num_row_groups else []
-        )
-        return Peek(
-            frozenset(names),
-            not all(is_withheld(as_text(cell)) for cell in cells),
-            any("binary" in str(kind) for kind in file.schema_arrow.types),
-        )
-
-
-def configurations(repo: str, there: Sequence[str], named: str | None) -> list[str]:
-    """The one that is named or usual, else all."""
-    usual = _USUAL_CONFIGURATION.get(repo.partition("/")[2].lower())
-    if one := next((each for each in (named, "default", usual) if each in there), None):
-        return [one]
-    if len(there) > 1 and any(map(_LANGUAGE.search, there)):
-        raise several_parts(repo, there)
-    return list(there)
-
-
-def several_parts(repo: str, there: Sequence[str]) -> SeeduiError:
-    return SeeduiError(f"{repo} has several parts: {', '.join(there)}. Name one, as {repo}:{there[0]}.")
-
-
-def split_with_keys(source: str, splits: Sequence[str], named: str, has_keys: Callable[[str], bool]) -> str:
-    if named in splits or (not named and len(splits) == 1):
-        return named or splits[0]
-    if not named:
-        if usual := next((each for each in _PREFERRED_SPLITS if each in splits and has_keys(each)), ""):
-            return usual
-        if len(rest := [each for each in splits if each not in _PREFERRED_SPLITS and has_keys(each)]) == 1:
-            return rest[0]
-    raise SeeduiError(f"{source} has the splits {', '.join(splits)}. Name one, as {source}:{splits[-1]}.")
 
 
 def endpoint() -> str:
@@ -197,7 +149,7 @@ def load(repo: str, parts: list[str], revision: str, options: ReadOptions) -> Lo
             named = parts[0] if parts and parts[0] in there else None
             splits = {
                 config: datasets.load_dataset_builder(repo, config, **settings).config.data_files
-                for config in configurations(repo, there, named)
+                for config in _configurations(repo, there, named)
             }
             source = ":".join(filter(None, (repo, named)))
             split = _split(source, splits, ":".join(parts[bool(named) :]), options)
@@ -214,7 +166,7 @@ def load(repo: str, parts: list[str], revision: str, options: ReadOptions) -> Lo
                 tables[config] = [Path(each["filename"]) for each in table.cache_files]
         found = read_files(tables, options, "header", published=True)
     if len(tables) > 1 and any("is repeated from" in error.text for error in found.built.errors):
-        raise several_parts(repo, there)
+        raise _several_parts(repo, there)
     said = f"These items are the split {split} of {repo}"
     if len(tables) > 1:
         said += f", in all its {len(tables)} configurations"
@@ -225,20 +177,68 @@ def load(repo: str, parts: list[str], revision: str, options: ReadOptions) -> Lo
     return replace(found, built=replace(found.built, notes=(f"{said}.", *found.built.notes)))
 
 
-def _split(source: str, splits: Mapping[str, Splits], named: str, options: ReadOptions) -> str:
+def _preview(address: str, options: ReadOptions) -> _Preview | None:
+    """From a parquet file's footer and the keys of its first rows. None for any other form."""
+    from huggingface_hub import HfFileSystem
+    from pyarrow import parquet
+
+    if not address.endswith(".parquet"):
+        return None
+    hub = HfFileSystem(endpoint=endpoint(), skip_instance_cache=True)
+    with hub.open(address, cache_type="none") as source:
+        file = parquet.ParquetFile(source)
+        names = {column_name(name): name for name in file.schema_arrow.names}
+        layouts = [layout for layout in layouts_with(names.keys()) if layout.supplies_question]
+        key = Columns.of(names, next(iter(layouts), Layout()), options).key
+        cells = (
+            file.read_row_group(0, [names[key]]).column(0).to_pylist() if key and file.num_row_groups else []
+        )
+        return _Preview(
+            frozenset(names),
+            not all(is_withheld(as_text(cell)) for cell in cells),
+            any("binary" in str(kind) for kind in file.schema_arrow.types),
+        )
+
+
+def _configurations(repo: str, there: Sequence[str], named: str | None) -> list[str]:
+    """The one that is named or usual, else all."""
+    usual = _USUAL_CONFIGURATION.get(repo.partition("/")[2].lower())
+    if one := next((each for each in (named, "default", usual) if each in there), None):
+        return [one]
+    if len(there) > 1 and any(map(_LANGUAGE.search, there)):
+        raise _several_parts(repo, there)
+    return list(there)
+
+
+def _several_parts(repo: str, there: Sequence[str]) -> SeeduiError:
+    return SeeduiError(f"{repo} has several parts: {', '.join(there)}. Name one, as {repo}:{there[0]}.")
+
+
+def _split_with_keys(source: str, splits: Sequence[str], named: str, has_keys: Callable[[str], bool]) -> str:
+    if named in splits or (not named and len(splits) == 1):
+        return named or splits[0]
+    if not named:
+        if usual := next((each for each in _PREFERRED_SPLITS if each in splits and has_keys(each)), ""):
+            return usual
+        if len(rest := [each for each in splits if each not in _PREFERRED_SPLITS and has_keys(each)]) == 1:
+            return rest[0]
+    raise SeeduiError(f"{source} has the splits {', '.join(splits)}. Name one, as {source}:{splits[-1]}.")
+
+
+def _split(source: str, splits: Mapping[str, _Splits], named: str, options: ReadOptions) -> str:
     """A split that every configuration has, with the same columns."""
 
-    def look(files: Splits, split: str) -> Peek | None:
-        return peek(files[split][0], endpoint(), options)
+    def look(files: _Splits, split: str) -> _Preview | None:
+        return _preview(files[split][0], options)
 
     first, *others = splits.values()
     if not (shared := [str(split) for split in first if all(split in files for files in others)]):
-        raise several_parts(source, list(splits))
-    split = split_with_keys(
+        raise _several_parts(source, list(splits))
+    split = _split_with_keys(
         source, shared, named, lambda split: not (seen := look(first, split)) or seen.has_keys
     )
     if others and len({(seen := look(files, split)) and seen.columns for files in splits.values()}) > 1:
-        raise several_parts(source, list(splits))
+        raise _several_parts(source, list(splits))
     return split
 
 
@@ -246,7 +246,7 @@ def _holds_images(repo: str, info: Any, options: ReadOptions) -> bool:
     """Whether its parquet files have the images inside, so that any others are copies."""
     name = next((file.rfilename for file in info.siblings if file.rfilename.endswith(".parquet")), "")
     with _explained():
-        seen = peek(f"hf://datasets/{repo}@{info.sha}/{name}", endpoint(), options)
+        seen = _preview(f"hf://datasets/{repo}@{info.sha}/{name}", options)
     return bool(seen and seen.has_images)
 
 

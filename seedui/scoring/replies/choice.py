@@ -15,7 +15,7 @@ from seedui.scoring.replies.prose import GIVES_UP, read_prose, read_stated_label
 from seedui.scoring.replies.rules import ANNOUNCEMENT, VERDICT
 
 _END_WINDOW = 2000
-RETRACTS = re.compile(
+_RETRACTS = re.compile(
     r"\b(?:wait|hold on|actually|on second thought|scratch that|correction|let me reconsider"
     r"|(?:up)?on (?:reflection|closer (?:inspection|look))|looking again)\b|等等|不对",
     re.I,
@@ -44,7 +44,7 @@ _PLACEHOLDER = re.compile(r"[\s:]*[\[(<]?(?:letter|your answer|x\b[\])>])", re.I
 _SUBJECT = re.compile(rf"(?<![A-Za-z0-9'])\(?[A-Z]{WORD_END}")
 
 
-def read_bare(text: str, choices: ChoiceFinder, cut_off: bool) -> LeadingChoice | None:
+def _read_bare(text: str, choices: ChoiceFinder, cut_off: bool) -> LeadingChoice | None:
     """A choice that stands alone on the last line, or a label that opens the reply."""
     lines = text.split("\n")
     listed = [label[1] for line in lines if (label := _LISTED.match(line))]
@@ -65,14 +65,14 @@ def read_bare(text: str, choices: ChoiceFinder, cut_off: bool) -> LeadingChoice 
     inline_list = first.letter == "A" and re.search(r" \(?B[).] ", lines[0])
     is_list = len(set(listed)) > 1 and (len(lines[0]) > 3 or len(lines[1]) <= 3)
     if (is_marked or stands_alone or ENDS.match(first.rest)) and not (is_list or inline_list):
-        return unless_retracted(first, text, choices)
+        return _unless_retracted(first, text, choices)
     return None
 
 
-def unless_retracted(reading: LeadingChoice, after: str, choices: ChoiceFinder) -> LeadingChoice:
-    if doubt := RETRACTS.search(after):
+def _unless_retracted(reading: LeadingChoice, after: str, choices: ChoiceFinder) -> LeadingChoice:
+    if doubt := _RETRACTS.search(after):
         rest = after[doubt.end() :]
-        second = read_bare(rest.strip(), choices, cut_off=False) if rest.strip() else None
+        second = _read_bare(rest.strip(), choices, cut_off=False) if rest.strip() else None
         revised = second.letter if second else read_prose(rest, choices)
         if not revised and (preferred := _PREFERS.search(rest)) and preferred[1] in choices.texts:
             revised = preferred[1]
@@ -81,7 +81,7 @@ def unless_retracted(reading: LeadingChoice, after: str, choices: ChoiceFinder) 
     return reading
 
 
-def read_announced(text: str, choices: ChoiceFinder) -> LeadingChoice | None:
+def _read_announced(text: str, choices: ChoiceFinder) -> LeadingChoice | None:
     """The last announcement. One that hangs on an "if" counts only where there is no other."""
     window = _WINDOW + max(map(len, choices.texts.values()), default=0)
     markers = list(ANNOUNCEMENT.finditer(text))
@@ -99,7 +99,7 @@ def read_announced(text: str, choices: ChoiceFinder) -> LeadingChoice | None:
             # The box holds the result of some working. It can contradict the label, but not replace it.
             return opening if reading.letter in (None, opening.letter) else LeadingChoice(None, "")
         if marker["field"] or not _CONDITION.search(before):
-            return unless_retracted(reading, text[marker.end() :], choices)
+            return _unless_retracted(reading, text[marker.end() :], choices)
         conditional.append(reading)
     if len(conditional) == 1 and not GIVES_UP.search(text):
         return conditional[0]
@@ -109,7 +109,7 @@ def read_announced(text: str, choices: ChoiceFinder) -> LeadingChoice | None:
 def _opening_label(text: str, choices: ChoiceFinder) -> LeadingChoice | None:
     """The label of a reply that gives its answer first and its working after, with no second thoughts."""
     first, *others = ANNOUNCEMENT.finditer(text)
-    if first.start() > _OPENING or RETRACTS.search(text) or any(each[0] != BOX for each in others):
+    if first.start() > _OPENING or _RETRACTS.search(text) or any(each[0] != BOX for each in others):
         return None
     before = text[: first.start()]
     reading = read_opening(text[first.end() : first.end() + _WINDOW], choices)
@@ -159,7 +159,9 @@ def read_choice(reply: str, choices: Sequence[str], *, cut_off: bool) -> str | N
     if not text:
         return None
     reading = (
-        read_announced(text, offered) or _verdict(text, offered, cut_off) or read_bare(text, offered, cut_off)
+        _read_announced(text, offered)
+        or _verdict(text, offered, cut_off)
+        or _read_bare(text, offered, cut_off)
     )
     if reading:
         return reading.letter

@@ -14,8 +14,8 @@ from seedui.scoring.replies.prose import GIVES_UP
 
 LONGEST_ANSWER = 500
 """In characters."""
-BOLD = re.compile(r"\*\*([^*\n]{1,200})\*\*")
-CONCLUDES = re.compile(
+_BOLD = re.compile(r"\*\*([^*\n]{1,200})\*\*")
+_CONCLUDES = re.compile(
     r"\W*(?:therefore|thus|hence|so|overall|finally|in (?:conclusion|summary|short|total))\b|所以|因此|综上",
     re.I,
 )
@@ -124,7 +124,7 @@ def _boxed(text: str) -> str:
     return ""
 
 
-def shared_words(sentence: str, question: str) -> float:
+def _shared_words(sentence: str, question: str) -> float:
     """The share of the question's longer words that a sentence repeats, as an answer to it tends to."""
     asked, said = (set(re.findall(r"[a-z]{4,}", each.lower())) for each in (question, sentence))
     asked -= {"what", "which", "many", "much", "does", "there", "that", "this", "have"}
@@ -154,10 +154,14 @@ def _number_in_prose(parts: list[str], question: str) -> str | None:
     closing = prose[-1][1] if prose else stated[last][1]
     results = [number[0] for part, number in prose[:-1] if "=" in part]
     candidates = (
-        *(number for part, number in reversed(prose) if CONCLUDES.match(part)),
-        *(number for part, number in prose if BOLD.search(part)),
+        *(number for part, number in reversed(prose) if _CONCLUDES.match(part)),
+        *(number for part, number in prose if _BOLD.search(part)),
         closing if closing and closing[0] in results[-1:] else None,
-        *(number for part, number in prose if shared_words(part, question) >= 0.5 and not _PLANS.match(part)),
+        *(
+            number
+            for part, number in prose
+            if _shared_words(part, question) >= 0.5 and not _PLANS.match(part)
+        ),
         closing,
     )
     return next(map(_unless_hedged, filter(None, candidates)))
@@ -165,7 +169,7 @@ def _number_in_prose(parts: list[str], question: str) -> str | None:
 
 def _figure(sentence: str, given: set[str]) -> re.Match[str] | None:
     """The number that a sentence puts forward. `given` are the question's own, which it may only repeat."""
-    for bold in BOLD.findall(sentence):
+    for bold in _BOLD.findall(sentence):
         if numbers := _numbers(bold.rpartition("=")[2]):
             return numbers[0]
     numbers = _numbers(_ASIDE.split(sentence)[0]) or _numbers(sentence)
@@ -214,7 +218,7 @@ def _announced(text: str, cut_off: bool, fields_only: bool = False) -> str:
         if is_field:
             return _bare(said)
         if not fields_only:
-            return _bare(next(iter(BOLD.findall(said)), said).rstrip(".。"))
+            return _bare(next(iter(_BOLD.findall(said)), said).rstrip(".。"))
     return ""
 
 
@@ -226,9 +230,9 @@ def _text_in_prose(text: str, question: str) -> str:
     if _ASKS_AMOUNT.search(question) and (number := read_number(text, question, cut_off=False)):
         return number
     parts = sentences(text)
-    concluding = [part for part in reversed(parts) if CONCLUDES.match(part)]
-    for part in (*concluding, *(part for part in parts if shared_words(part, question) >= 0.5)):
-        if len(bold := BOLD.findall(part)) == 1:
+    concluding = [part for part in reversed(parts) if _CONCLUDES.match(part)]
+    for part in (*concluding, *(part for part in parts if _shared_words(part, question) >= 0.5)):
+        if len(bold := _BOLD.findall(part)) == 1:
             return _bare(bold[0])
         if (stated := _ENDS_ON.fullmatch(part[-400:])) and not GIVES_UP.search(part):
             return _bare(stated[1])
