@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 
 from seedui.items import Item
 from seedui.models import outcomes, request
-from seedui.models.client import Client
-from seedui.models.completion import Completion
+from seedui.models.client import Client, Completion
 from seedui.models.endpoints import Endpoint
 from seedui.models.faults import Cause, Fault, Scrubber
 from seedui.models.retry import Pace, Retrier

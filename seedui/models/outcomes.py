@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from seedui.items.presentation import present
 from seedui.models import request
-from seedui.models.completion import Completion
+from seedui.models.client import Completion
 from seedui.models.endpoints import Endpoint
 from seedui.models.faults import Fault, Scrubber, quoted
 from seedui.models.run_plan import PlannedCall

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from seedui.models.completion import Completion
+from seedui.models.client import Completion
 from seedui.models.faults import Cause, Fault
 
 DEFAULT_CONCURRENCY = 8

@@ -15,8 +15,7 @@ from typing import Any, Literal
 from seedui.errors import SeeduiError
 from seedui.items import Item
 from seedui.models import outcomes
-from seedui.models.client import Client
-from seedui.models.completion import Completion
+from seedui.models.client import Client, Completion
 from seedui.models.endpoints import Endpoint
 from seedui.models.faults import Cause, Fault
 from seedui.models.retry import DEFAULT_CONCURRENCY, Pace, Retrier, Stopped

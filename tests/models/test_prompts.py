@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from seedui.models.completion import Completion
+from seedui.models.client import Completion
 from seedui.models.endpoints import Endpoint, Settings
 from seedui.models.outcomes import outcome
 from seedui.models.prompts import PROMPTS, prompt_text

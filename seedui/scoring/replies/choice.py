@@ -9,8 +9,16 @@ from collections.abc import Sequence
 
 from seedui.items import LETTERS
 from seedui.scoring.replies.final import without_asides, without_prefix
-from seedui.scoring.replies.labels import ENDS, REJECTS, WORD_END, LeadingChoice, read_opening
-from seedui.scoring.replies.mentions import BOX, ChoiceFinder, clean
+from seedui.scoring.replies.mentions import (
+    BOX,
+    ENDS,
+    REJECTS,
+    WORD_END,
+    ChoiceFinder,
+    LeadingChoice,
+    clean,
+    read_opening,
+)
 from seedui.scoring.replies.prose import GIVES_UP, read_prose, read_stated_label
 from seedui.scoring.replies.rules import ANNOUNCEMENT, VERDICT
 

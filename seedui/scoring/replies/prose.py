@@ -2,8 +2,7 @@
 
 import re
 
-from seedui.scoring.replies.labels import ENDS, WORD_END, read_opening
-from seedui.scoring.replies.mentions import ChoiceFinder, Mention
+from seedui.scoring.replies.mentions import ENDS, WORD_END, ChoiceFinder, Mention, read_opening
 from seedui.scoring.replies.rules import STATEMENT
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.) (?=[A-Z(\"])|(?<=。)|(?<!:)\n")
