@@ -101,17 +101,18 @@ def hub(tmp_path_factory):
         }
         cache.keep("lab/kept", files.items())
 
-    def open_each(**more):
-        command = [sys.executable, "-c", OPEN_EACH, json.dumps(ASKED)]
+    def open_each(asked, **more):
+        command = [sys.executable, "-c", OPEN_EACH, json.dumps(asked)]
         done = subprocess.run(
             command, capture_output=True, text=True, env=clean_environment(**variables | more)
         )
         assert done.returncode == 0, done.stderr
         return {
-            name: json.loads(line) for (name, _), line in zip(ASKED, done.stdout.splitlines(), strict=True)
+            name: json.loads(line) for (name, _), line in zip(asked, done.stdout.splitlines(), strict=True)
         }
 
-    yield hubs.requests, open_each(), open_each(HF_HUB_OFFLINE="1")
+    again = [*ASKED[:-1], ("lab/charts:validation", {"scorer": "contains", "encoding": "cp1252"})]
+    yield hubs.requests, open_each(ASKED), open_each(again, HF_HUB_OFFLINE="1")
     hubs.close()
 
 
@@ -158,3 +159,8 @@ def test_a_download_opens_again_offline_with_its_notes(hub):
     _, opened, offline = hub
     good = {name: found for name, found in opened.items() if "items" in found}
     assert {name: offline[name] for name in good} == good
+
+
+def test_an_encoding_that_is_named_for_an_import_needs_no_new_download(hub):
+    _, opened, offline = hub
+    assert offline["lab/charts:validation"]["items"] == opened["lab/charts:validation"]["items"]

@@ -92,6 +92,9 @@ def _first_name(source: str, options: ReadOptions) -> str:
 
 def _download_name(source: str, options: ReadOptions) -> str:
     """The options decide what the items are, so each reading is kept apart."""
+    # An encoding may be named for a file to import, and does not affect a dataset that opened without one.
+    if options.encoding and cache.has(plain := _download_name(source, replace(options, encoding=None))):
+        return plain
     reading = astuple(replace(options, allow_outside_paths=False))
     return f"{source} {digest_of(json.dumps(reading).encode())[:8]}"
 
