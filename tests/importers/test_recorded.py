@@ -47,7 +47,7 @@ def test_adding_them_loads_no_heavy_library(tmp_path):
     script = f"""
 import pathlib, sys
 from seedui.items import open_dataset
-from seedui.importers import add_recorded_replies
+from seedui.results import add_recorded_replies
 from seedui.store import Store
 with Store(pathlib.Path({str(tmp_path)!r}), open_dataset("sample")) as store:
     add_recorded_replies(store)

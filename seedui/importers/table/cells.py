@@ -22,7 +22,6 @@ _FALSE = "0 0.0 false f no n falsch faux falso onwaar falskt falsk usann epätos
 _FLAGS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
 _MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>"})
 _LETTER = re.compile(r"\(?([a-z])[.):]?", re.IGNORECASE | re.ASCII)
-_ISO_DAY = re.compile(r"\d{4}-?\d\d-?\d\d")
 _DAY_AND_CLOCK = re.compile(r"(.*?)(?:,?(?: at)?[ t](\d\d?:\d\d.*?))?(?: ?(?:z|utc|gmt))?")
 _DAY_FILLER = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)|(?<=sep)t\b")
 # Named forms only: left to itself, pandas would take "10:15" for today and "March 2026" for the first.
@@ -53,14 +52,22 @@ class TimeColumn:
 
     def __init__(self, cells: Iterable[str]) -> None:
         texts = {text for cell in cells if (text := _word(cell)) and as_number(text) is None}
-        iso = {text: text.replace(",", ".") for text in texts if _ISO_DAY.match(text)}
-        self.seconds = _parsed(iso, ["ISO8601"])
+        self.seconds = {text: at for text in texts if (at := _iso_time(text))}
         """Since 1970, for each text that could be read. A time with no zone is in UTC."""
         parts = {text: _day_and_clock(text) for text in texts - self.seconds.keys()}
         dates, ambiguous = _dates({day for day, _ in parts.values()})
         dated = {text: f"{dates[day]} {clock}" for text, (day, clock) in parts.items() if day in dates}
         self.seconds |= _parsed(dated, _TIMES)
         self.ambiguous = {text for text, (day, _) in parts.items() if day in ambiguous}
+
+
+def _iso_time(text: str) -> float | None:
+    """seedui's own form, read without pandas so that the sample opens quickly."""
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 def _day_and_clock(text: str) -> tuple[str, str]:
