@@ -43,7 +43,7 @@ Database = Annotated[str | None, _flag("DATABASE", "A PostgreSQL URL, in place o
 KeyBase = Annotated[
     int | None, _flag("KEY_BASE", "Whether a numeric key counts the first choice as 0 or 1.", min=0, max=1)
 ]
-Encoding = Annotated[str | None, _flag("ENCODING", "A text file's encoding, where it can't be told.")]
+Encoding = Annotated[str | None, _flag("ENCODING", "The encoding of a text file that is not Unicode.")]
 AllowOutsidePaths = Annotated[
     bool,
     _flag("ALLOW_OUTSIDE_PATHS", "Read images outside the dataset's folder.", "--allow-outside-paths"),
