@@ -14,6 +14,20 @@ from tests.server import Person
 from tests.support import eventually, read_log
 
 STUDY = 'answers_per_item = 50\nfeedback = "instant"\nshuffle_choices = false'
+LIBRARY = "script[src*=katex], link[href*=katex]"
+NOTE_IMAGES = """
+window.images = { begun: [], decoded: [] };
+const { prototype } = HTMLImageElement, { decode } = prototype;
+const source = Object.getOwnPropertyDescriptor(prototype, "src"), name = (url) => url.split("/").pop();
+Object.defineProperty(prototype, "src", {
+    ...source,
+    set(url) { images.begun.push(name(url)); source.set.call(this, url); },
+});
+// Noted in a later task, by when the page has done all that waited for the decoding.
+prototype.decode = function () {
+    return decode.call(this).finally(() => setTimeout(() => images.decoded.push(name(this.src))));
+};
+"""
 
 
 @pytest.fixture(scope="module")
@@ -44,22 +58,21 @@ def stored(server, **fields):
     return eventually(lambda: [row for row in read_log(server.state) if fields.items() <= row.items()])
 
 
-def fetched(page):
-    return page.evaluate("performance.getEntriesByType('resource').map((each) => each.name)")
-
-
 def test_money_and_tags_stay_text_and_cost_no_library(open_item):
     page = open_item("plain")
     expect(page.get_by_test_id("choice")).to_have_text(list(MIXED.by_id["plain"].choices))
     expect(page.get_by_test_id("item-image")).to_be_visible()
-    page.wait_for_load_state("networkidle")
-    assert [name for name in fetched(page) if "katex" in name] == []
+    page.get_by_test_id("choice").first.click()
+    page.get_by_role("button", name="Confirm").click()
+    expect(page.locator(".s-verdict")).to_contain_text(re.compile("Correct|Wrong"))
+    assert page.locator(LIBRARY).count() == 0
 
 
 def test_maths_is_set_and_can_bring_no_markup(open_item):
     page = open_item("maths")
     question, choices = page.get_by_test_id("question"), page.get_by_test_id("choice")
     expect(question.locator(".katex-display mfrac")).to_have_count(1)
+    expect(page.locator(LIBRARY)).to_have_count(2)
     expect(choices.nth(0).locator("mfrac")).to_have_count(1)
     expect(choices.nth(1).locator("msqrt")).to_have_count(1)
     expect(choices.nth(2)).to_have_text(r"$\notacommand$")
@@ -128,9 +141,10 @@ def test_of_many_huge_images_only_the_next_is_fetched_ahead(open_item):
     page = open_item("plain")
     page.route("**/next?*", ten_items)
     page.route(re.compile(r"/images/\d$"), image)
-    with page.expect_response("**/images/1"):
-        page.reload()
-    page.wait_for_timeout(1500)
+    page.add_init_script(NOTE_IMAGES)
+    page.reload()
+    eventually(lambda: "1" in page.evaluate("images.decoded"), 30)
+    assert page.evaluate("images.begun") == ["0", "1"]
     assert asked == ["0", "1"]
 
 

@@ -1,11 +1,20 @@
 import json
 import re
+import threading
 
 from playwright.sync_api import expect
 
 from tests.model_server import ModelServer, Say
 from tests.server import PASSWORD, Person, free_port
 from tests.support import eventually, read_log
+
+NOTE_WHAT_IS_DRAWN = """() => {
+    window.drawn = new Set();
+    const shown = "[data-testid=compare-place], [data-state=thinking], [data-state=answered]";
+    const note = () => document.querySelectorAll(shown).forEach((node) => drawn.add(node.textContent.trim()));
+    const changes = { subtree: true, childList: true, characterData: true };
+    new MutationObserver(note).observe(document.body, changes);
+}"""
 
 
 def open_compare(page):
@@ -92,17 +101,25 @@ def test_two_live_models_stream_at_once_as_text_and_a_dead_one_says_why(serve, v
 
 
 def test_a_late_redraw_never_undoes_moving_on(serve, visit):
-    with ModelServer(Say("so " * 20 + "\nANSWER: B", pause=0.1)) as model:
+    moved_on, streams = threading.Event(), set()
+    with ModelServer(lambda call: moved_on.wait(60) and Say("so so \nANSWER: B", pause=0.1)) as model:
         server = serve("--model", "slow", "--api-url", model.url)
         page = visit(server.url)
         open_compare(page)
+        page.on("request", lambda request: "/queue/data" in request.url and streams.add(request))
+        for ending in ("requestfinished", "requestfailed"):
+            page.on(ending, lambda request: streams.discard(request))
         # As on a slow link, where the request to stop the stream is still on its way.
         page.route("**/cancel", lambda route: None)
         page.get_by_role("button", name="Ask the models").click()
         expect(page.locator("[data-state=thinking]")).to_be_visible()
         page.get_by_role("button", name="Next item").click()
         expect(page.get_by_test_id("compare-place")).to_have_text("2 of 48")
+        page.evaluate(NOTE_WHAT_IS_DRAWN)
+        moved_on.set()
         eventually(lambda: any(row["responder"] == "slow" for row in read_log(server.state)))
-        page.wait_for_timeout(1500)
-        assert page.get_by_test_id("compare-place").text_content() == "2 of 48"
-        assert "so so" not in page.get_by_test_id("column").all_text_contents()[1]
+        # Gradio closes its stream once no event is running, and draws updates in the order that they came.
+        eventually(lambda: page.evaluate("true") and not streams)
+        page.get_by_role("button", name="Next item").click()
+        expect(page.get_by_test_id("compare-place")).to_have_text("3 of 48")
+        assert page.evaluate("[...drawn].filter((each) => each !== '2 of 48')") == ["3 of 48"]

@@ -7,10 +7,17 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from seedui.analysis.live import REFRESH_SECONDS
 from tests.durability.apps import Forked
 from tests.server import PASSWORD, Person
+from tests.support import eventually
 
 NAME = "<b>Ann</b> $5 - $9"
+TICK_BY_HAND = """(period) => {
+    const timers = [], start = setInterval;
+    window.setInterval = (run, delay) => (delay === period ? -timers.push(run) : start(run, delay));
+    window.tick = () => timers.forEach((run) => run());
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -114,13 +121,23 @@ def test_a_visitor_on_a_phone_sees_totals_and_their_own_row_alone(server, visit)
 
 
 def test_results_refresh_only_while_they_are_the_open_tab(server, visit):
-    page = visit(server.url)
-    open_results(page)
-    with page.expect_request("**/gradio_api/queue/join*"):
-        pass
+    page, events = visit("about:blank"), []
+    page.add_init_script(f"({TICK_BY_HAND})({REFRESH_SECONDS * 1000})")
+    page.on("request", lambda sent: "/queue/join" in sent.url and events.append(sent.post_data_json))
+    page.goto(server.url)
+    overview = open_results(page)
+
+    def refreshes():
+        return sum(event["fn_index"] == drawing for event in events)
+
+    drawing = events[-1]["fn_index"]
     page.get_by_role("tab", name="Answer").click()
-    page.wait_for_timeout(1500)
-    events = []
-    page.on("request", lambda request: "/queue/join" in request.url and events.append(request.url))
-    page.wait_for_timeout(4000)
-    assert not events
+    expect(overview).to_be_hidden()
+    page.evaluate("tick()")
+    # Events go out in order, so a refresh would be sent before the one that draws Compare.
+    page.get_by_role("tab", name="Compare").click()
+    expect(page.get_by_test_id("compare-place")).to_have_text("1 of 48")
+    assert refreshes() == 1
+
+    open_results(page)
+    eventually(lambda: page.evaluate("tick()") or refreshes() > 2)

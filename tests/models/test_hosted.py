@@ -1,7 +1,7 @@
 """What hosted providers do, in a run, a live ask and a test alike."""
 
 import asyncio
-import time
+import threading
 
 import pytest
 
@@ -9,7 +9,7 @@ from seedui.analysis.model_scores import model_scores
 from seedui.models.ask import stream_answer, try_endpoint
 from seedui.models.endpoints import Endpoint
 from seedui.models.run_plan import Selection
-from seedui.models.runs import Runs
+from seedui.models.runs import SHUTDOWN_WAIT, Runs
 from tests import providers
 from tests.model_server import Raw, Say, error
 from tests.support import eventually, read_log
@@ -150,14 +150,22 @@ def test_a_test_that_hangs_gives_up_long_before_a_run_would(store, serve, monkey
 
 
 def test_stop_waits_for_slow_calls_until_told_to_abandon_them(store, serve):
-    server = serve([Say("A", delay=3.5), Say("A", delay=60)])
+    first_is_stored = threading.Event()
+
+    def script(call):
+        if call.number == 1:
+            first_is_stored.wait(60)
+        return Say("A", delay=(SHUTDOWN_WAIT + 0.5, 0, 60)[call.number])
+
+    server = serve(script)
     endpoint, runs = Endpoint(model="m", api_url=server.url), Runs(store)
-    run = runs.start(endpoint, Selection(), concurrency=2)
-    eventually(lambda: len(server.calls) == 2)
+    run = runs.start(endpoint, Selection(), concurrency=3)
+    eventually(lambda: len(server.calls) == 3)
     runs.stop(endpoint.responder.responder_id)
-    eventually(lambda: run.progress.answered == 1, seconds=10)
-    time.sleep(0.1)
-    assert (run.progress.state, run.in_flight) == ("running", 1)
+    eventually(lambda: run.progress.answered == 1)
+    first_is_stored.set()
+    eventually(lambda: (run.progress.answered, run.in_flight) == (2, 1))
+    assert run.progress.state == "running"
     runs.stop(endpoint.responder.responder_id, wait=0)
     eventually(lambda: run.progress.state == "stopped")
-    assert (len(store.snapshot().responses), len(server.calls)) == (1, 2)
+    assert (len(store.snapshot().responses), len(server.calls)) == (2, 3)
