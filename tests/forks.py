@@ -11,6 +11,8 @@ from pathlib import Path
 from unittest import mock
 
 _ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).resolve().parents[1])}
+# A test that builds the pages in its own process leaves these behind.
+_SET_BY_THE_APP = ("GRADIO_ANALYTICS_ENABLED", "HF_HUB_DISABLE_TELEMETRY")
 _starting = threading.Lock()
 
 
@@ -30,6 +32,7 @@ def _read_on_import(environment):
         name: value
         for name, value in environment.items()
         if name.startswith(("HF_", "GRADIO_")) or name.lower().endswith("_proxy")
+        if name not in _SET_BY_THE_APP
     }
 
 
