@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from seedui.errors import SeeduiError
     from seedui.items import Item, load_items
-    from seedui.notebook import load_responses
     from seedui.scoring.replies.choice import extract_choice
+    from seedui.workspace import load_responses
 
 __all__ = ["Item", "SeeduiError", "extract_choice", "load_items", "load_responses"]
 
@@ -16,7 +16,7 @@ _HOMES = {
     "SeeduiError": "seedui.errors",
     "extract_choice": "seedui.scoring.replies.choice",
     "load_items": "seedui.items",
-    "load_responses": "seedui.notebook",
+    "load_responses": "seedui.workspace",
 }
 
 

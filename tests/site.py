@@ -8,24 +8,24 @@ from starlette.testclient import TestClient
 from seedui.models.configured import Endpoints
 from seedui.store import Store
 from seedui.study.settings import parse_study
-from seedui.study.start import start_study
 from seedui.web.router import Router
 from seedui.web.site import Options, Site
+from seedui.workspace import Workspace
 from tests.support import make_dataset
 
 
 @contextmanager
 def opened_site(state, study=None, dataset=None, database_url=None, endpoints=(), **options):
     """A client with `.site`."""
-    with Store(state, dataset or make_dataset(), database_url) as store:
-        running = None if study is None else start_study(store, parse_study(study, "study.toml"))
-        site = Site(store, Options(**options), Endpoints(endpoints), running)
+    with Workspace(Store(state, dataset or make_dataset(), database_url)) as workspace:
+        if study is not None:
+            workspace.start_study(parse_study(study, "study.toml"))
+        site = Site(workspace, Options(**options), Endpoints(endpoints))
         router = Router(site, PlainTextResponse("Gradio"), lambda request: PlainTextResponse("the study"))
         client = TestClient(router, base_url="http://127.0.0.1:7860", client=("127.0.0.1", 50000))
         client.site = site
         yield client
         site.runs.close()
-        site.live_report.close()
 
 
 def right_letter(dataset, shown):

@@ -13,7 +13,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from seedui.analysis.log import download_blocks
+from seedui.analysis import study_status
+from seedui.analysis.figures import Figures
+from seedui.analysis.log import download_blocks, log_marks
 from seedui.items import Credit, Dataset, Item, Picture
 from seedui.store import Reply, Responder, Response, response_id
 from tests.forks import start_seedui
@@ -116,7 +118,11 @@ def run_seedui(*arguments, cwd=None, timeout=120, **environment):
 
 
 def download_csv(store):
-    return b"".join(download_blocks(store))
+    return b"".join(download_blocks(store, log_marks(Figures(store.snapshot()))))
+
+
+def status_of(store, study):
+    return study_status.status(store, study, Figures(store.snapshot()).contributions())
 
 
 def read_log(state):

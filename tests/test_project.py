@@ -52,7 +52,7 @@ def test_every_route_is_documented():
 
 
 def test_links_between_pages_lead_somewhere_and_the_readme_lists_every_page():
-    for page in PAGES:
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
         for target in re.findall(r"\]\((?!http|#)([^)#]+)", read(page)):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in read("README.md")] == []
@@ -68,7 +68,7 @@ def anchors(page):
 def test_anchors_in_links_lead_to_headings():
     broken = [
         f"{page.name} links to {target}#{anchor}"
-        for page in PAGES
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)\)", read(page))
         if anchor not in anchors(page.parent / target if target else page)
     ]

@@ -3,10 +3,9 @@
 import csv
 
 from seedui import load_items
-from seedui.analysis.log import download_blocks
 from seedui.results import import_results
 from seedui.store import Store
-from tests.support import ROOT
+from tests.support import ROOT, download_csv
 
 
 def first_line(data):
@@ -24,4 +23,4 @@ def test_results_import_by_their_documented_name(tmp_path):
 
 def test_a_downloads_first_columns_keep_their_places(store):
     first = [*first_line((ROOT / "tests/fixtures/format-1/state/responses.csv").read_bytes()), "excluded"]
-    assert first_line(b"".join(download_blocks(store)))[: len(first)] == first
+    assert first_line(download_csv(store))[: len(first)] == first

@@ -8,8 +8,8 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import typer
 
-from seedui.cli.flags import Location
 from seedui.cli.main import build
+from seedui.workspace import Location
 
 SHARED = set(inspect.signature(Location).parameters)
 

@@ -15,13 +15,14 @@ from pathlib import Path
 import numpy as np
 
 from scripts.simulations import audit as simulation
+from seedui.analysis.figures import Figures
 from seedui.items import LETTERS, Credit, Dataset, Item
 from seedui.review.doubt import audit
 from seedui.review.reranking import rerank
 from seedui.store import Responder, Response, Store, response_id
 from seedui.study.assignment.follow_up import AHEAD
 from seedui.study.people.answering import Answer, save_answer
-from seedui.study.people.reveals import Origin
+from seedui.study.people.reveals import BrowserOrigin
 from seedui.study.settings import StudySettings
 from seedui.study.start import start_study
 from seedui.study.study import Study
@@ -68,14 +69,14 @@ def work(store: Store, study: Study, people: Mapping[str, Choices]) -> None:
                     change.add_responder(person)
                 for task in study.upcoming(change, person, AHEAD).tasks[:ANSWERS_PER_FETCH]:
                     answer = Answer(ticket="", choice=choices[task.item.fingerprint])
-                    save_answer(change, study, person, Origin(), task, answer)
+                    save_answer(change, study, person, BrowserOrigin(), task, answer)
 
 
 def found(store: Store, truth: np.ndarray) -> float:
     """The share of wrong keys that are in a top as long as their number, with the right suggestion."""
     wrong = {item.question_id: LETTERS[true] for item, true in zip(store.dataset, truth, strict=True)}
     wrong = {name: letter for name, letter in wrong.items() if letter != store.dataset.by_id[name].key}
-    top = audit(store.snapshot()).doubts[: len(wrong)]
+    top = audit(Figures(store.snapshot())).doubts[: len(wrong)]
     return sum(wrong.get(each.item.question_id) == each.suggested_key for each in top) / len(wrong)
 
 

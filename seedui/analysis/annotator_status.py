@@ -8,14 +8,15 @@ from typing import get_args
 
 import numpy as np
 
-from seedui.analysis.answers import Answers, Category
+from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import Tally
 from seedui.analysis.model_help import HelpSigns, help_signs
 from seedui.analysis.roster import Roster
 from seedui.store import Ledger, Responder, Store, csv_log
 from seedui.store.events import BackgroundEvent, CompletionEvent, RevocationEvent, TurnedAwayEvent
 from seedui.study.assignment import Stop
-from seedui.study.people import completion, in_study, quality, reveals
+from seedui.study.counting import Category, in_study
+from seedui.study.people import completion, quality, reveals
 from seedui.study.people.screening import is_turned_away
 from seedui.study.prolific.submissions import stop_of, submission_of
 from seedui.study.study import Study
@@ -105,7 +106,7 @@ def annotator_status(
     answers = ledger.answers(who).values()
     conduct = quality.conduct(answers, study.checks)
     flags = conduct.breaches(quality.NOTABLE, min(quality.ENOUGH_ANSWERS // 2, study.quota))
-    if looks := reveals.seen(ledger, person, reveals.Origin()):
+    if looks := reveals.seen(ledger, person, reveals.BrowserOrigin()):
         which = "their answers" if reveals.EVERY_ITEM in looks else "answers to those items"
         flags.append(f"has seen keys or others' answers, so {which} won't count")
     only_imported = person.details.imported and who not in ledger.leases
@@ -174,7 +175,7 @@ def group_columns(annotators: Sequence[AnnotatorStatus]) -> list[str]:
 
 def payment_csv(annotators: Sequence[AnnotatorStatus]) -> bytes:
     """All who answered or got a code, those who finished first. Exclusion is no reason to withhold pay."""
-    on_prolific = ["submission_id"] * any(each.submission_id for each in annotators)
+    on_prolific = ["submission_id"] if any(each.submission_id for each in annotators) else []
     return csv_log.document(
         (
             {

@@ -1,7 +1,6 @@
 """Which answers count, and in which arm. Every figure, release and audit takes that from here."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from enum import IntEnum
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
@@ -13,8 +12,8 @@ from seedui.items import Item
 from seedui.scoring import score, scorer_of
 from seedui.stats.clusters import codes, pairs, renumbered
 from seedui.store import Responder, Response, Snapshot
-from seedui.store.events import EnrolmentEvent
 from seedui.study.assignment.arms import group_counts, group_of
+from seedui.study.counting import Category, in_study, set_apart
 from seedui.study.settings import StudySettings
 
 NO_ARM = "(no arm)"
@@ -60,28 +59,6 @@ def saw_no_image(model: Responder) -> bool:
     )
 
 
-class Category(IntEnum):
-    """What a response is to the report. Each has exactly one."""
-
-    HEADLINE = 0
-    OTHER_ARM = 1  # counts for its own arm, which is not the first
-    MODEL = 2
-    INFORMAL = 3  # a real person's, outside the study
-    SIMULATED = 4  # a script's, kept out of the headline
-    EXCLUDED = 5  # would be in the headline, but for its person's exclusion
-    EXCLUDED_OTHER = 6
-    ASSISTED = 7
-    SURPLUS = 8
-    PRACTICE = 9
-    CHECK = 10
-    REPEAT = 11  # not the responder's first answer to the item
-    ERROR = 12  # a failed call that no answer has made good
-    RETRIED = 13  # a failed call for an item that was answered, or that failed before
-    FOLLOW_UP = 14
-    SCREENING = 15
-    VARIANT = 16  # a model's, under a rotation or in a repeated run
-
-
 _CATEGORY_OF_PHASE = {
     "main": Category.HEADLINE,
     "practice": Category.PRACTICE,
@@ -115,7 +92,7 @@ class Answers:
         self._place = {item.fingerprint: n for n, item in enumerate(self.items)}
         known = [response for response in snapshot.responses if response.fingerprint in self._place]
         self.responses: Sequence[Response] = sorted(known, key=attrgetter("answered_at"))
-        # In order of first answer, so that an export, once imported, adds up to the same last digit.
+        # In order of first answer, so that a release, once imported, adds up to the same last digit.
         present = dict.fromkeys(map(attrgetter("responder_id"), self.responses))
         self.responders: Sequence[Responder] = [snapshot.responders[each] for each in present]
         self.item = self._coded("fingerprint", self._place)
@@ -183,15 +160,19 @@ class Answers:
     @cached_property
     def in_study(self) -> np.ndarray:
         """True for each row from the study that was run here or, with none, from an imported one."""
-        wanted: Callable[[str], bool] = self.local_study.__eq__ if self.local_study else bool
-        found = np.fromiter(map(wanted, map(attrgetter("study"), self.responses)), bool, len(self.responses))
+        studies = codes(map(attrgetter("study"), self.responses))
+        # One row stands for all that have its responder and its study.
+        kinds, kind = renumbered(pairs(self.who, studies))
+        examples = np.zeros(len(kinds), dtype=int)
+        examples[kind] = np.arange(len(kind))
+        rows = [self.responses[n] for n in examples.tolist()]
         if (study := self.snapshot.study) and self.local_study:
-            # `study.membership.in_study`, a column at a time.
-            enrolled = {event.subject for event in self.snapshot.events_of(EnrolmentEvent)}
+            found = np.array([in_study(self.snapshot, study.subject, row) for row in rows], bool)[kind]
             sample = set(study.sample)
             sampled = np.array([item.fingerprint in sample for item in self.items])[self.item]
-            found &= ~self._by(lambda each: bool(each.details.imported))
-            found |= sampled & self._by(lambda each: each.responder_id in enrolled)
+            found &= sampled | ~self._by(lambda each: bool(each.details.imported))
+        else:
+            found = np.array([bool(row.study) for row in rows], bool)[kind]
         return found & self._by(lambda each: each.kind == "human")
 
     @cached_property
@@ -315,7 +296,8 @@ class Answers:
         )
         category[left()] = phase[left()]
         mark(_earlier(pair, left()) > 0, Category.REPEAT)
-        mark(self._coded("assisted", {False: 0, True: 1}).astype(bool), Category.ASSISTED)
+        apart = np.array([set_apart(each) or Category.HEADLINE for each in self.responses], dtype=np.int8)
+        category[left()] = apart[left()]
         mark(self._by(lambda each: each.is_listed_model), Category.MODEL)
         mark(self.by_model, Category.VARIANT)
 

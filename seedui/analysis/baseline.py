@@ -27,7 +27,7 @@ class Tally:
     @property
     def counts(self) -> str:
         """Says "in full" where parts of a point make the accuracy more than these counts give."""
-        return f"{self.right:,} of {self.answered:,}" + " in full" * (self.score_sum != self.right)
+        return f"{self.right:,} of {self.answered:,}" + (" in full" if self.score_sum != self.right else "")
 
     @property
     def accuracy(self) -> float | None:

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from seedui import wording
-from seedui.analysis.answers import Answers, Category, Corrections
+from seedui.analysis.answers import Answers, Corrections
 from seedui.analysis.baseline import (
     LEVEL,
     Baseline,
@@ -23,6 +23,7 @@ from seedui.scoring import scorer_of
 from seedui.stats.clusters import Clusters, Moments
 from seedui.stats.intervals import Gap, accuracies, gaps
 from seedui.stats.significance import holm, mcnemar
+from seedui.study.counting import Category
 from seedui.wording import count, points
 
 FEW_ANNOTATORS = 5

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seedui.analysis.answers import Answers, Category
+from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import baseline
 from seedui.stats import planning
+from seedui.study.counting import Category
 from seedui.study.planning import is_pilot
 
 

@@ -7,12 +7,13 @@ from itertools import combinations
 import numpy as np
 
 from seedui.analysis import comparison
-from seedui.analysis.answers import NO_ARM, Answers, Category
+from seedui.analysis.answers import NO_ARM, Answers
 from seedui.analysis.baseline import Baseline, HumanAnswers, Split
 from seedui.scoring import is_right, scorer_of
 from seedui.stats.group_gap import group_difference
 from seedui.stats.significance import holm
 from seedui.store import Responder
+from seedui.study.counting import Category
 
 NO_COHORT = "(no cohort)"
 Rows = Mapping[str, np.ndarray]

@@ -1,28 +1,16 @@
-"""The owner's rulings on keys. They lie beside the dataset and the responses, which never change."""
+"""The keys as the owner's rulings leave them. Those lie beside the dataset and the responses, unchanged."""
 
-import json
-import random
-import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
-from seedui.errors import SeeduiError
 from seedui.items import Dataset, Item
 from seedui.scoring import score, scorer_of
 from seedui.stats.intervals import wilson
-from seedui.store import Change, Ledger, Snapshot, Store, derived_id
-from seedui.store.change import storable
-from seedui.store.csv_log import document, iso_time
+from seedui.store import Ledger, Snapshot, derived_id
 from seedui.store.events import ReviewSampleEvent, RulingEvent, UndoRulingEvent
 
 Verdict = Literal["keep", "change", "several", "extend", "drop"]
-
-ERRATA_COLUMNS = ("question_id", "key", "ruling", "accepted", "author", "ruled_at", "reason", "item")
-TYPED_COLUMN = "accepted_answers"
-"""Follows those where a dataset has typed items. It is a JSON list, which a spreadsheet leaves alone."""
-ITEM_PREFIX = "item-"
-"""Keeps a spreadsheet from reading a fingerprint as a number."""
 
 
 @dataclass(frozen=True)
@@ -137,96 +125,15 @@ def corrections(snapshot: Snapshot) -> Mapping[str, frozenset[str]]:
     return {key: ruling.accepted for key, ruling in current_rulings(snapshot, snapshot.dataset).items()}
 
 
-def accepted_letters(item: Item, letters: Iterable[str]) -> frozenset[str]:
-    """These letters and those of any choices that read the same."""
-    wanted = set(letters)
-    if unknown := wanted - set(item.letters):
-        raise SeeduiError(
-            f'"{min(unknown)}" is not a choice of item {item.question_id}. '
-            f"Name letters from A to {item.letters[-1]}."
-        )
-    return frozenset().union(*map(item.twins, wanted))
-
-
-def accepted_texts(item: Item, texts: Iterable[str]) -> frozenset[str]:
-    wanted = frozenset(map(storable, texts))
-    if not all(map(str.strip, wanted)):
-        raise SeeduiError(f"An accepted answer to item {item.question_id} is empty. Leave it out.")
-    return wanted
-
-
-def add_ruling(change: Change, ruling: Ruling) -> None:
-    event = RulingEvent(
-        fingerprint=ruling.item.fingerprint,
-        accepted=ruling.letters,
-        author=storable(ruling.author),
-        reason=storable(ruling.reason),
-        ruled_at=ruling.ruled_at,
-        answers=ruling.answers,
-        rejected=sorted(map(storable, ruling.rejected)),
-    )
-    change.add_event(event)
-
-
-def rule(
-    store: Store,
-    item: Item,
-    answers: Iterable[str],
-    *,
-    author: str,
-    reason: str = "",
-    seen: Iterable[str] = (),
-) -> Ruling:
-    """Rule that just these answers are right; none drops the item. The same ruling again stores nothing.
-
-    `seen` are the typed answers that the owner had before them.
-    """
-    accepted = accepted_letters(item, answers) if item.choices else accepted_texts(item, answers)
-    author, now = author.strip() or "owner", iso_time(time.time())
-    ruling = Ruling(item, accepted, author, reason.strip(), now, rejected=frozenset(seen) - accepted)
-    with store.write() as change:
-        old = current_rulings(change.ledger, store.dataset).get(item.fingerprint)
-        if not old or replace(old, ruled_at=now, event_id="") != ruling:
-            add_ruling(change, ruling)
-    return ruling
-
-
-def undo(store: Store, event_id: str, *, author: str) -> Ruling:
-    """Take back a standing ruling. The one before it on that item, if there is one, stands again."""
-    with store.write() as change:
-        for ruling in current_rulings(change.ledger, store.dataset).values():
-            if ruling.event_id == event_id:
-                author = storable(author.strip() or "owner")
-                change.add_event(
-                    UndoRulingEvent(fingerprint=ruling.item.fingerprint, undoes=event_id, author=author)
-                )
-                return ruling
-    raise SeeduiError("That ruling no longer stands, so there is nothing to undo.")
-
-
-def _population(dataset: Dataset) -> str:
+def population_id(dataset: Dataset) -> str:
     return derived_id("p", *sorted(dataset.by_fingerprint))
 
 
 def review_sample(record: Snapshot | Ledger, dataset: Dataset) -> Sequence[Item]:
     """The items drawn for review, in the order drawn. A sample of other items says nothing about these."""
-    population = _population(dataset)
+    population = population_id(dataset)
     draws = (event.items for event in record.events_of(ReviewSampleEvent) if event.subject == population)
     return [dataset.by_fingerprint[key] for key in dict.fromkeys(key for draw in draws for key in draw)]
-
-
-def draw_sample(store: Store, size: int) -> None:
-    """Grow the random sample to `size` items. It is never drawn anew, so nobody can fish for a good one."""
-    dataset = store.dataset
-    if not 1 <= size <= len(dataset):
-        raise SeeduiError(f"The sample's size is {size}. Give a number from 1 to {len(dataset)}.")
-    with store.write() as change:
-        drawn = {item.fingerprint for item in review_sample(change.ledger, dataset)}
-        if size < len(drawn):
-            raise SeeduiError(f"The sample has {len(drawn)} items and can only grow. Give a larger size.")
-        rest = [key for key in dataset.by_fingerprint if key not in drawn]
-        if more := random.SystemRandom().sample(rest, size - len(drawn)):
-            change.add_event(ReviewSampleEvent(_population(dataset), items=more))
 
 
 def key_error_rate(snapshot: Snapshot) -> KeyErrorRate | None:
@@ -248,25 +155,3 @@ def key_error_rate(snapshot: Snapshot) -> KeyErrorRate | None:
     return KeyErrorRate(
         drawn, len(verdicts), faulty, faulty / drawn if at_most == faulty else None, low, high
     )
-
-
-def errata_csv(snapshot: Snapshot, *, anonymous: bool = False) -> bytes:
-    """The standing rulings in the dataset's order. `anonymous` leaves out authors and their free text."""
-    rulings = current_rulings(snapshot, snapshot.dataset)
-    rows = (
-        {
-            "question_id": item.question_id,
-            "key": item.key,
-            "ruling": ruling.verdict,
-            "accepted": ruling.letters,
-            "author": "" if anonymous else ruling.author,
-            "ruled_at": ruling.ruled_at,
-            "reason": "" if anonymous else ruling.reason,
-            "item": ITEM_PREFIX + item.fingerprint,
-            TYPED_COLUMN: json.dumps(ruling.answers, ensure_ascii=False) if ruling.answers else "",
-        }
-        for item in snapshot.dataset
-        if (ruling := rulings.get(item.fingerprint))
-    )
-    all_choices = all(item.choices for item in snapshot.dataset)
-    return document(rows, ERRATA_COLUMNS if all_choices else (*ERRATA_COLUMNS, TYPED_COLUMN))

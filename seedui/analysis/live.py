@@ -1,25 +1,19 @@
 """The figures for all who watch the app's pages, computed once. A large record's are made in a worker."""
 
-import math
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-from seedui.analysis.annotator_status import Contribution, contributions
-from seedui.analysis.answers import Answers
-from seedui.analysis.comparison import Comparison, Part
-from seedui.analysis.forecast import forecast
-from seedui.analysis.roster import Roster
-from seedui.analysis.summary import split, summarise_answers
+from seedui.analysis.figures import Figures
 from seedui.analysis.worker import Worker
 from seedui.errors import SeeduiError
 from seedui.items import Dataset, Item, Picture
-from seedui.store import Snapshot, Store
+from seedui.store import Store
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -33,91 +27,77 @@ _REST_PER_WORK = 50
 """So that, in the app's own process, computing takes 2% of the time in which answers could be stored."""
 
 
-class Figures:
-    """The report at one moment. It has people's names."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.seq = snapshot.seq
-        self.answers = Answers(snapshot)
-        self.report = summarise_answers(self.answers, by=(), names=True)
-        self.forecast = forecast(self.answers)
-        self._parts = {"subset": self.report.subsets, "subtype": self.report.subtypes}
-
-    def parts(self, column: str) -> Mapping[str, Part]:
-        if column not in self._parts:
-            self._parts[column] = self._comparison.parts(split(self.answers.snapshot.dataset, column))
-        return self._parts[column]
-
-    @cached_property
-    def contributions(self) -> Mapping[str, Contribution]:
-        return contributions(self.answers)
-
-    @cached_property
-    def _comparison(self) -> Comparison:
-        return Comparison(self.answers, Roster(self.answers), {})
-
-
-class _Reporter:
-    """Keeps the latest version, in whichever process it lives."""
+class _Keeper:
+    """Keeps the figures, in whichever process it lives."""
 
     def __init__(self, store: Store, clock: Callable[[], float] = time.monotonic) -> None:
-        self._store, self._clock = store, clock
+        self.store, self._clock = store, clock
         self._lock = threading.Lock()
-        self._version: Figures | None = None
-        self._due = -math.inf
+        self._newest: Figures | None = None
+        self._shown: Figures | None = None
+        self._shown_since = 0.0
 
-    def on_report(self, needed: int, work: Callable[[Figures], T]) -> T:
-        """A version from before `needed` in the record's order is made anew, however recent it is."""
+    def current(self) -> Figures:
         with self._lock:
-            version = self._version
-            if not version or ((version.seq < needed or self._clock() >= self._due) and self._moved(version)):
-                version = self._compute()
-        return work(version)
+            return self._current()
 
-    def on_snapshot(self, work: Callable[[Snapshot], T]) -> T:
-        return work(self._store.snapshot())
+    def recent(self, needed: int) -> Figures:
+        """Figures from before `needed` in the record's order are made anew, however recent they are."""
+        with self._lock:
+            shown, age = self._shown, self._clock() - self._shown_since
+            if shown and shown.seq >= needed and age < max(LEAST_REST, _REST_PER_WORK * shown.seconds):
+                return shown
+            self._shown = self._current()
+            if self._shown is not shown:
+                self._shown_since = self._clock()
+            return self._shown
 
-    def _moved(self, version: Figures) -> bool:
-        with self._store.read() as ledger:
-            return ledger.seq != version.seq
-
-    def _compute(self) -> Figures:
-        # Loaded here, or the first computation would count it as work.
-        import_module("scipy.special")
-        snapshot, started = self._store.snapshot(), time.thread_time()
-        self._version = Figures(snapshot)
-        self._due = self._clock() + max(LEAST_REST, _REST_PER_WORK * (time.thread_time() - started))
-        return self._version
-
-
-def _reporter_of_worker(state: Path, dataset: Dataset, database_url: str) -> _Reporter:
-    return _Reporter(Store(state, dataset, database_url))
+    def _current(self) -> Figures:
+        with self.store.read() as ledger:
+            seq = ledger.seq
+        if not self._newest or self._newest.seq != seq:
+            # Loaded here, or the first computation would count it as work.
+            import_module("scipy.special")
+            self._newest = Figures(self.store.snapshot())
+        return self._newest
 
 
-def _with_arguments(work: Callable[..., T], args: tuple, kwargs: dict, version: Figures) -> T:
-    return work(version, *args, **kwargs)
+def _keeper_of_worker(state: Path, dataset: Dataset, database_url: str) -> _Keeper:
+    return _Keeper(Store(state, dataset, database_url))
+
+
+def _on_figures(keeper: _Keeper, needed: int | None, work: Callable[..., T], args: tuple, kwargs: dict) -> T:
+    return work(keeper.current() if needed is None else keeper.recent(needed), *args, **kwargs)
+
+
+def _on_store(keeper: _Keeper, work: Callable[[Store], T]) -> T:
+    return work(keeper.store)
 
 
 class LiveFigures:
-    """What it is given to run may go to the worker: a module's own function, from below `ui`, whose arguments
-    and result can be pickled. Items have no images there."""
+    """What it is given to run may go to the worker: a module's own function, from below `web`, whose
+    arguments and result can be pickled. Items have no images there."""
 
     def __init__(self, store: Store, clock: Callable[[], float] = time.monotonic) -> None:
-        self._store = store
-        self._reporter: _Reporter | Worker[_Reporter] = _Reporter(store, clock)
+        self._store, self._clock, self._dataset = store, clock, store.dataset
+        self._keeper: _Keeper | Worker[_Keeper] = _Keeper(store, clock)
         self._choosing = threading.Lock()
         self._needed = 0
 
     def ask(self, work: Callable[Concatenate[Figures, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """`work(version, ...)`, on the latest version."""
-        if isinstance(self._reporter, Worker):
-            # A worker holds up no answer, so it needs no rest. All who wait for it share its next version.
+        """`work(figures, ...)` for a page that keeps asking. The figures may be a few seconds old."""
+        if isinstance(self._keeper, Worker):
+            # A worker holds up no answer, so it needs no rest. All who wait for it share its next figures.
             self.expire()
-        return self._call(_Reporter.on_report, self._needed, partial(_with_arguments, work, args, kwargs))
+        return self._call(_on_figures, self._needed, work, args, kwargs)
 
-    def on_snapshot(self, work: Callable[[Snapshot], T]) -> T:
-        """For other long work on the whole record, as it is now."""
-        return self._call(_Reporter.on_snapshot, work)
+    def ask_now(self, work: Callable[Concatenate[Figures, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """The same, on the record as it is now."""
+        return self._call(_on_figures, None, work, args, kwargs)
+
+    def ask_store(self, work: Callable[[Store], T]) -> T:
+        """For long work that also reads models' text, which no figures hold."""
+        return self._call(_on_store, work)
 
     def expire(self) -> None:
         """Cut the rest short. An owner who has just acted must not be shown the figures from before."""
@@ -125,8 +105,8 @@ class LiveFigures:
             self._needed = ledger.seq
 
     def close(self) -> None:
-        if isinstance(self._reporter, Worker):
-            self._reporter.close()
+        if isinstance(self._keeper, Worker):
+            self._keeper.close()
 
     def _call(self, method: Callable[..., T], *args: object) -> T:
         store = self._store
@@ -134,12 +114,15 @@ class LiveFigures:
         with store.read() as ledger:
             is_large = len(ledger.responses) >= LARGE_RECORD
         with self._choosing:
-            if is_large and isinstance(self._reporter, _Reporter):
+            if self._dataset is not store.dataset:
+                self.close()
+                self._dataset, self._keeper = store.dataset, _Keeper(store, self._clock)
+            if is_large and isinstance(self._keeper, _Keeper):
                 url = store.engine.url.render_as_string(hide_password=False)
-                dataset = without_images(store.dataset)
-                self._reporter = Worker(partial(_reporter_of_worker, store.state, dataset, url))
-            reporter = self._reporter
-        return reporter.call(method, *args) if isinstance(reporter, Worker) else method(reporter, *args)
+                dataset = _without_images(store.dataset)
+                self._keeper = Worker(partial(_keeper_of_worker, store.state, dataset, url))
+            keeper = self._keeper
+        return keeper.call(method, *args) if isinstance(keeper, Worker) else method(keeper, *args)
 
 
 class _AbsentImage:
@@ -152,7 +135,7 @@ class _AbsentImage:
 _ABSENT = _AbsentImage()
 
 
-def without_images(dataset: Dataset) -> Dataset:
+def _without_images(dataset: Dataset) -> Dataset:
     first = dataset.first_reading
     return _copy(dataset, first and _copy(first, None))
 

@@ -1,10 +1,15 @@
-"""The log as a download."""
+"""The log as a download, or as a DataFrame."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-from seedui.analysis.answers import Answers
-from seedui.store import Store, csv_log, tables
+from seedui.analysis.figures import Figures
+from seedui.items import Dataset
+from seedui.store import Responder, Store, csv_log, tables
+
+if TYPE_CHECKING:
+    import pandas
 
 # Each column stays in the place that it had when it was released, for programs that read by position.
 COLUMNS = tuple(
@@ -19,26 +24,58 @@ COLUMN_TYPES = {
     **dict.fromkeys(("input_tokens", "output_tokens"), "int64"),
     **dict.fromkeys(("seconds", "score"), "float64"),
 }
+_NULLABLE = {"int64": "Int64", "bool": "boolean", "float64": "float64", "string": "string"}
 
 
-def log_rows(answers: Answers, stored: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
-    """Rows of the responses table under the names in `COLUMNS`, without those of removed responders."""
-    snapshot = answers.snapshot
+@dataclass(frozen=True)
+class LogMarks:
+    """What the log takes from the figures: all but the rows themselves, which stay on disk."""
+
+    seq: int
+    responders: Mapping[str, Responder]
+    excluded: Collection[str]
+    counted: Collection[str]
+    """Response ids."""
+
+
+def log_marks(figures: Figures) -> LogMarks:
+    answers, snapshot = figures.answers, figures.snapshot
     counted = {response.response_id for response in answers.select(answers.counted)}
+    return LogMarks(snapshot.seq, snapshot.responders, set(snapshot.excluded), counted)
+
+
+def log_rows(
+    marks: LogMarks, dataset: Dataset, stored: Iterable[Mapping[str, Any]]
+) -> Iterator[dict[str, Any]]:
+    """Rows of the responses table under the names in `COLUMNS`, without those of removed responders."""
     for row in stored:
-        if responder := snapshot.responders.get(row["responder_id"]):
-            entry = csv_log.log_row(row, responder, snapshot.dataset)
-            entry["excluded"] = responder.responder_id in snapshot.excluded
-            entry["counted"] = row["response_id"] in counted
+        if responder := marks.responders.get(row["responder_id"]):
+            entry = csv_log.log_row(row, responder, dataset)
+            entry["excluded"] = responder.responder_id in marks.excluded
+            entry["counted"] = row["response_id"] in marks.counted
             yield entry
 
 
-def download_rows(store: Store, only: Collection[str] | None = None) -> Iterator[dict[str, Any]]:
-    """`responses.csv` as it should be now, with what counts. `only` holds the fingerprints of items."""
-    snapshot = store.snapshot()
-    stored = store.rows(tables.responses, 0, snapshot.seq)
-    return log_rows(Answers(snapshot), (row for row in stored if only is None or row["fingerprint"] in only))
+def download_rows(
+    store: Store, marks: LogMarks, only: Collection[str] | None = None
+) -> Iterator[dict[str, Any]]:
+    """`responses.csv` as it should be, with what counts. `only` holds the fingerprints of items."""
+    stored = store.rows(tables.responses, 0, marks.seq)
+    return log_rows(
+        marks, store.dataset, (row for row in stored if only is None or row["fingerprint"] in only)
+    )
 
 
-def download_blocks(store: Store, only: Collection[str] | None = None) -> Iterator[bytes]:
-    return csv_log.blocks(download_rows(store, only), COLUMNS)
+def download_blocks(store: Store, marks: LogMarks, only: Collection[str] | None = None) -> Iterator[bytes]:
+    return csv_log.blocks(download_rows(store, marks, only), COLUMNS)
+
+
+def data_frame(store: Store, marks: LogMarks) -> "pandas.DataFrame":
+    import pandas
+
+    cells = [
+        [None if row[name] == "" else row[name] for name in COLUMNS] for row in download_rows(store, marks)
+    ]
+    frame = pandas.DataFrame(cells, columns=list(COLUMNS), dtype=object)
+    frame = frame.astype({name: _NULLABLE[kind] for name, kind in COLUMN_TYPES.items()})
+    return frame.assign(answered_at=pandas.to_datetime(frame["answered_at"], utc=True, format="ISO8601"))

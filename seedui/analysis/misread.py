@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from seedui.analysis.answers import Answers, Category
+from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import Baseline, Split, baseline
 from seedui.analysis.model_scores import ModelRows
 from seedui.analysis.roster import Roster
+from seedui.study.counting import Category
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from seedui.analysis.answers import Answers, Category
+from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import LEVEL, Score, scores
 from seedui.items import LETTERS
 from seedui.items.presentation import rotations
@@ -15,6 +15,7 @@ from seedui.stats.clusters import Clusters
 from seedui.stats.positions import position_test
 from seedui.stats.significance import holm
 from seedui.store import Variant
+from seedui.study.counting import Category
 from seedui.wording import count, percent, points
 
 

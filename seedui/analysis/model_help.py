@@ -7,10 +7,11 @@ from operator import attrgetter
 
 import numpy as np
 
-from seedui.analysis.answers import Answers, Category
+from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import Baseline, baseline
 from seedui.analysis.roster import Roster
 from seedui.stats.shared_mistakes import LEVEL, NO_MISTAKE, shared_mistakes
+from seedui.study.counting import Category
 from seedui.wording import count
 
 PAGE_SIGNS = {"pasted": "pasted", "copied": "copied the question", "scripted": "a scripted browser"}

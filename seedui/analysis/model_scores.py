@@ -1,17 +1,18 @@
 """Which of a model's responses count, and its accuracy by seedui's reading and by a harness's own rule."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from seedui.analysis.answers import NO_CORRECTIONS, Answers, Category, Corrections
+from seedui.analysis.answers import NO_CORRECTIONS, Answers, Corrections
 from seedui.analysis.baseline import Split, Tally
 from seedui.analysis.model_checks import Circular, Repeats, VariantRuns
 from seedui.items import Dataset, Item
 from seedui.scoring import is_right
 from seedui.store import Responder, Response, Snapshot
 from seedui.store.events import AdjustmentEvent
+from seedui.study.counting import Category
 
 
 @dataclass(frozen=True)
@@ -91,12 +92,10 @@ class HarnessScore:
         return [each.sentence for each in (self.circular, self.repeats) if each]
 
 
-def model_scores(snapshot: Snapshot, items: Iterable[Item]) -> dict[str, HarnessScore]:
-    """By responder id, for each model with a response to any of these items."""
-    asked = {item.fingerprint: item for item in items}
+def model_scores(answers: Answers) -> dict[str, HarnessScore]:
+    """By responder id, for each model with a response."""
+    snapshot, asked = answers.snapshot, answers.snapshot.dataset.by_fingerprint
     models = {who: each for who, each in snapshot.responders.items() if each.kind == "model"}
-    own = [each for each in snapshot.responses if each.responder_id in models and each.fingerprint in asked]
-    answers = Answers(replace(snapshot, responses=own))
     rows, whole, variants = ModelRows(answers), Split.whole(answers), VariantRuns(answers)
     subsets = Split.of([item.subset for item in answers.items])
     place = {each.responder_id: n for n, each in enumerate(answers.responders)}

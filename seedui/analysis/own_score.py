@@ -1,4 +1,4 @@
-"""One responder's score as they go. It is asked for with every answer, so it reads their responses alone."""
+"""One responder's own rows, as they come. They are asked for with every answer, so no others are read."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from seedui.models.runs import Run
 from seedui.scoring import score
 from seedui.store import Ledger, Responder, Response, Store
 from seedui.study.assignment import TASK_PHASES
+from seedui.study.counting import in_own_score
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,6 @@ class SharedScore:
     items: int
     right: int
     person_right: int
-
-
-def in_own_score(response: Response) -> bool:
-    """Wider than the headline: being excluded, informal or surplus takes nothing from one's own score."""
-    return response.phase in TASK_PHASES and not response.assisted and response.status != "error"
 
 
 def _scores(ledger: Ledger, dataset: Dataset, who: str) -> Iterator[tuple[Item, float]]:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seedui.analysis.answers import Answers, Category
+from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import Baseline, HumanAnswers, Score, Split, baseline, scores
 from seedui.analysis.model_help import HelpSigns, ModelMatch
 from seedui.analysis.roster import Roster
 from seedui.stats.agreement import krippendorff_alpha
 from seedui.stats.clusters import Clusters, pairs, renumbered
 from seedui.stats.intervals import accuracies
+from seedui.study.counting import Category
 
 SMALL_WIDTH = 500
 """A screen narrower than this, in CSS pixels, is small. Phones give about 360."""

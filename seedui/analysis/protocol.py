@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from seedui.analysis.answers import Answers, Category
+from seedui.analysis.answers import Answers
 from seedui.store import Responder, Snapshot
 from seedui.store.events import AdjustmentEvent, BackgroundEvent, TurnedAwayEvent
+from seedui.study.counting import Category
 from seedui.study.settings import StudySettings
 
 # Lists of what may leave, so that a new secret field stays in until someone adds it here.

@@ -1,4 +1,4 @@
-"""What each responder is called in a report or an export."""
+"""What each responder is called in a report or a release."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from seedui.analysis.model_scores import ModelRows
 from seedui.store import Responder
 
 
-def labels_of(responders: Sequence[Responder], names: Sequence[str] | None = None) -> list[str]:
+def _labels_of(responders: Sequence[Responder], names: Sequence[str] | None = None) -> list[str]:
     """Their names, or these in their place. Where two share one, the later is numbered."""
     labels: list[str] = []
     taken: set[tuple[str, str]] = set()
@@ -36,7 +36,7 @@ class Roster:
         self.people: list[int] = np.flatnonzero(~self.is_model).tolist()
         self.pseudonyms = {who: f"Annotator {n}" for n, who in enumerate(self.people, 1)}
         hidden = [self.pseudonyms.get(who, each.name) for who, each in enumerate(responders)]
-        self.labels = labels_of(responders, None if names else hidden)
+        self.labels = _labels_of(responders, None if names else hidden)
 
         rows, whole = ModelRows(answers), Split.whole(answers)
 

@@ -11,14 +11,12 @@ from seedui.analysis.annotator_status import (
     AnnotatorStatus,
     Contribution,
     annotator_status,
-    contributions,
     group_columns,
     has_finished,
 )
-from seedui.analysis.answers import Answers
 from seedui.store import Responder, Store
 from seedui.study.assignment.pool import Pool
-from seedui.study.people import in_study
+from seedui.study.counting import in_study
 from seedui.study.people.completion import codes_noted_since
 from seedui.study.prolific.draft import Places, places
 from seedui.study.prolific.payments import study_ids
@@ -94,15 +92,10 @@ def members(store: Store, study: Study) -> list[Responder]:
 def status(
     store: Store,
     study: Study,
-    given: Mapping[str, Contribution] | None = None,
+    given: Mapping[str, Contribution],
     listed: Collection[str] | None = None,
 ) -> Status:
-    """`given` is for a caller that has people's contributions already, from a report that it shows too.
-
-    `listed` has the ids of the annotators to describe, where that is not all.
-    """
-    if given is None:
-        given = contributions(Answers(store.snapshot()))
+    """`given` is from `Figures`. `listed` has the ids of the annotators to describe, if not all."""
     with store.read() as ledger:
         study.follow(ledger, time.time())
         pools = study.pools.values()

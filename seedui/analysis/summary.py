@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from seedui.analysis import comparison, groups, people, protocol
-from seedui.analysis.answers import Answers, Category, saw_no_image
+from seedui.analysis.answers import Answers, saw_no_image
 from seedui.analysis.baseline import Baseline, HumanAnswers, Split, baseline
 from seedui.analysis.comparison import Comparison, Disputes, ModelScore, Pair, Part
 from seedui.analysis.misread import Misread, misread
@@ -20,6 +20,7 @@ from seedui.errors import SeeduiError
 from seedui.items import Credit, Dataset
 from seedui.store import Snapshot
 from seedui.store.events import ExclusionEvent
+from seedui.study.counting import Category
 from seedui.study.prolific.submissions import Departures, departures
 from seedui.study.settings import StudySettings
 

@@ -11,8 +11,9 @@ from rich import box
 from rich.table import Table
 
 from seedui.analysis.keys import Ruling, current_rulings, key_error_rate
-from seedui.cli.flags import Location, plain_console, with_location
+from seedui.cli.flags import plain_console, with_location
 from seedui.review.doubt import TRAP_OR_WRONG_KEY, Doubt, audit
+from seedui.workspace import Location, Workspace
 
 log = logging.getLogger(__name__)
 
@@ -31,9 +32,10 @@ def command(
     ] = None,
 ) -> None:
     """Rank items by doubt about their key, each with a suggested key and the evidence."""
-    with location.open(fall_back=True) as store:
-        snapshot = store.snapshot()
-    found, rulings = audit(snapshot), current_rulings(snapshot, snapshot.dataset)
+    with Workspace.open(location, fall_back=True) as workspace:
+        figures = workspace.figures()
+    snapshot = figures.snapshot
+    found, rulings = audit(figures), current_rulings(snapshot, snapshot.dataset)
     notes = [*found.notes, *([rate.sentence] if (rate := key_error_rate(snapshot)) else [])]
     if any(each.may_be_trap for each in found.doubts):
         notes.append(TRAP_OR_WRONG_KEY)

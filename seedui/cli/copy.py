@@ -1,18 +1,18 @@
 """`seedui copy`: move the record to another database, or bring a backup home."""
 
 import tempfile
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from seedui.cli.flags import Database, Location, State
+from seedui.cli.flags import Database, State
 from seedui.errors import SeeduiError
 from seedui.items import Credit, Dataset
-from seedui.store import Store, tables
+from seedui.store import Store
 from seedui.store.backup import Backup
-from seedui.store.database import default_file
+from seedui.store.store import copy_record
+from seedui.workspace import Location
 
 # Rows carry their items with them, so a copy needs no download.
 _NO_ITEMS = Dataset("", "", (), Credit(""))
@@ -32,7 +32,7 @@ def command(
     """Copy answers, people and the study to another database, or from a backup. Safe to run again."""
     if not to and not from_backup:
         raise SeeduiError("Say where to copy: --to postgresql://USER@HOST/NAME, or --from-backup URL.")
-    if not from_backup and not database and not default_file(state).exists():
+    if not from_backup and not Location(None, state, database).has_record:
         raise SeeduiError(f"{state} holds no database to copy. Name the study's folder with --state.")
     with Store(state, _NO_ITEMS, database) as source:
         if from_backup:
@@ -46,24 +46,6 @@ def command(
                 if target.database_id == source.database_id:
                     raise SeeduiError("--to names the database that is being copied. Name another.")
                 _tell(copy_record(source, target), _place(source), target)
-
-
-def copy_record(source: Store, target: Store) -> int:
-    """Add what the target lacks, and return how many rows that was."""
-    with source.read() as ledger:
-        upto, leases = ledger.seq, list(ledger.leases.values())
-    added = 0
-    for table in tables.BACKED_UP:
-        rows = source.rows(table, 0, upto)
-        while page := list(islice(rows, 2000)):
-            with target.write() as change:
-                added += sum(change.add_row(table.name, row) for row in page)
-    with target.write() as change:
-        without_lease = change.ledger.responders.keys() - change.ledger.leases.keys()
-        for lease in leases:
-            if lease.responder_id in without_lease:
-                change.lease(lease)
-    return added
 
 
 def _place(store: Store) -> str:

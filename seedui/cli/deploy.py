@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from seedui.cli.flags import ReadFlags, with_read_flags
+from seedui.cli.flags import with_read_flags
 from seedui.study.settings import Feedback
+from seedui.workspace import ReadFlags
 
 
 @with_read_flags

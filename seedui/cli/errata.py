@@ -6,11 +6,12 @@ from typing import Annotated
 
 import typer
 
-from seedui.analysis.keys import ERRATA_COLUMNS, corrections, errata_csv
-from seedui.cli.flags import Location, with_location
+from seedui.analysis.keys import corrections
+from seedui.cli.flags import with_location
 from seedui.errors import SeeduiError
-from seedui.review.errata import import_errata
+from seedui.review.errata import ERRATA_COLUMNS, errata_csv, import_errata
 from seedui.store.csv_log import document
+from seedui.workspace import Location, Workspace
 
 command = typer.Typer(help="Share rulings on keys as one CSV.", no_args_is_help=True)
 
@@ -23,8 +24,8 @@ def export(
     anonymous: Annotated[bool, typer.Option("--anonymous", help="Leave out authors and reasons.")] = False,
 ) -> None:
     """Write the standing rulings."""
-    with location.open(fall_back=True) as store:
-        snapshot = store.snapshot()
+    with Workspace.open(location, fall_back=True) as workspace:
+        snapshot = workspace.store.snapshot()
     if not (count := len(corrections(snapshot))):
         raise SeeduiError(
             f"{location.state} has no rulings on {snapshot.dataset.name}, so nothing was written. "
@@ -57,8 +58,8 @@ def import_(
     ] = False,
 ) -> None:
     """Apply a file's rulings. Exits 1 where some rows were left out."""
-    with location.open(fall_back=True) as store:
-        done = import_errata(store, file, overrule=overrule, encoding=location.encoding)
+    with Workspace.open(location, fall_back=True) as workspace:
+        done = import_errata(workspace.store, file, overrule=overrule, encoding=location.encoding)
     print(done.summary)
     if done.conflicts:
         print("With --overrule, the file's rulings replace those that stand here.", file=sys.stderr)

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,9 +18,10 @@ from rich.progress import BarColumn, TextColumn
 from rich.progress import Progress as Bar
 from rich.table import Table
 
-from seedui.analysis.model_scores import HarnessScore, model_scores
+from seedui.analysis.figures import Figures
+from seedui.analysis.model_scores import HarnessScore
 from seedui.analysis.own_score import run_summary
-from seedui.cli.flags import Location, plain_console, with_location
+from seedui.cli.flags import plain_console, with_location
 from seedui.errors import SeeduiError
 from seedui.models.endpoints import Endpoint, Settings, parse_extra_body
 from seedui.models.prompts import DEFAULT_PROMPT, PROMPTS, read_prompt
@@ -28,6 +30,7 @@ from seedui.models.run_plan import MOST_REPEATS, PLAIN_RUN, RunPlan, Selection, 
 from seedui.models.runs import MOST_CONCURRENCY, SHUTDOWN_WAIT, Run, RunProgress
 from seedui.store import Store
 from seedui.wording import count, percent
+from seedui.workspace import Location, Workspace
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +83,8 @@ def command(
     selection = Selection(tuple(filter(None, map(str.strip, subsets.split(",")))), limit, answered)
     # Loading items and the client makes many objects that last, and the collector would keep going over them.
     gc.set_threshold(50_000)
-    with location.open(fall_back=False) as store:
+    with Workspace.open(location) as workspace:
+        store = workspace.store
         store.mirror.start()
         run = Run(store, endpoint, selection.items(store), Pace(concurrency), RunPlan(circular, repeats))
         if run.plan != PLAIN_RUN:
@@ -89,7 +93,8 @@ def command(
             log.info("%s has already answered %d of these %d items.", run.name, earlier, len(run.items))
         with _stopping_on_signals(run):
             progress = asyncio.run(_watch(store, run))
-        score = model_scores(store.snapshot(), run.items).get(endpoint.responder.responder_id)
+        asked = replace(store.snapshot(), dataset=replace(store.dataset, items=tuple(run.items)))
+        score = Figures(asked).model_scores().get(endpoint.responder.responder_id)
     if progress.cause and not progress.answered:
         raise SeeduiError(progress.cause)
     if score:

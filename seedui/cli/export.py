@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from seedui.cli.flags import Location, with_location
-from seedui.cli.report import open_store
+from seedui.cli.flags import with_location
 from seedui.report.release import export
 from seedui.wording import count
+from seedui.workspace import Location, open_for_report
 
 
 @with_location
@@ -17,6 +17,6 @@ def command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder, or an earlier release.")],
 ) -> None:
     """An anonymised release: responses under pseudonyms, the study's settings and a dataset card."""
-    with open_store(location) as store:
-        responses = export(store, folder)
+    with open_for_report(location) as workspace:
+        responses = export(workspace.store, folder)
     print(f"Exported {count(responses, 'response')} to {folder}. Read its README.md before you publish it.")

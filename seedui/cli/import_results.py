@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from seedui.cli.flags import Location, with_location
+from seedui.cli.flags import with_location
 from seedui.results import import_results
+from seedui.workspace import Location, Workspace
 
 
 @with_location
@@ -25,5 +26,6 @@ def command(
     ] = False,
 ) -> None:
     """Add another harness's results, or people's answers from a CSV. It adds all of them or none."""
-    with location.open(fall_back=False) as store:
-        print(import_results(store, files, name=name, encoding=location.encoding, into_study=into_study))
+    with Workspace.open(location) as workspace:
+        store, encoding = workspace.store, location.encoding
+        print(import_results(store, files, name=name, encoding=encoding, into_study=into_study))

@@ -12,7 +12,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from seedui.cli.flags import ReadFlags, plain_console, with_read_flags
+from seedui.cli.flags import plain_console, with_read_flags
 from seedui.errors import SeeduiError
 from seedui.items import Item
 from seedui.items.layouts import CheckedItems, seed_bench
@@ -23,6 +23,7 @@ from seedui.items.sources import read_source, skip_bad_advice
 from seedui.items.sources.local import LocalDataset
 from seedui.models.prompts import prompt_text
 from seedui.wording import count
+from seedui.workspace import ReadFlags
 
 _SIZES_SHOWN = 5
 

@@ -9,12 +9,11 @@ import typer
 from rich import box
 from rich.table import Table
 
-from seedui.analysis.answers import Answers, Category
-from seedui.cli.flags import Location, plain_console, with_location
+from seedui.cli.flags import plain_console, with_location
 from seedui.items.sources.download import Unavailable
-from seedui.store.database import default_file
 from seedui.study.planning import Plan, plan_study
 from seedui.study.planning.designs import Goal
+from seedui.workspace import Location, Workspace
 
 log = logging.getLogger(__name__)
 
@@ -89,16 +88,14 @@ def command(
 
 def _plan(location: Location, goal: Goal) -> Plan:
     """With no record yet, nothing is made and nothing is downloaded but a dataset that was asked for."""
-    if not location.database and not default_file(location.state).exists():
+    if not location.has_record:
         return plan_study(goal, location.dataset(fall_back=False) if location.data else None)
     try:
-        store = location.open(fall_back=False)
+        workspace = Workspace.open(location)
     except Unavailable as error:
         if location.data or location.is_resumed:
             raise
         log.warning("%s\nThis plan is for the benchmark, and uses no stored answers.", error.reason)
         return plan_study(goal)
-    with store:
-        answers = Answers(store.snapshot())
-    pilot = answers.select(answers.of(Category.HEADLINE))
-    return plan_study(goal, store.dataset, pilot, simulated=answers.simulated)
+    with workspace:
+        return workspace.figures().plan(goal)

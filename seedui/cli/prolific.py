@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from seedui.cli.flags import Location, with_location
+from seedui.cli.flags import with_location
 from seedui.errors import SeeduiError
 from seedui.store import Ledger, Store
 from seedui.study.prolific import payments
@@ -16,9 +16,9 @@ from seedui.study.prolific.client import Account, ProlificClient, is_id
 from seedui.study.prolific.draft import draft, places
 from seedui.study.prolific.sync import sync
 from seedui.study.settings import read_study
-from seedui.study.start import stored_study
 from seedui.study.study import Study
 from seedui.wording import count
+from seedui.workspace import Location, Workspace
 
 command = typer.Typer(
     help="Recruit on Prolific. Nothing here publishes, pays or rejects.", no_args_is_help=True
@@ -35,11 +35,11 @@ def _client() -> closing[ProlificClient]:
 
 @contextmanager
 def _opened(location: Location) -> Iterator[tuple[Store, Study]]:
-    with location.open(fall_back=False) as store:
-        study = stored_study(store)
+    with Workspace.open(location) as workspace:
+        study = workspace.study
         if not study or study.settings.access != "prolific":
             raise SeeduiError(f"{location.state} holds no Prolific study. Name its folder with --state.")
-        yield store, study
+        yield workspace.store, study
 
 
 @command.command()

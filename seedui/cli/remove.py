@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from seedui.cli.flags import Location, with_location
+from seedui.cli.flags import with_location
 from seedui.store import edits
+from seedui.workspace import Location, Workspace
 
 
 @with_location
@@ -17,5 +18,5 @@ def command(
     ],
 ) -> None:
     """Take a model or an import out of every page, figure and CSV."""
-    with location.open(fall_back=True) as store:
-        print(f"Removed {', '.join(each.name for each in edits.remove(store, name))}.")
+    with Workspace.open(location, fall_back=True) as workspace:
+        print(f"Removed {', '.join(each.name for each in edits.remove(workspace.store, name))}.")

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from seedui.cli.flags import Location, with_location
+from seedui.cli.flags import with_location
 from seedui.store import edits
+from seedui.workspace import Location, Workspace
 
 
 @with_location
@@ -15,5 +16,5 @@ def command(
     new: Annotated[str, typer.Argument(metavar="NEW", help="What to call it.")],
 ) -> None:
     """Give a model or an imported person another name, on every page and in every file."""
-    with location.open(fall_back=True) as store:
-        print(f"{old} is now called {edits.rename(store, old, new).name}.")
+    with Workspace.open(location, fall_back=True) as workspace:
+        print(f"{old} is now called {edits.rename(workspace.store, old, new).name}.")

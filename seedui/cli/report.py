@@ -12,28 +12,16 @@ from typing import Annotated
 import typer
 
 from seedui.analysis.summary import summarise
-from seedui.cli.flags import Location, with_location
+from seedui.cli.flags import with_location
 from seedui.report.formats import Format, render, render_main_table
 from seedui.report.sections import document
-from seedui.store import Store
+from seedui.workspace import Location, open_for_report
 
 log = logging.getLogger(__name__)
 
 
 class TableName(StrEnum):
     MAIN = "main"
-
-
-def open_store(location: Location) -> Store:
-    """As the app opens it, so that the answers given on a fallback to the sample can be reported too."""
-    if not location.database and not location.state.exists():
-        log.warning(
-            "Warning: there was no state folder %s, so there are no answers. Check --state.", location.state
-        )
-    store = location.open(fall_back=True)
-    if store.dataset.fallback_reason:
-        log.warning("Warning: these are the answers to the bundled sample, not to the benchmark.")
-    return store
 
 
 @contextmanager
@@ -76,8 +64,8 @@ def command(
     names: Annotated[bool, typer.Option("--names", help="Show annotators' names, not pseudonyms.")] = False,
 ) -> None:
     """The baseline and the comparisons, with intervals and a methods paragraph."""
-    with open_store(location) as store:
-        snapshot = store.snapshot()
+    with open_for_report(location) as workspace:
+        snapshot = workspace.store.snapshot()
     report = summarise(snapshot, by=by or None, names=names)
     if snapshot.responses and not (report.annotators or report.models or any(report.left_out.values())):
         log.warning(

@@ -2,23 +2,22 @@
 
 import errno
 import gc
-import logging
 import os
 import secrets
 import socket
-from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import urlsplit
 
 import typer
 
-from seedui.cli.flags import Location, keep_items_of_study, with_location
+from seedui.cli.flags import with_location
 from seedui.errors import SeeduiError
-from seedui.items.sources.download import DownloadPolicy
 from seedui.study.settings import Feedback, StudySettings, parse_study, read_study
+from seedui.workspace import Location
 
-log = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from seedui.web.site import Site
 
 
 # Hosts that run Gradio apps set these.
@@ -66,87 +65,33 @@ def command(
     # What starting makes is there to stay. Searching it for garbage would slow the start, then each answer.
     gc.disable()
     from seedui.models.configured import Endpoints
-    from seedui.results import add_recorded_replies
-    from seedui.store.backup import Backup, ItemsBackup
-    from seedui.store.backup.storage import default_backup
-    from seedui.study.prolific.client import Account
-    from seedui.study.start import start_study, stored_study
     from seedui.web.access import is_loopback
-    from seedui.web.site import Options, Site
+    from seedui.web.site import Options, open_site
 
     on_space = bool(os.environ.get("SPACE_ID"))
     host = host or ("0.0.0.0" if on_space else "127.0.0.1")
     settings = _study_settings(study)
     endpoints = Endpoints.configured(model=model, api_url=api_url, api_key=api_key, models_file=models)
-    with ExitStack() as stack:
-        listener = stack.enter_context(_bind(host, port))
-        lasting = backup or default_backup()
-        policy = DownloadPolicy(
-            # A folder that is taken up again may hold a study.
-            keep_trying=bool(settings) or on_space or location.is_resumed,
-            storage=ItemsBackup(lasting) if on_space and lasting else None,
-        )
-        store = stack.enter_context(location.open(fall_back=not settings, policy=policy))
-        safe = None
-        if backup := backup or (None if location.database else default_backup()):
-            safe = stack.enter_context(closing(Backup(store, backup)))
-            safe.restore()
-            keep_items_of_study(store)
-        add_recorded_replies(store)
-        running = start_study(store, settings) if settings else stored_study(store)
-        if running and not settings:
-            log.warning(
-                "%s holds a study, which goes on. To look around, use another --state.", location.state
-            )
-
-        password = os.environ.get("SEEDUI_PASSWORD", "")
-        trust_local = is_loopback(host) and not (password or running or share or on_space)
-        made_up = "" if password or on_space else secrets.token_urlsafe(9)
-        root_path = f"/{urlsplit(root_path).path.strip('/')}".rstrip("/")
-        on_prolific = running and running.settings.access == "prolific"
-        account = Account.from_environment(os.environ) if on_prolific else None
-        options = Options(
-            password or made_up,
-            trust_local,
-            feedback,
-            root_path,
-            on_space,
-            visitor_calls,
-            daily_calls,
-            account,
-        )
-        site = Site(store, options, endpoints, running, safe)
-        stack.enter_context(closing(site.runs))
-        stack.enter_context(closing(site.live_report))
-        store.mirror.start()
-        if safe:
-            # The secret that seals tokens must outlive this disk before any token goes out.
-            safe.flush()
-            safe.start()
-        if site.prolific:
-            stack.enter_context(closing(site.prolific)).start()
-        if site.storage_warning:
-            log.warning("%s", site.storage_warning)
-
+    password = os.environ.get("SEEDUI_PASSWORD", "")
+    made_up = "" if password or on_space else secrets.token_urlsafe(9)
+    options = Options(
+        password=password or made_up,
+        trust_local=is_loopback(host) and not (password or share or on_space),
+        feedback=feedback,
+        root_path=f"/{urlsplit(root_path).path.strip('/')}".rstrip("/"),
+        on_space=on_space,
+        visitor_calls=visitor_calls,
+        daily_calls=daily_calls,
+    )
+    with _bind(host, port) as listener, open_site(location, options, endpoints, settings, backup) as site:
         os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
         from seedui.ui import server
 
         port = listener.getsockname()[1]
-        name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        base = (
-            server.share(port)
-            if share
-            else f"http://{f'[{name}]' if ':' in name else name}:{port}{root_path}"
-        )
-        lines = [
-            f"{len(store.dataset):,} items of {store.dataset.credit.title}. Answers go to {store.mirror.path}"
-        ]
-        if running:
-            lines += [f"Annotators' link: {base}/"] * running.settings.admits("")
-            lines += [f"Link for {cohort}: {link}" for cohort, link in site.cohort_links.under(base).items()]
-        lines.append(f"Owner's page:     {base}/owner" if running else f"Open {base}/")
+        base = server.share(port) if share else _address(host, port) + options.root_path
+        lines = _links(site, base)
         if made_up:
-            where = ", from other machines" if trust_local else ""
+            where = ", from other machines" if site.access.trusts_local else ""
             lines.append(f"Owner's password{where}: {made_up}  (set SEEDUI_PASSWORD to choose your own)")
 
         def ready() -> None:
@@ -155,6 +100,22 @@ def command(
             print("\n".join(lines), flush=True)
 
         server.run(site, listener, ready)
+
+
+def _address(host: str, port: int) -> str:
+    name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+
+
+def _links(site: "Site", base: str) -> list[str]:
+    dataset, study = site.dataset, site.study
+    lines = [f"{len(dataset):,} items of {dataset.credit.title}. Answers go to {site.store.mirror.path}"]
+    if not study:
+        return [*lines, f"Open {base}/"]
+    if study.settings.admits(""):
+        lines.append(f"Annotators' link: {base}/")
+    lines += [f"Link for {cohort}: {link}" for cohort, link in site.tickets.cohort_links(base).items()]
+    return [*lines, f"Owner's page:     {base}/owner"]
 
 
 def _study_settings(path: Path | None) -> StudySettings | None:

@@ -9,14 +9,14 @@ import typer
 from rich.table import Table
 
 from seedui.analysis import study_status
-from seedui.analysis.annotator_status import background_csv, contributions, payment_csv
+from seedui.analysis.annotator_status import background_csv, payment_csv
 from seedui.cli import plan
-from seedui.cli.flags import Location, plain_console, with_location
+from seedui.cli.flags import plain_console, with_location
 from seedui.errors import SeeduiError
 from seedui.store import csv_log
 from seedui.study.people import oversight
-from seedui.study.start import stored_study
 from seedui.study.template import write_study_file
+from seedui.workspace import Location, Workspace
 
 command = typer.Typer(help="Set up and follow a study.", no_args_is_help=True)
 
@@ -53,7 +53,8 @@ def invite(
     revoke: Annotated[str | None, typer.Option(help="Revoke the invitation with this link or name.")] = None,
 ) -> None:
     """Make personal links, as CSV. With no names and no --count, list those that exist."""
-    with location.open(fall_back=False) as store:
+    with Workspace.open(location) as workspace:
+        store = workspace.store
         if revoke is not None:
             oversight.revoke(store, revoke)
             print("Revoked. The answers given so far still count.")
@@ -82,26 +83,23 @@ def status(
     ] = False,
 ) -> None:
     """Show a study's progress, its annotators and the baseline so far."""
-    from seedui.analysis.answers import Answers
-    from seedui.analysis.forecast import forecast
-    from seedui.analysis.summary import headline
     from seedui.report.study_page import baseline_sentence, precision_sentence
 
     if payments and background:
         raise SeeduiError("--payments and --background each print a file. Ask for one at a time.")
-    with location.open(fall_back=False) as store:
-        if not (study := stored_study(store)):
+    with Workspace.open(location) as workspace:
+        if not (study := workspace.study):
             raise SeeduiError(
                 f"{location.state} holds no study. Start one with: python app.py --study study.toml"
             )
         if background:
-            return _print_csv(background_csv(store, study))
-        answers = Answers(store.snapshot())
-        now = study_status.status(store, study, contributions(answers))
+            return _print_csv(background_csv(workspace.store, study))
+        figures = workspace.figures()
+        now = study_status.status(workspace.store, study, figures.contributions())
     if payments:
         return _print_csv(payment_csv(now.annotators))
-    baseline = baseline_sentence(headline(answers.snapshot), study.settings.headline_arm)
-    precision = precision_sentence(forecast(answers))
+    baseline = baseline_sentence(figures.report.human, study.settings.headline_arm)
+    precision = precision_sentence(figures.forecast())
     console = plain_console(width=None if sys.stdout.isatty() else 160)
     console.print(
         *filter(None, (f"{now.title}: {now.state}", now.rehearsal, baseline, precision)), sep="\n", end="\n\n"
@@ -121,9 +119,8 @@ def status(
         pace = "" if each.median_seconds is None else f"{each.median_seconds:.1f}"
         counted, score = each.contribution.counted, each.contribution.score
         accuracy = "" if score.accuracy is None else f"{score.accuracy:.0%}"
-        notes = (
-            ["simulated"] * each.simulated + [f"excluded: {each.excluded}"] * bool(each.excluded) + each.notes
-        )
+        marks = ("simulated" if each.simulated else "", each.excluded and f"excluded: {each.excluded}")
+        notes = [*filter(None, marks), *each.notes]
         people.add_row(
             each.name,
             *(getattr(each, name) for name in groups),

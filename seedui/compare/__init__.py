@@ -3,20 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
 from operator import attrgetter
 
 import numpy as np
 
-from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import Score, scores
-from seedui.compare.picks import VOTES, ItemIndex, Picks, PickTable, count_votes
+from seedui.compare.picks import VOTES, Picks, PickTable, Poll, standing_response
 from seedui.compare.search import Found, ItemSearch
 from seedui.items import Item
-from seedui.scoring import scorer_of
 from seedui.stats.clusters import Clusters
 from seedui.stats.significance import mcnemar
-from seedui.store import Response, Store
+from seedui.store import Response
 
 YOU = "you"
 
@@ -54,34 +51,17 @@ class HeadToHead:
     """McNemar's. None where an item can earn part of a point."""
 
 
-class CompareIndex:
-    """What all viewers share, so that a step costs no count of the whole record. Empty until first used."""
-
-    def __init__(self, store: Store) -> None:
-        self.dataset = store.dataset
-        self.record = ItemIndex(store)
-        self.picks = PickTable(self.record)
-        self.search = ItemSearch(store.dataset)
-
-    @cached_property
-    def cluster(self) -> np.ndarray:
-        return np.array([self.dataset.clusters[item.fingerprint] for item in self.dataset])
-
-    @cached_property
-    def fractional(self) -> np.ndarray:
-        return np.array([scorer_of(item).gives_fractions for item in self.dataset])
-
-
 class SideBySide:
-    def __init__(self, index: CompareIndex, columns: Sequence[Column], you: str) -> None:
-        """It shows the record as `index.record` last followed it."""
+    def __init__(
+        self, table: PickTable, search: ItemSearch, poll: Poll, columns: Sequence[Column], you: str
+    ) -> None:
         self.columns = columns
-        self._index, self._you, self._dataset = index, you, index.dataset
-        self._answers_to = cache(self._count)
+        self._table, self._search, self._poll = table, search, poll
+        self._you, self._dataset = you, table.dataset
 
     def response(self, responder_id: str, item: Item) -> Response | None:
-        """The responder's answer, else their latest failed call."""
-        return self._answers_to(item.fingerprint).by_item(responder_id).get(item.fingerprint)
+        with self._table.store.read() as ledger:
+            return standing_response(ledger, self._poll, responder_id, item.fingerprint)
 
     def own_choice(self, item: Item) -> str | None:
         own = self.response(self._you, item)
@@ -92,15 +72,15 @@ class SideBySide:
         last = max(reversed(self._own_responses()), key=attrgetter("answered_at"), default=None)
         return self._dataset.by_fingerprint[last.fingerprint] if last else None
 
-    def votes(self, item: Item) -> Counter[str] | None:
-        return count_votes(self._answers_to(item.fingerprint)).get(item.fingerprint)
+    def votes(self, item: Item) -> Counter[str]:
+        return Counter(self._poll.votes.get(item.fingerprint))
 
     def find(self, text: str, subset: str, which: str) -> Found:
         """`text` is an id, or what `ItemSearch` takes."""
         text, dataset = text.strip(), self._dataset
         if text in dataset.by_id:
             return Found(dataset, np.arange(len(dataset)) == dataset.places[dataset.by_id[text].fingerprint])
-        return Found(dataset, self._index.search.matching(text, subset) & self._filter(which))
+        return Found(dataset, self._search.matching(text, subset) & self._filter(which))
 
     def head_to_head(self) -> HeadToHead | None:
         if len(self.columns) < 2:
@@ -108,7 +88,7 @@ class SideBySide:
         first, second = (self._picks(column) for column in self.columns[:2])
         if not (shared := first.given & second.given).any():
             return None
-        clusters = Clusters(self._index.cluster[shared])
+        clusters = Clusters(self._table.cluster[shared])
         one, other = (scores(clusters, picks.score[shared])[0] for picks in (first, second))
         both, only_first, only_second = (
             int(np.count_nonzero(shared & outcome))
@@ -125,20 +105,18 @@ class SideBySide:
             both,
             only_first,
             only_second,
-            None if (self._index.fractional & shared).any() else mcnemar(only_first, only_second),
+            None if (self._table.fractional & shared).any() else mcnemar(only_first, only_second),
         )
 
-    def _count(self, fingerprint: str) -> Answers:
-        with self._index.record.lock:
-            return self._index.record.answers_to([fingerprint])
-
     def _own_responses(self) -> list[Response]:
-        with self._index.record.lock:
-            return list(self._index.record.given_by(self._you))
+        with self._table.store.read() as ledger:
+            own = list(ledger.answers(self._you).values())
+        return [each for each in own if each.fingerprint in self._dataset.by_fingerprint]
 
     def _picks(self, column: Column | None) -> Picks:
-        who = "" if not column else VOTES if column.name == VOTES else column.responder_id
-        return self._index.picks.of(who)
+        if column and column.name == VOTES:
+            return self._poll.majority
+        return self._table.picks(column.responder_id if column else "")
 
     def _filter(self, which: str) -> np.ndarray:
         passes = np.ones(len(self._dataset), dtype=bool)

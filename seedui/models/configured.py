@@ -119,6 +119,11 @@ class Endpoints:
     def get(self, responder_id: str) -> Endpoint | None:
         return self._by_id.get(responder_id)
 
+    def require(self, responder_id: str) -> Endpoint:
+        if not (endpoint := self.get(responder_id)):
+            raise SeeduiError("That model is no longer set up. Add it again.")
+        return endpoint
+
     def add(self, endpoint: Endpoint) -> None:
         """Adding the same responder again gives it the new URL and key."""
         who = endpoint.responder.responder_id

@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from seedui.analysis.summary import Report, summarise
+from seedui.analysis.figures import Figures
+from seedui.analysis.summary import Report, summarise_answers
 from seedui.report import sections
 from seedui.report.document import Text
 from seedui.report.formats import Format, render, render_main_table, text
 from seedui.report.release import export
 from seedui.report.sections import methods, models
-from seedui.store import Snapshot, Store
+from seedui.store import Store
 
 
 def _latex_with_figures(report: Report) -> bytes:
@@ -40,9 +41,9 @@ FILES: Mapping[str, Callable[[Report], str | bytes]] = {
 }
 
 
-def report_file(name: str, snapshot: Snapshot) -> bytes:
+def report_file(figures: Figures, name: str) -> bytes:
     """One of `FILES`. None shows a key, so taking one is no look."""
-    content = FILES[name](models.without_few_picks(summarise(snapshot)))
+    content = FILES[name](models.without_few_picks(summarise_answers(figures.answers)))
     return content if isinstance(content, bytes) else content.encode()
 
 

@@ -9,16 +9,19 @@ from typing import Any
 
 from seedui import wording
 from seedui.analysis import log, protocol
-from seedui.analysis.answers import Answers, Category
-from seedui.analysis.keys import corrections, errata_csv
+from seedui.analysis.answers import Answers
+from seedui.analysis.figures import Figures
+from seedui.analysis.keys import corrections
 from seedui.analysis.roster import Roster
 from seedui.analysis.summary import Report, summarise_answers
 from seedui.errors import SeeduiError
 from seedui.report.formats import markdown
 from seedui.report.sections import CARD, credit, methods, opening, sections_for
 from seedui.report.sections.main_table import main_table
+from seedui.review.errata import errata_csv
 from seedui.store import Store, csv_log, response_id
 from seedui.store.events import SecretEvent
+from seedui.study.counting import Category
 from seedui.study.prolific.submissions import publishable
 
 _USE = """\
@@ -94,7 +97,8 @@ def _front_matter(title: str) -> str:
 def export(store: Store, folder: Path) -> int:
     """Write the open dataset's responses to a new folder, or over an earlier release. Says how many."""
     snapshot = publishable(store.snapshot())
-    answers = Answers(snapshot)
+    figures = Figures(snapshot)
+    answers = figures.answers
     if not answers.responses:
         raise SeeduiError(
             f"{store.state} holds no responses to {store.dataset.name}, so there is nothing to export. "
@@ -103,7 +107,7 @@ def export(store: Store, folder: Path) -> int:
     masks = _Masks(store, answers)
     files: dict[str, Iterable[bytes]] = {
         _MARKER: [_description(answers, masks)],
-        "responses.csv": csv_log.blocks(_rows(store, answers, masks), log.COLUMNS),
+        "responses.csv": csv_log.blocks(_rows(store, figures, masks), log.COLUMNS),
         "README.md": [dataset_card(summarise_answers(answers), len(answers.responses)).encode()],
     }
     if corrections(snapshot):
@@ -147,8 +151,10 @@ def _description(answers: Answers, masks: _Masks) -> bytes:
     return (json.dumps(contents, indent=2) + "\n").encode()
 
 
-def _rows(store: Store, answers: Answers, masks: _Masks) -> Iterator[dict[str, Any]]:
-    stored = log.log_rows(answers, store.response_rows(each.response_id for each in answers.responses))
+def _rows(store: Store, figures: Figures, masks: _Masks) -> Iterator[dict[str, Any]]:
+    answers = figures.answers
+    whole_rows = store.response_rows(each.response_id for each in answers.responses)
+    stored = log.log_rows(log.log_marks(figures), store.dataset, whole_rows)
     rows = zip(
         answers.responses, answers.who.tolist(), answers.category.tolist(), answers.in_study, strict=True
     )

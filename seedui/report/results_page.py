@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from seedui import wording
-from seedui.analysis.live import Figures
+from seedui.analysis.figures import Figures
 from seedui.analysis.summary import BLANK, Report, categories
 from seedui.report.document import PEOPLE, Block, Link, Section, Table, TableRow, Text
 from seedui.report.formats import html

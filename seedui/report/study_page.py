@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from seedui.analysis.annotator_status import Contribution
 from seedui.analysis.baseline import Baseline
+from seedui.analysis.figures import Figures
 from seedui.analysis.forecast import Forecast
-from seedui.analysis.live import Figures
 from seedui.wording import baseline_name, count, percent, points, span
 
 
@@ -49,8 +49,8 @@ class StudyFigures:
     contributions: Mapping[str, Contribution]
 
 
-def study_figures(version: Figures, people: Collection[str], arm: str = "") -> StudyFigures:
+def study_figures(figures: Figures, people: Collection[str], arm: str = "") -> StudyFigures:
     """With the contributions of these people, by id."""
-    theirs = {who: version.contributions[who] for who in people}
-    baseline = baseline_sentence(version.report.human, arm)
-    return StudyFigures(baseline, precision_sentence(version.forecast), theirs)
+    theirs = {who: figures.contributions()[who] for who in people}
+    baseline = baseline_sentence(figures.report.human, arm)
+    return StudyFigures(baseline, precision_sentence(figures.forecast()), theirs)

@@ -1,8 +1,10 @@
 """The lists that the owner works through, and the way from one item to the next."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from seedui.analysis.keys import current_rulings, key_error_rate, review_sample
+from seedui.errors import SeeduiError
 from seedui.items import Item
 from seedui.review.doubt import Audit, Doubt
 from seedui.review.marked_wrong import MarkedWrong
@@ -14,11 +16,22 @@ _LABELS = {"doubt": "By doubt", "wrong": "Marked wrong", "sample": "Random sampl
 _AROUND = 10
 
 
+@dataclass(frozen=True)
+class DeskPlace:
+    name: str
+    """The list's."""
+    at: str
+    """The item's fingerprint, or empty in an empty list."""
+    note: str = ""
+    undoable: str = ""
+    """The id of the ruling that was just made."""
+
+
 class Review:
     """Today's rulings over a ranking that may be older, so that the order holds still during a sitting."""
 
     def __init__(self, snapshot: Snapshot, audit: Audit) -> None:
-        self.audit = audit
+        self.audit, self._dataset = audit, snapshot.dataset
         self.rulings = current_rulings(snapshot, snapshot.dataset)
         self.rate = key_error_rate(snapshot)
         self.doubts = {each.item.fingerprint: each for each in audit.doubts}
@@ -33,6 +46,33 @@ class Review:
         self.labels = {
             name: label for name, label in _LABELS.items() if self.lists[name] or name in ("sample", "ruled")
         }
+
+    def start(self) -> DeskPlace:
+        return DeskPlace(self.list_of(), self.next_open(self.list_of()))
+
+    def after(self, action: str, value: str, name: str, was: str) -> DeskPlace:
+        """Where a button leads from the item `was` in the list `name`, once its work is done."""
+        at, note, undoable = was, "", ""
+        if action == "rule" and (made := self.rulings.get(was)):
+            at, note, undoable = (
+                self.next_open(name, was),
+                f"{made.item.question_id}: {made.words}.",
+                made.event_id,
+            )
+        elif action == "undo_ruling":
+            at, note = value, f"The ruling on {self._dataset.by_fingerprint[value].question_id} is undone."
+        elif action in ("list", "draw_sample"):
+            name = value if action == "list" else "sample"
+            at = self.next_open(name)
+        elif action == "step":
+            at = self.neighbour(name, was, int(value))
+        elif action == "find":
+            if not (item := self._dataset.by_id.get(value.strip())):
+                raise SeeduiError(f'No item has the id "{value}". Compare finds an item by its words.')
+            at = item.fingerprint
+        if at and at not in self.lists[name]:
+            name = self.list_of(at)
+        return DeskPlace(name, at, note, undoable)
 
     def list_of(self, fingerprint: str = "") -> str:
         """The list that holds every item of this one's kind. With no item, the list to start on."""

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
 
-from seedui.analysis.answers import Answers, Category
+from seedui.analysis.answers import Answers
+from seedui.analysis.figures import Figures
 from seedui.analysis.keys import current_rulings
 from seedui.items import Item
 from seedui.review.marked_wrong import MarkedWrong, marked_wrong
@@ -16,6 +17,7 @@ from seedui.scoring import is_right
 from seedui.stats.clusters import codes
 from seedui.stats.doubt import WRONG_KEYS, weigh_answers
 from seedui.store import Responder, Response, Snapshot
+from seedui.study.counting import Category, is_evidence
 from seedui.wording import count
 
 TRAP_OR_WRONG_KEY = (
@@ -85,8 +87,8 @@ class _Fit(NamedTuple):
 _UNANSWERED = _Fit({}, WRONG_KEYS, 0)
 
 
-def audit(snapshot: Snapshot) -> Audit:
-    answers = Answers(snapshot)
+def audit(figures: Figures) -> Audit:
+    answers, snapshot = figures.answers, figures.snapshot
     responses = _evidence(answers)
     fits, reliability = _weigh(snapshot, responses)
     votes = defaultdict(list)
@@ -114,12 +116,13 @@ def audit(snapshot: Snapshot) -> Audit:
     return Audit(doubts, notes, marked_wrong(snapshot.dataset, responses, flags))
 
 
-def uncertainty(snapshot: Snapshot) -> dict[str, float]:
+def uncertainty(figures: Figures) -> dict[str, float]:
     """By fingerprint: how open it still is whether the answers are against the key. 0 once it is ruled on.
 
     Doubt itself would not do: that of a trap stays middling however many answer it.
     """
-    fits, _ = _weigh(snapshot, _evidence(Answers(snapshot)))
+    snapshot = figures.snapshot
+    fits, _ = _weigh(snapshot, _evidence(figures.answers))
     ruled = current_rulings(snapshot, snapshot.dataset)
     against = {at: fits.get(at, _UNANSWERED).against for at in snapshot.dataset.by_fingerprint}
     return {at: 0 if at in ruled else chance * (1 - chance) for at, chance in against.items()}
@@ -137,7 +140,7 @@ def _evidence(answers: Answers) -> list[Response]:
     for response in answers.select(rows & answers.has_answer):
         responder = snapshot.responders[response.responder_id]
         scripted = responder.kind == "human" and responder.simulated and not answers.simulated
-        if not (response.assisted or scripted or response.responder_id in snapshot.excluded):
+        if is_evidence(snapshot, response) and not scripted:
             first.setdefault((response.responder_id, response.fingerprint), response)
     return list(first.values())
 

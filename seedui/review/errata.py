@@ -1,5 +1,6 @@
-"""Taking in another lab's rulings. `rulings.errata_csv` writes the file."""
+"""Rulings on keys as one CSV: writing it, and taking in another lab's."""
 
+import json
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -9,22 +10,19 @@ from typing import get_args
 
 from pydantic import TypeAdapter, ValidationError
 
-from seedui.analysis.keys import (
-    ITEM_PREFIX,
-    TYPED_COLUMN,
-    Ruling,
-    Verdict,
-    accepted_letters,
-    accepted_texts,
-    add_ruling,
-    current_rulings,
-)
+from seedui.analysis.keys import Ruling, Verdict, current_rulings
 from seedui.errors import SeeduiError
 from seedui.items import Dataset, Item
 from seedui.items.readers import read_table
-from seedui.store import Store
-from seedui.store.csv_log import iso_time, unescape
+from seedui.review.rulings import accepted_letters, accepted_texts, add_ruling
+from seedui.store import Snapshot, Store
+from seedui.store.csv_log import document, iso_time, unescape
 
+ERRATA_COLUMNS = ("question_id", "key", "ruling", "accepted", "author", "ruled_at", "reason", "item")
+TYPED_COLUMN = "accepted_answers"
+"""Follows those where a dataset has typed items. It is a JSON list, which a spreadsheet leaves alone."""
+ITEM_PREFIX = "item-"
+"""Keeps a spreadsheet from reading a fingerprint as a number."""
 _VERDICTS = get_args(Verdict)
 
 
@@ -161,3 +159,25 @@ def _accepted_choices(cells: Mapping[str, str], item: Item, said: str) -> frozen
             f'the ruling "{said}" does not fit the accepted letters {letters}. Correct one of them.'
         )
     return accepted
+
+
+def errata_csv(snapshot: Snapshot, *, anonymous: bool = False) -> bytes:
+    """The standing rulings in the dataset's order. `anonymous` leaves out authors and their free text."""
+    rulings = current_rulings(snapshot, snapshot.dataset)
+    rows = (
+        {
+            "question_id": item.question_id,
+            "key": item.key,
+            "ruling": ruling.verdict,
+            "accepted": ruling.letters,
+            "author": "" if anonymous else ruling.author,
+            "ruled_at": ruling.ruled_at,
+            "reason": "" if anonymous else ruling.reason,
+            "item": ITEM_PREFIX + item.fingerprint,
+            TYPED_COLUMN: json.dumps(ruling.answers, ensure_ascii=False) if ruling.answers else "",
+        }
+        for item in snapshot.dataset
+        if (ruling := rulings.get(item.fingerprint))
+    )
+    all_choices = all(item.choices for item in snapshot.dataset)
+    return document(rows, ERRATA_COLUMNS if all_choices else (*ERRATA_COLUMNS, TYPED_COLUMN))

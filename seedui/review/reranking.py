@@ -4,9 +4,10 @@ import asyncio
 import logging
 import time
 
+from seedui.analysis.figures import Figures
 from seedui.analysis.live import LiveFigures
 from seedui.review.doubt import uncertainty
-from seedui.store import Snapshot, Store
+from seedui.store import Store
 from seedui.study.assignment.follow_up import FollowUp
 
 log = logging.getLogger(__name__)
@@ -15,8 +16,8 @@ REST_PER_WORK = 10
 """After a ranking the next waits this many times as long as it took."""
 
 
-def _ranking(snapshot: Snapshot) -> tuple[dict[str, float], int]:
-    return uncertainty(snapshot), snapshot.seq
+def _ranking(figures: Figures) -> tuple[dict[str, float], int]:
+    return uncertainty(figures), figures.seq
 
 
 def rerank(store: Store, follow_up: FollowUp, live: LiveFigures | None = None) -> None:
@@ -25,7 +26,7 @@ def rerank(store: Store, follow_up: FollowUp, live: LiveFigures | None = None) -
         follow_up.follow(ledger, time.time())
         due = follow_up.is_running and ledger.seq != follow_up.ranked_at
     if due:
-        follow_up.rank(*(live.on_snapshot(_ranking) if live else _ranking(store.snapshot())))
+        follow_up.rank(*(live.ask_now(_ranking) if live else _ranking(Figures(store.snapshot()))))
 
 
 class Reranker:

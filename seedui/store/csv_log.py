@@ -1,4 +1,4 @@
-"""The form of `responses.csv`, shared by the mirror, downloads, exports and the importer."""
+"""The form of `responses.csv`, shared by the mirror, downloads, releases and the importer."""
 
 import csv
 import io

@@ -188,3 +188,10 @@ class Snapshot:
         """The study as last started. Its `subject` is the name in each annotator's `study`."""
         found = self.events_of(StudyEvent)
         return found[-1] if found else None
+
+    def is_enrolled(self, who: str) -> bool:
+        return who in self._enrolled
+
+    @cached_property
+    def _enrolled(self) -> set[str]:
+        return {event.subject for event in self.events_of(EnrolmentEvent)}

@@ -186,3 +186,21 @@ class Store:
             ledger = Ledger()
         read_into(ledger, connection, seq)
         self._ledger = ledger
+
+
+def copy_record(source: Store, target: Store) -> int:
+    """Add what the target lacks, and return how many rows that was."""
+    with source.read() as ledger:
+        upto, leases = ledger.seq, list(ledger.leases.values())
+    added = 0
+    for table in tables.BACKED_UP:
+        rows = source.rows(table, 0, upto)
+        while page := list(islice(rows, _PAGE)):
+            with target.write() as change:
+                added += sum(change.add_row(table.name, row) for row in page)
+    with target.write() as change:
+        without_lease = change.ledger.responders.keys() - change.ledger.leases.keys()
+        for lease in leases:
+            if lease.responder_id in without_lease:
+                change.lease(lease)
+    return added

@@ -8,7 +8,7 @@ from seedui.store import Ledger, Store
 from seedui.store.events import StudyEvent
 from seedui.study.assignment.arms import hint_models
 from seedui.study.assignment.sampling import draw_sample
-from seedui.study.people import in_study
+from seedui.study.counting import in_study
 from seedui.study.people.screening import check_test_keeps_images, draw_test
 from seedui.study.settings import StudySettings, spoiling_changes
 from seedui.study.study import Study
@@ -16,9 +16,10 @@ from seedui.study.study import Study
 log = logging.getLogger(__name__)
 
 
-def stored_study(store: Store) -> Study | None:
+def stored_study(store: Store, dataset: Dataset | None = None) -> Study | None:
+    """On the store's dataset, or on one that is to take its place."""
     with store.read() as ledger:
-        return _stored(ledger, store.dataset)
+        return _stored(ledger, dataset or store.dataset)
 
 
 def start_study(store: Store, settings: StudySettings) -> Study:

@@ -19,8 +19,9 @@ from seedui.study.assignment.follow_up import FollowUp
 from seedui.study.assignment.idle import IdleStarters, Place, give_up
 from seedui.study.assignment.pool import Pool
 from seedui.study.assignment.sampling import check_items, mixed_order, practice_items
+from seedui.study.counting import enrol
 from seedui.study.language import catalogue_of
-from seedui.study.people import enrol, quality
+from seedui.study.people import quality
 from seedui.study.people.screening import Screening, is_turned_away
 from seedui.study.prolific.submissions import stop_of
 from seedui.study.settings import PLAIN_ARM, Arm, ExclusionRules, Feedback, StudySettings

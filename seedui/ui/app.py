@@ -1,5 +1,6 @@
 """The Gradio app: a header, and one tab for each page."""
 
+from functools import partial
 from typing import Any
 
 import gradio as gr
@@ -25,7 +26,7 @@ _NO_RESIZER = Route("/static/js/iframeResizer.contentWindow.min.js", Response(me
 
 def build_pages(site: Site) -> gr.Blocks:
     pages: dict[str, tuple[Access, list[Any]]] = {
-        "Answer": (Access.OWNER if site.study else Access.ANYONE, [answer]),
+        "Answer": (Access.ANYONE, [answer]),
         "Compare": (Access.BROWSE, [compare]),
         "Results": (Access.BROWSE, [results]),
         "Models": (Access.OWNER, [models, imports]),
@@ -39,7 +40,7 @@ def build_pages(site: Site) -> gr.Blocks:
         with gr.Tabs(selected=next(iter(pages)), elem_id="pages") as tabs:
             drawn = []
             for name, (access, modules) in pages.items():
-                with gr.Tab(name, id=name, visible=access is Access.ANYONE) as tab:
+                with gr.Tab(name, id=name, visible=access is Access.ANYONE and not site.study) as tab:
                     page = Page(site, tabs, tab, header)
                     for module in modules:
                         module.build(page)
@@ -48,15 +49,20 @@ def build_pages(site: Site) -> gr.Blocks:
         def greet(viewer: Viewer, asked: dict[str, Any]) -> list[Any]:
             """Hiding a tab is a courtesy. The check is on each event."""
             allowed = {
-                Access.ANYONE: True,
-                Access.BROWSE: site.may_browse(viewer),
+                # In a study, annotators have a page of their own.
+                Access.ANYONE: viewer.owner or not site.study,
+                Access.BROWSE: site.access.may_browse(viewer),
                 Access.OWNER: viewer.owner,
             }
             shown = [gr.Tab(visible=allowed[access]) for access, _ in pages.values()]
             wanted = (
                 name for name, (access, _) in pages.items() if allowed[access] and name == asked.get("tab")
             )
-            chosen = gr.Tabs(selected=next(wanted, next(iter(pages)))) if asked["first"] else gr.skip()
+            chosen = (
+                gr.Tabs(selected=next(wanted, "Study" if site.study else "Answer"))
+                if asked["first"]
+                else gr.skip()
+            )
             return [_header(site, viewer), chosen, *shown]
 
         page.on(header.input, greet, Access.ANYONE, outputs=[header, tabs, *drawn], with_data=True)
@@ -70,11 +76,9 @@ def _header(site: Site, viewer: Viewer | None) -> str:
         "shared/header.html",
         dataset=site.dataset,
         viewer=viewer,
-        gate=site.authenticator,
+        gate=site.access,
         in_study=bool(site.study),
-        warning=site.storage_warning
-        if viewer and (viewer.owner or not site.authenticator.has_password)
-        else "",
+        warning=site.storage_warning if viewer and (viewer.owner or not site.access.has_password) else "",
     )
 
 
@@ -113,4 +117,4 @@ def build_app(site: Site) -> Router:
         show_error=False,
         pwa=False,
     )
-    return Router(site, gradio, answer.StudyPage(site), pages.fns)
+    return Router(site, gradio, partial(answer.study_page, site), pages.fns)

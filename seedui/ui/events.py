@@ -67,7 +67,7 @@ class Page:
 
         def arguments(request: gr.Request, event: gr.EventData, values: tuple) -> tuple:
             viewer = self.viewer(request)
-            site.require(viewer, access)
+            site.access.require(viewer, access)
             return (viewer, *values, event._data) if with_data else (viewer, *values)
 
         def plain(request: gr.Request, event: gr.EventData, *values: Any) -> Any:
@@ -94,6 +94,4 @@ class Page:
         )
 
     def viewer(self, request: gr.Request) -> Viewer:
-        return self.site.authenticator.viewer(
-            request.headers, request.client.host if request.client else None
-        )
+        return self.site.access.viewer(request.headers, request.client.host if request.client else None)

@@ -10,10 +10,14 @@ from enum import Enum
 from urllib.parse import urlsplit
 
 from seedui.errors import NotAllowed, NotSignedIn
-from seedui.store import Details, Responder, Store, derived_id
+from seedui.locales import Message
+from seedui.store import Details, Responder, derived_id
 from seedui.store.events import SignOutEvent
-from seedui.study.people.reveals import Origin
+from seedui.study.people import joining
+from seedui.study.people.reveals import BrowserOrigin
+from seedui.study.settings import Feedback
 from seedui.web.seals import Seals
+from seedui.workspace import Workspace
 
 _OWNER_DAYS = 14
 _MARK_LENGTH = 12
@@ -39,8 +43,8 @@ class Viewer:
     """The end of their token. A page knows by it whether what it shows was drawn for its present user."""
 
     @property
-    def origin(self) -> Origin:
-        return Origin(self.browser, self.signed_in)
+    def origin(self) -> BrowserOrigin:
+        return BrowserOrigin(self.browser, self.signed_in)
 
 
 def is_loopback(host: str | None) -> bool:
@@ -74,14 +78,44 @@ def _token(headers: Mapping[str, str]) -> str:
     return token.strip() if scheme.lower() == "bearer" else headers.get("x-seedui-token", "")
 
 
-class Authenticator:
-    def __init__(self, store: Store, seals: Seals, *, password: str, trust_local: bool) -> None:
-        """With no `password` and no `trust_local`, nobody is the owner."""
-        self.trust_local = trust_local
+class AccessControl:
+    def __init__(
+        self, workspace: Workspace, seals: Seals, feedback: Feedback, *, password: str, trust_local: bool
+    ) -> None:
+        """With no `password` and no `trust_local`, nobody is the owner. `feedback` is for no study."""
         self.has_password = bool(password)
-        self._store, self._seals = store, seals
+        self._workspace, self._store, self._seals = workspace, workspace.store, seals
+        self._feedback, self._trust_local = feedback, trust_local
         self._ended: set[str] = set()
         self._password = hashlib.sha256(password.encode(errors="replace")).hexdigest()
+
+    @property
+    def trusts_local(self) -> bool:
+        return self._trust_local and not self._workspace.study
+
+    def require(self, viewer: Viewer, access: Access) -> None:
+        study = self._workspace.study
+        if access is Access.PERSON:
+            if not viewer.person:
+                raise NotSignedIn(Message("refusal.unknown_token"), code="unknown")
+            if study and viewer.person.study != study.name and not viewer.owner:
+                raise NotSignedIn(Message("refusal.study_running"))
+        elif access is Access.BROWSE and not self.may_browse(viewer):
+            if study or self._feedback == "none":
+                raise NotAllowed("Keys and results are for the owner alone here.")
+            raise NotAllowed("Keys and results open once you have answered every item.")
+        elif access is Access.OWNER and not viewer.owner:
+            raise NotAllowed("Only the owner can do this. Sign in first.")
+
+    def may_browse(self, viewer: Viewer) -> bool:
+        if viewer.owner or self._workspace.study:
+            return viewer.owner
+        if self._feedback == "end" and viewer.person:
+            with self._store.read() as ledger:
+                joining.check_may_work(ledger, viewer.person)
+                answers = ledger.answers(viewer.person.responder_id)
+                return all(item.fingerprint in answers for item in self._workspace.dataset)
+        return self._feedback == "instant"
 
     def token(self, person: Responder) -> str:
         return self._seals.seal(
@@ -106,7 +140,7 @@ class Authenticator:
     def viewer(self, headers: Mapping[str, str], client: str | None) -> Viewer:
         person, token = self.person(headers), _token(headers)
         signed_in = bool(self._session(headers))
-        owner = signed_in or (self.trust_local and is_local(headers, client))
+        owner = signed_in or (self.trusts_local and is_local(headers, client))
         return Viewer(
             person, owner, headers.get("x-seedui-browser", "")[:32], signed_in, token[-_MARK_LENGTH:]
         )

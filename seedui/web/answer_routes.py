@@ -10,6 +10,7 @@ from starlette.responses import Response
 from seedui.analysis import own_score
 from seedui.analysis.baseline import Tally
 from seedui.errors import NotAllowed, NotFound, SeeduiError, StorageError
+from seedui.review.reranking import Reranker
 from seedui.scoring import is_right, score, scorer_of
 from seedui.store import Change, Ledger, Responder
 from seedui.study.assignment import Queue, Task
@@ -45,13 +46,12 @@ async def health(call: Call) -> Reply:
 
 async def welcome(call: Call) -> Reply:
     """What a newcomer is told before joining a study."""
-    if not (study := call.site.study):
-        raise NotFound("No study is running here.")
+    study = call.site.workspace.running_study()
     settings = study.settings
     told = {"title", "access", "consent", "instructions", "contact", "practice", "min_screen_width"}
     items, screening = study.quota + settings.attention_checks, len(study.screening.items)
     query = call.request.query_params
-    linked = call.site.cohort_links.cohort(query.get("cohort_link", "")) or ""
+    linked = call.site.tickets.cohort(query.get("cohort_link", "")) or ""
 
     def state(change: Change) -> str:
         cohort = joining.invited_cohort(change.ledger, query.get("invite", "")) or linked
@@ -81,20 +81,20 @@ async def join(call: Call) -> Reply:
         person = await _join_study(call, study, application)
     else:
         if study:
-            site.require(viewer, Access.OWNER)
+            site.access.require(viewer, Access.OWNER)
         person = await call.commit(
             lambda change: joining.join_informally(change, application, viewer.browser, owner=viewer.owner)
         )
     if not person:
         return {"token": None, "link": None}
     await call.commit(lambda change: reveals.hand_over(change, person, viewer.origin), can_wait=True)
-    token = site.authenticator.token(person)
+    token = site.access.token(person)
     return {"token": token, "link": call.link(token)}
 
 
 async def _join_study(call: Call, study: Study, application: joining.Application) -> Responder | None:
     site = call.site
-    linked = site.cohort_links.cohort(application.cohort_link)
+    linked = site.tickets.cohort(application.cohort_link)
     submission = None
     if site.prolific and not application.invite:
         who = joining.prolific_person_id(study.name, application.prolific_pid.strip())
@@ -130,7 +130,7 @@ async def name(call: Call) -> Reply:
         lambda change: joining.give_name(change, call.person, given.name, owner=call.viewer.owner)
     )
     await call.commit(lambda change: reveals.hand_over(change, person, call.viewer.origin))
-    return {"token": call.site.authenticator.token(person)}
+    return {"token": call.site.access.token(person)}
 
 
 async def upcoming(call: Call) -> Reply:
@@ -141,8 +141,11 @@ async def upcoming(call: Call) -> Reply:
     if subset and subset not in site.dataset.subsets:
         raise SeeduiError(f"subset must be one of: {', '.join(site.dataset.subsets)}.")
     work = site.work_of(person)
-    if site.reranker:
-        await site.reranker.refresh()
+    if study := site.study:
+        live = site.workspace.live
+        await site.workspace.derived(
+            "reranker", lambda: Reranker(site.store, study.follow_up, live)
+        ).refresh()
 
     def read(change: Change) -> tuple[Queue, reveals.Looks, Reply]:
         # Outside a study nothing is held for a person, so looking at items stores nobody.
@@ -157,7 +160,7 @@ async def upcoming(call: Call) -> Reply:
             checks, assisted = own_score.unscored(change.ledger, person.responder_id)
             more = _score(call, change.ledger) | _against_models(call, change.ledger)
             more["unscored"] = {"checks": checks, "assisted": assisted}
-        screened_out = queue.state == "turned_away" and site.on_prolific
+        screened_out = queue.state == "turned_away" and study and study.settings.access == "prolific"
         if work.name and (ended or screened_out or (queue.state == "waiting" and queue.answered)):
             more |= _completion(call, change)
         known = change.ledger.responders.get(person.responder_id, person)
@@ -176,6 +179,7 @@ async def upcoming(call: Call) -> Reply:
         "answered": queue.answered,
         "total": queue.total,
         "feedback": work.feedback,
+        **({} if work.name else {"subsets": site.dataset.subsets}),
         **_conditions(call),
         **more,
     }
@@ -199,8 +203,8 @@ def _shown(call: Call, task: Task, looks: reveals.Looks) -> Reply:
         "asks_confidence": study and call.person.study and study.settings.confidence,
     }
     return {
-        "ticket": call.site.ticket(call.person, task),
-        **call.site.stimuli.describe(task.item, task.shown, call.root, call.words),
+        "ticket": call.site.tickets.issue(call.person, task),
+        **call.site.tickets.describe(task.item, task.shown, call.root, call.words),
         "practice": task.phase == "practice",
         "assisted": reveals.level_of(looks, task.item.fingerprint) > reveals.RevealLevel.NOTHING,
         "time_limit": task.time_limit,
@@ -245,8 +249,8 @@ def _completion(call: Call, change: Change) -> Reply:
     site, who = call.site, call.person.responder_id
     assert site.study
     last = max((each.seq for each in change.ledger.answers(who).values()), default=0)
-    if site.backup and not site.backed_up(last):
-        seconds = site.backup.seconds_until(last)
+    if site.workspace.backup and not site.workspace.backed_up(last):
+        seconds = site.workspace.backup.seconds_until(last)
         return {"completion": None, "completion_in": None if seconds is None else round(seconds)}
     completion.note_code_given(change, who, site.study.quota)
     return {"completion": asdict(paid_code(site.study.settings, change.ledger, who))}
@@ -265,11 +269,15 @@ def _verdict(task: Task, answer: str | None) -> Reply:
 async def answer(call: Call) -> Reply:
     site, person = call.site, call.person
     given = await call.body(answering.Answer)
-    task, work = site.task(person, given.ticket), site.work_of(person)
+    work = site.work_of(person)
+    task = site.tickets.task(person, given.ticket, work)
 
     def store(change: Change) -> Reply:
         response = answering.save_answer(change, work, person, call.viewer.origin, task, given)
-        reply: Reply = {"response_id": response.response_id, "backed_up": site.backed_up(response.seq)}
+        reply: Reply = {
+            "response_id": response.response_id,
+            "backed_up": site.workspace.backed_up(response.seq),
+        }
         if answering.is_second_try(given, response):
             reply["answered_before"] = True
         if work.feedback == "instant" and not work.name:
@@ -284,11 +292,12 @@ async def answer(call: Call) -> Reply:
 async def flag(call: Call) -> Reply:
     site, person = call.site, call.person
     given = await call.body(answering.Flag)
-    item, work = site.task(person, given.ticket).item, site.work_of(person)
+    work = site.work_of(person)
+    item = site.tickets.task(person, given.ticket, work).item
     event = await call.as_person(
         lambda change: answering.save_flag(change, work, person, call.viewer.origin, item, given)
     )
-    return {"flag_id": event.event_id, "backed_up": site.backed_up(event.seq)}
+    return {"flag_id": event.event_id, "backed_up": site.workspace.backed_up(event.seq)}
 
 
 async def receipts(call: Call) -> Reply:
@@ -302,7 +311,7 @@ async def receipts(call: Call) -> Reply:
             row = response if response and response.responder_id == who else None
             if not (own := row or (event if event and event.subject == who else None)):
                 found["missing"].append(each)
-            elif call.site.backed_up(own.seq):
+            elif call.site.workspace.backed_up(own.seq):
                 found["backed_up"].append(each)
         return found
 
@@ -311,9 +320,9 @@ async def receipts(call: Call) -> Reply:
 
 async def withdraw(call: Call) -> Reply:
     await call.commit(lambda change: joining.withdraw(change, call.person))
-    if call.site.backup:
+    if call.site.workspace.backup:
         # Or a wiped disk would bring them back from the backup, after they were told otherwise.
-        await asyncio.to_thread(call.site.backup.flush)
+        await asyncio.to_thread(call.site.workspace.backup.flush)
     return {"withdrawn": True}
 
 
@@ -324,11 +333,11 @@ async def ticket(call: Call) -> Reply:
         raise NotAllowed("In a study, items come from /api/v1/next.")
     if not (item := site.dataset.by_id.get(call.request.query_params.get("question_id", ""))):
         raise NotFound("No item has this question_id.")
-    return {"ticket": site.ticket(call.person, Task(item))}
+    return {"ticket": site.tickets.issue(call.person, Task(item))}
 
 
 async def image(call: Call) -> Response:
-    if not (source := call.site.stimuli.image(call.request.scope["path"].rpartition("/")[2])):
+    if not (source := call.site.tickets.image(call.request.scope["path"].rpartition("/")[2])):
         raise NotFound("No image has this name.")
     try:
         picture = await asyncio.to_thread(source.read)

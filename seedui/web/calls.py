@@ -59,7 +59,9 @@ class Call:
 
     async def body(self, form: type[Body]) -> Body:
         try:
-            return form.model_validate_json(await read_body(self.request))
+            # A ruling lists every answer that its item was given.
+            raw = await (self.request.body() if self.viewer.owner else read_body(self.request))
+            return form.model_validate_json(raw)
         except ValidationError as error:
             problem = error.errors()[0]
             raise SeeduiError(

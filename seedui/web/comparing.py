@@ -3,14 +3,13 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from seedui.analysis.answers import Answers
-from seedui.analysis.roster import Roster
 from seedui.compare import FILTERS, YOU, Column, SideBySide
-from seedui.compare.picks import VOTES, leader
+from seedui.compare.picks import VOTES, PickTable, Poll, leader
+from seedui.compare.search import ItemSearch
 from seedui.errors import NotAllowed, TooMany
 from seedui.items import Item
 from seedui.models.ask import PartialReply, stream_answer
@@ -43,18 +42,20 @@ def _you(viewer: Viewer) -> str:
     return viewer.person.responder_id if viewer.person else ""
 
 
-def _offered(site: Site, viewer: Viewer, among: Sequence[str]) -> dict[str, Column]:
+def _picks(site: Site) -> PickTable:
+    return site.workspace.derived("picks", lambda: PickTable(site.store, site.workspace.live))
+
+
+def _offered(site: Site, viewer: Viewer, poll: Poll, among: Iterable[str]) -> dict[str, Column]:
     """With those of these responders who have answered. Other people are offered to the owner alone."""
-    record = site.compare_index.record
-    with record.lock:
-        record.follow()
-        labels, responders, simulated = record.labels(), record.responders, record.is_simulated()
-    voters = "Simulated" if simulated else "Annotators'" if site.study else "Everyone's"
+    voters = "Simulated" if poll.simulated else "Annotators'" if site.study else "Everyone's"
     offered = [Column(YOU, "You", _you(viewer)), Column(VOTES, f"{voters} votes")]
-    for known in (responders[who] for who in among if who in labels):
+    with site.store.read() as ledger:
+        responders = [ledger.responders.get(who) for who in among if who in poll.labels]
+    for known in filter(None, responders):
         if known.is_listed_model or (viewer.owner and known.kind == "human"):
             who = known.responder_id
-            offered.append(Column(who, labels[who], who, known.kind == "model"))
+            offered.append(Column(who, poll.labels[who], who, known.kind == "model"))
     if viewer.owner or site.options.visitor_calls:
         with site.store.read() as ledger:
             live = {each.responder.responder_id: shown_name(ledger, each) for each in site.endpoints}
@@ -70,10 +71,8 @@ def columns(
 
     A model that was not among those on offer `before` joins them.
     """
-    answers = Answers(site.store.snapshot())
-    roster = Roster(answers)
-    in_order = [answers.responders[who].responder_id for who in (*roster.models, *roster.people)]
-    offered = _offered(site, viewer, in_order)
+    poll = _picks(site).poll(now=True)
+    offered = _offered(site, viewer, poll, poll.labels)
     chosen = [YOU if each == _you(viewer) else each for each in chosen]
     models = sorted(
         (name for name, each in offered.items() if each.is_model),
@@ -86,8 +85,12 @@ def columns(
 
 
 def board(site: Site, viewer: Viewer, chosen: Sequence[str]) -> SideBySide:
-    offered = _offered(site, viewer, chosen)
-    return SideBySide(site.compare_index, [offered[name] for name in chosen if name in offered], _you(viewer))
+    picks, you = _picks(site), _you(viewer)
+    poll = picks.poll(you)
+    offered = _offered(site, viewer, poll, chosen)
+    shown = [offered[name] for name in chosen if name in offered]
+    search = site.workspace.derived("search", lambda: ItemSearch(site.dataset))
+    return SideBySide(picks, search, poll, shown, you)
 
 
 def query(site: Site, asked: Mapping[str, Any]) -> tuple[str, str, str]:

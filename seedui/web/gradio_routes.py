@@ -36,7 +36,7 @@ async def let_in(
 ) -> ASGIApp:
     if not (access := rule_for(path := request.scope["path"])):
         raise NotFound(f"There is no {request.method} route here.")
-    site.require(viewer, access)
+    site.access.require(viewer, access)
     if request.method != "POST" or access is Access.OWNER:
         return gradio
     body = await (request.body() if viewer.owner else read_body(request))

@@ -3,79 +3,22 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
-from typing import Literal
 
 from pydantic import BaseModel
 from starlette.responses import PlainTextResponse, RedirectResponse, Response, StreamingResponse
 
 from seedui.analysis import study_status
 from seedui.analysis.annotator_status import background_csv, payment_csv
-from seedui.analysis.keys import corrections, errata_csv
-from seedui.analysis.log import download_blocks
-from seedui.errors import NotFound
+from seedui.analysis.figures import Figures
+from seedui.analysis.keys import corrections
+from seedui.analysis.log import download_blocks, log_marks
 from seedui.report import downloads
-from seedui.store import Ledger, edits
-from seedui.study.people import oversight
+from seedui.review.errata import errata_csv
+from seedui.store import Ledger
 from seedui.study.prolific import payments as prolific_payments
-from seedui.study.prolific import submissions
 from seedui.study.study import Study
+from seedui.web.actions import OwnerAction, perform
 from seedui.web.calls import Call
-from seedui.web.site import Site
-
-_MARKS = {
-    "returned": submissions.RETURNED,
-    "timed_out": submissions.TIMED_OUT,
-    "unmark": submissions.UNCHECKED,
-}
-
-
-class OwnerAction(BaseModel):
-    action: Literal[
-        "open",
-        "paused",
-        "closed",
-        "exclude",
-        "restore",
-        "invite",
-        "revoke",
-        "rename",
-        "remove",
-        "returned",
-        "timed_out",
-        "unmark",
-    ]
-    who: str = ""
-    """A responder's id, an invitation's code, or the cohort to invite into."""
-    text: str = ""
-
-
-def perform(site: Site, asked: OwnerAction) -> None:
-    store = site.store
-    match asked.action:
-        case "open" | "paused" | "closed":
-            oversight.set_state(store, running_study(site), asked.action)
-        case "exclude" | "restore":
-            oversight.set_excluded(store, asked.who, asked.text, excluded=asked.action == "exclude")
-        case "returned" | "timed_out" | "unmark":
-            submissions.mark(store, asked.who, _MARKS[asked.action])
-        case "invite":
-            names = [name for name in asked.text.splitlines() if name.strip()]
-            oversight.invite(store, names, cohort=asked.who)
-        case "revoke":
-            oversight.revoke(store, asked.who)
-        case "rename":
-            edits.rename(store, asked.who, asked.text)
-        case "remove":
-            for each in edits.remove(store, asked.who):
-                site.runs.stop(each.responder_id)
-                site.endpoints.remove(each.responder_id)
-    site.live_report.expire()
-
-
-def running_study(site: Site) -> Study:
-    if not site.study:
-        raise NotFound("No study is running here.")
-    return site.study
 
 
 class SignIn(BaseModel):
@@ -87,18 +30,17 @@ async def owner_page(call: Call) -> Response:
 
 
 async def sign_in(call: Call) -> dict[str, str]:
-    return {"owner_token": call.site.authenticator.sign_in((await call.body(SignIn)).password)}
+    return {"owner_token": call.site.access.sign_in((await call.body(SignIn)).password)}
 
 
 async def sign_out(call: Call) -> dict[str, bool]:
-    await asyncio.to_thread(call.site.authenticator.sign_out, call.request.headers)
+    await asyncio.to_thread(call.site.access.sign_out, call.request.headers)
     return {"signed_out": True}
 
 
-async def act(call: Call) -> dict[str, bool]:
+async def act(call: Call) -> dict[str, str]:
     """A route and not a Gradio event, so that the page learns whether it was done."""
-    await asyncio.to_thread(perform, call.site, await call.body(OwnerAction))
-    return {"done": True}
+    return {"result": await asyncio.to_thread(perform, call.site, call.viewer, await call.body(OwnerAction))}
 
 
 def _file(name: str, content: bytes | Iterator[bytes]) -> Response:
@@ -113,12 +55,13 @@ async def responses(call: Call) -> Response:
     site, viewer = call.site, call.viewer
 
     def read() -> Iterator[bytes]:
-        if "answered" not in call.request.query_params:
+        only = None
+        if "answered" in call.request.query_params:
+            with site.store.read() as ledger:
+                only = set(ledger.answers(viewer.person.responder_id if viewer.person else ""))
+        else:
             site.reveal(viewer, None)
-            return download_blocks(site.store)
-        with site.store.read() as ledger:
-            answered = set(ledger.answers(viewer.person.responder_id if viewer.person else ""))
-        return download_blocks(site.store, answered)
+        return download_blocks(site.store, site.workspace.live.ask_now(log_marks), only)
 
     return _file("responses.csv", await asyncio.to_thread(read))
 
@@ -136,12 +79,17 @@ async def errata(call: Call) -> Response:
 
 
 async def payments(call: Call) -> Response:
-    status = await asyncio.to_thread(study_status.status, call.site.store, running_study(call.site))
-    return _file("payments.csv", payment_csv(status.annotators))
+    workspace = call.site.workspace
+
+    def read() -> bytes:
+        given = workspace.live.ask_now(Figures.contributions)
+        return payment_csv(study_status.status(workspace.store, workspace.running_study(), given).annotators)
+
+    return _file("payments.csv", await asyncio.to_thread(read))
 
 
 async def background(call: Call) -> Response:
-    listed = await asyncio.to_thread(background_csv, call.site.store, running_study(call.site))
+    listed = await asyncio.to_thread(background_csv, call.site.store, call.site.workspace.running_study())
     return _file("background.csv", listed)
 
 
@@ -156,7 +104,7 @@ async def bonuses(call: Call) -> Response:
 def _prolific_list(call: Call, write: Callable[[Ledger, Study, str], str]) -> Response:
     with call.site.store.read() as ledger:
         return PlainTextResponse(
-            write(ledger, running_study(call.site), call.request.query_params.get("study", ""))
+            write(ledger, call.site.workspace.running_study(), call.request.query_params.get("study", ""))
         )
 
 
@@ -167,12 +115,12 @@ def _attachment(name: str, content: bytes) -> Response:
 
 
 async def _report_file(name: str, call: Call) -> Response:
-    work = partial(downloads.report_file, name)
-    return _attachment(name, await asyncio.to_thread(call.site.live_report.on_snapshot, work))
+    ask = call.site.workspace.live.ask_now
+    return _attachment(name, await asyncio.to_thread(ask, downloads.report_file, name))
 
 
 async def _release(call: Call) -> Response:
-    content = await asyncio.to_thread(downloads.release_zip, call.site.store)
+    content = await asyncio.to_thread(call.site.workspace.live.ask_store, downloads.release_zip)
     # After the export, so that one that is refused costs the owner nothing.
     await asyncio.to_thread(call.site.reveal, call.viewer, None)
     return _attachment("release.zip", content)

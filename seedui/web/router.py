@@ -108,12 +108,12 @@ class Router:
         route = ROUTES.get(_route_key(request))
         if route and route.can_wait:
             await self._pacer.wait()
-        viewer = site.authenticator.viewer(request.headers, address)
+        viewer = site.access.viewer(request.headers, address)
         if not route:
             if site.study and path == "/" and "owner" not in request.query_params:
                 return self._study_page(request)
             return await gradio_routes.let_in(self._gradio, self._event_ids, site, request, viewer)
-        site.require(viewer, route.access)
+        site.access.require(viewer, route.access)
         if route.handle is answer_routes.join:
             self._joins.spend(address)
         elif route.handle is owner_routes.sign_in:
@@ -128,7 +128,7 @@ class Router:
     def _words_for(self, request: Request) -> Catalogue:
         if _route_key(request) not in _ANSWERING_ROUTES:
             return catalogue()
-        return self._site.words_for(self._site.authenticator.person(request.headers))
+        return self._site.words_for(self._site.access.person(request.headers))
 
     def _refusal(self, error: SeeduiError, words: Catalogue) -> Response:
         said = next(iter(error.args), None)

@@ -1,30 +1,47 @@
 """What a browser is handed under seal: tickets, the names of images, and cohorts' links. Never a key."""
 
-from collections.abc import Iterable
-from functools import cached_property
 from typing import Any
 
-from seedui.items import Dataset, Item
+from seedui.errors import SeeduiError
+from seedui.items import Item
 from seedui.items.item import ImageSource
-from seedui.items.presentation import Shown
-from seedui.locales import Catalogue, catalogue
+from seedui.items.presentation import Presentation, Shown
+from seedui.locales import Catalogue, Message, catalogue
 from seedui.scoring import scorer_of
-from seedui.study.settings import Cohort
+from seedui.store import Responder
+from seedui.study.assignment import Task, Work
 from seedui.web.seals import Seals
+from seedui.workspace import Workspace
 
 IMAGES = "/api/v1/images/"
 
 
-class Stimuli:
-    def __init__(self, dataset: Dataset, seals: Seals) -> None:
-        self._dataset, self._seals = dataset, seals
+class Tickets:
+    def __init__(self, workspace: Workspace, seals: Seals) -> None:
+        self._workspace, self._seals = workspace, seals
+
+    def issue(self, person: Responder, task: Task) -> str:
+        # Padded, or its length would tell an attention check from an item.
+        sealed: list[object] = [task.item.fingerprint, task.shown.order, task.phase.ljust(8)]
+        if task.time_limit or task.hint:
+            sealed += [task.time_limit, task.hint]
+        return self._seals.seal(f"ticket {person.responder_id}", sealed)
+
+    def task(self, person: Responder, ticket: str, work: Work) -> Task:
+        if not (sealed := self._seals.open(f"ticket {person.responder_id}", ticket)):
+            raise SeeduiError("This ticket is not one of yours. Take tickets from /api/v1/next.")
+        fingerprint, order, phase, *conditions = sealed
+        if not (item := work.item(fingerprint)):
+            raise SeeduiError(Message("refusal.item_gone"))
+        return Task(item, Presentation(order), phase.strip(), *conditions)
 
     def describe(
         self, item: Item, shown: Shown, root: str = "", words: Catalogue | None = None
     ) -> dict[str, Any]:
         """The `Item` of `ui/widget/types.js`."""
         scorer = scorer_of(item)
-        urls = [root + IMAGES + self._names[image] for image in shown.images]
+        names = self._workspace.derived("image names", self._image_names)
+        urls = [root + IMAGES + names[image] for image in shown.images]
         described = {
             "question": shown.question,
             "context": shown.context,
@@ -43,31 +60,25 @@ class Stimuli:
     def image(self, name: str) -> ImageSource | None:
         place = self._seals.open("image", name)
         fingerprint, index = place if isinstance(place, list) else (place, 0)
-        item = self._dataset.by_fingerprint.get(fingerprint)
+        item = self._workspace.dataset.by_fingerprint.get(fingerprint)
         return item.images[index] if item else None
 
-    @cached_property
-    def _names(self) -> dict[ImageSource, str]:
+    def _image_names(self) -> dict[ImageSource, str]:
         """A name tells nothing of the item, and is the same for everyone and for all items with that file.
 
         A first image goes by the fingerprint alone, as it does in pages that were opened before an upgrade.
         """
         places = {
             image: [item.fingerprint, index] if index else item.fingerprint
-            for item in self._dataset
+            for item in self._workspace.dataset
             for index, image in enumerate(item.images)
         }
         return {image: self._seals.seal("image", place) for image, place in places.items()}
 
-
-class CohortLinks:
-    def __init__(self, seals: Seals, cohorts: Iterable[Cohort]) -> None:
-        self._seals = seals
-        self._codes = {each.name: seals.seal("cohort", each.name) for each in cohorts}
-
-    def under(self, base: str) -> dict[str, str]:
+    def cohort_links(self, base: str) -> dict[str, str]:
         """By cohort."""
-        return {name: f"{base.rstrip('/')}/?cohort={code}" for name, code in self._codes.items()}
+        names = [each.name for each in self._workspace.running_study().settings.cohorts]
+        return {name: f"{base.rstrip('/')}/?cohort={self._seals.seal('cohort', name)}" for name in names}
 
     def cohort(self, code: str) -> str | None:
         """Empty for no code, and None for one that is not ours."""

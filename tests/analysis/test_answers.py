@@ -2,10 +2,12 @@ import csv
 import io
 from dataclasses import replace
 
-from seedui.analysis.answers import Answers, Category
+from seedui.analysis.answers import Answers
+from seedui.analysis.figures import Figures
 from seedui.analysis.summary import headline, summarise
-from seedui.compare.picks import count_votes
+from seedui.compare.picks import take_poll
 from seedui.store import Store
+from seedui.study.counting import Category
 from tests.report.studies import STUDY, answer, begin, exclude
 from tests.support import download_csv, make_dataset
 
@@ -72,7 +74,7 @@ def test_votes_in_a_study_are_its_annotators_alone(store):
     answer(store, "owner", ["q0", "q1"], 0)
     answer(store, "ann", ["q0"], study=STUDY)
     item = store.dataset.by_id["q0"]
-    assert count_votes(Answers(store.snapshot())) == {item.fingerprint: {item.key: 1}}
+    assert take_poll(Figures(store.snapshot())).votes == {item.fingerprint: {item.key: 1}}
 
 
 def test_an_imported_study_is_the_headline_where_none_was_run_here(store):

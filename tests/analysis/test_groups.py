@@ -2,13 +2,15 @@ import json
 
 import pytest
 
-from seedui.analysis.answers import Answers, Category
+from seedui.analysis.answers import Answers
+from seedui.analysis.figures import Figures
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
 from seedui.report.formats import Format, render
 from seedui.review.doubt import audit
 from seedui.store import Store
 from seedui.store.events import BackgroundEvent, FlagEvent
+from seedui.study.counting import Category
 from tests.report.studies import STUDY, answer, begin, exclude
 from tests.support import make_dataset
 
@@ -54,9 +56,9 @@ def test_only_plain_conditions_feed_the_audit(store):
             change.add_event(FlagEvent(who, store.dataset[0].fingerprint, problem="unclear", comment=arm))
     answer(store, "sighted", store.dataset.items, kind="model")
     answer(store, "unsighted", store.dataset.items, kind="model", details={"settings": {"image": False}})
-    voters = {vote.responder.name for each in audit(store.snapshot()).doubts for vote in each.votes}
+    voters = {vote.responder.name for each in audit(Figures(store.snapshot())).doubts for vote in each.votes}
     assert voters == {"plain", "terse", "sighted"}
-    assert {flag.comment for each in audit(store.snapshot()).doubts for flag in each.flags} == {
+    assert {flag.comment for each in audit(Figures(store.snapshot())).doubts for flag in each.flags} == {
         "plain",
         "terse",
     }

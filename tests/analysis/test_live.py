@@ -7,7 +7,8 @@ import psutil
 import pytest
 
 from seedui.analysis import live as live_module
-from seedui.analysis.live import LEAST_REST, Figures, LiveFigures
+from seedui.analysis.figures import Figures
+from seedui.analysis.live import LEAST_REST, LiveFigures
 from seedui.analysis.worker import Worker
 from seedui.errors import NotFound, SeeduiError
 from seedui.report import results_page
@@ -77,7 +78,7 @@ def test_record_that_grows_large_moves_to_a_worker_with_the_same_figures(tmp_pat
         add_answers(store, "bob", {"q0": "B", "q8": "B"})
         here = Figures(store.snapshot())
         assert live.ask(results_page.draw, *view) == results_page.draw(here, *view)
-        people = list(here.contributions)
+        people = list(here.contributions())
         assert live.ask(study_figures, people) == study_figures(here, people)
     assert has_ended(pid)
 

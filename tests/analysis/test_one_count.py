@@ -3,7 +3,7 @@ import pytest
 from seedui import scoring
 from seedui.analysis import own_score
 from seedui.analysis.answers import Answers
-from seedui.analysis.model_scores import model_scores
+from seedui.analysis.figures import Figures
 from seedui.analysis.summary import summarise
 from seedui.store import Responder, Response, Store
 from tests.support import dataset_of, make_dataset, typed_item
@@ -44,7 +44,7 @@ def test_a_new_scorer_with_fractions_reaches_every_figure(tmp_path, monkeypatch)
         ):
             add(store, who, kind, [(n, text, {}) for n, text in enumerate(typed.split())])
         report = summarise(store.snapshot())
-        page = model_scores(store.snapshot(), dataset)["m"].overall.ours
+        page = Figures(store.snapshot()).model_scores()["m"].overall.ours
         with store.read() as ledger:
             own = own_score.tallies(ledger, dataset, "ann")[0]
     assert report.human.accuracy == own.accuracy == 9 / 16
@@ -60,7 +60,7 @@ def test_the_report_and_the_models_page_count_failed_calls_alike(tmp_path):
         rows = [(0, None, failed), (0, key, {"harness_correct": True}), (1, None, failed), (1, None, failed)]
         add(store, "m", "model", rows)
         snapshot = store.snapshot()
-    [model], page = summarise(snapshot).models, model_scores(snapshot, snapshot.dataset)["m"].overall
+    [model], page = summarise(snapshot).models, Figures(snapshot).model_scores()["m"].overall
     assert (model.accuracy, model.errors, model.harness_accuracy) == (1, 1, 0.5)
     assert (page.ours.accuracy, page.failed, page.harness.accuracy) == (1, 1, 0.5)
     standing = {at: each.response_id for at, each in Answers(snapshot).by_item("m").items()}

@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 from statsmodels.stats.multitest import multipletests
 
-from seedui.analysis.keys import draw_sample, rule
 from seedui.analysis.summary import headline, summarise
 from seedui.errors import SeeduiError
+from seedui.review.rulings import draw_sample, rule
 from seedui.stats import baseline_interval, paired_gap
 from seedui.stats.agreement import krippendorff_alpha
 from seedui.stats.significance import mcnemar

@@ -4,10 +4,12 @@ import json
 
 import pytest
 
+from seedui.analysis.live import LiveFigures
 from seedui.analysis.own_score import tallies
 from seedui.analysis.summary import summarise
-from seedui.compare import Column, CompareIndex, SideBySide
-from seedui.compare.picks import VOTES
+from seedui.compare import Column, SideBySide
+from seedui.compare.picks import VOTES, PickTable
+from seedui.compare.search import ItemSearch
 from seedui.errors import SeeduiError
 from seedui.report.formats import render
 from seedui.report.release import export
@@ -94,9 +96,8 @@ def test_mixing_letters_with_texts_does_not_raise_agreement():
 def test_compare_takes_two_spellings_of_a_number_as_one_answer(mixed):
     def beside(*names):
         columns = [Column(name, name, f"id-{name}") for name in names]
-        index = CompareIndex(mixed)
-        index.record.follow()
-        return SideBySide(index, columns, "")
+        table = PickTable(mixed, LiveFigures(mixed))
+        return SideBySide(table, ItemSearch(mixed.dataset), table.poll(), columns, "")
 
     assert [item.question_id for item in beside("one", "two").find("", "", "disagree")] == ["q0", "doc"]
     pair = beside(VOTES, "one").head_to_head()

@@ -6,11 +6,11 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
-from seedui.cli.flags import Location
 from seedui.cli.main import build
 from seedui.deploy.contents import dataset_files
 from seedui.errors import SeeduiError
 from seedui.items import load_items
+from seedui.workspace import Location, Workspace
 from tests.items.benchmarks import file_of
 from tests.items.forms import save
 from tests.server import Person
@@ -56,7 +56,8 @@ def test_inspect_says_what_it_understood(tmp_path):
 
 def test_the_report_and_the_release_say_that_the_score_is_not_the_official(tmp_path):
     data, state = save(tmp_path, {"m.tsv": file_of("mme.tsv")}), tmp_path / "state"
-    with Location(str(data), state).open(fall_back=False) as store:
+    with Workspace.open(Location(str(data), state)) as workspace:
+        store = workspace.store
         add_answers(store, "Ada", {"0": "B", "1": "A"})
     seedui("export", tmp_path / "release", "--state", state)
     card = (tmp_path / "release/README.md").read_text(encoding="utf-8")
@@ -74,7 +75,8 @@ def test_answers_to_misread_items_stay_stored_and_are_reported_apart(tmp_path):
     state = shutil.copytree(MISREAD / "informal", tmp_path / "state")
     assert_apart(report(state, "--data", QUESTIONS))
     assert "an earlier seedui misread" in " ".join(seedui("report", "--state", state).split())
-    with Location(None, state).open(fall_back=False) as store:
+    with Workspace.open(Location(None, state)) as workspace:
+        store = workspace.store
         assert store.dataset.by_id["1"].context == "Use the scale."
         add_answers(store, "Ada", {"1": "B"})
     found = report(state)
@@ -101,7 +103,8 @@ def test_a_study_begun_on_misread_items_finishes_as_it_was(tmp_path, deployed_ag
     if deployed_again:
         (data := tmp_path / "space").mkdir()
         dataset_files(load_items(QUESTIONS), data)
-    with Location(str(data), state).open(fall_back=False) as store:
+    with Workspace.open(Location(str(data), state)) as workspace:
+        store = workspace.store
         dataset = store.dataset
     assert [(item.context, item.choices[-1]) for item in dataset[:3]] == [
         ("", "Bay"),

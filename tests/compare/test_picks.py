@@ -2,10 +2,9 @@ import random
 
 import pytest
 
-from seedui.analysis.answers import Answers
-from seedui.analysis.roster import Roster
-from seedui.compare.picks import VOTES, ItemIndex, PickTable, count_votes, leader
-from seedui.scoring import score
+from seedui.analysis.figures import Figures
+from seedui.analysis.live import LiveFigures
+from seedui.compare.picks import PickTable, take_poll
 from seedui.store import Details, Responder, Response, Store, response_id
 from seedui.store.events import EnrolmentEvent, ExclusionEvent, RenameEvent, StudyEvent
 from tests.support import make_dataset
@@ -40,27 +39,19 @@ def act(change, rng):
         )
 
 
-def categories(answers, item):
-    rows = zip(answers.responses, answers.category, answers.plain, strict=True)
-    return {each.response_id: rest for each, *rest in rows if each.fingerprint == item.fingerprint}
-
-
 @pytest.mark.parametrize("seed", range(12))
-def test_the_index_counts_each_item_as_the_whole_record_does(tmp_path, seed):
+def test_picks_that_follow_the_record_equal_those_made_anew(tmp_path, seed):
     rng = random.Random(seed)
     with Store(tmp_path, make_dataset(24)) as store:
-        index = ItemIndex(store)
-        table = PickTable(index)
+        table = PickTable(store, LiveFigures(store))
         for _ in range(12):
             with store.write() as change:
                 for _ in range(10):
                     act(change, rng)
-            index.follow()
-            whole = Answers(store.snapshot())
-            assert list(index.labels().values()) == Roster(whole, names=True).labels
-            for item in rng.sample(store.dataset.items, 4):
-                assert categories(index.answers_to([item.fingerprint]), item) == categories(whole, item)
-            picks, votes = table.of(VOTES), count_votes(whole)
-            assert {
-                each.fingerprint: picks.score[n] for n, each in enumerate(whole.items) if picks.given[n]
-            } == {each: score(store.dataset.by_fingerprint[each], leader(votes[each])) for each in votes}
+            figures, poll = Figures(store.snapshot()), table.poll(now=True)
+            assert poll.votes == take_poll(figures).votes
+            human = figures.report.human
+            assert sum(sum(each.values()) for each in poll.votes.values()) == (human.answers if human else 0)
+            anew = PickTable(store, LiveFigures(store))
+            for who in poll.labels:
+                assert table.picks(who).vote.tolist() == anew.picks(who).vote.tolist()

@@ -5,15 +5,15 @@ import json
 import pytest
 from sqlalchemy import update
 
-from seedui.analysis import study_status
 from seedui.analysis.annotator_status import payment_csv
 from seedui.analysis.summary import summarise
-from seedui.cli.copy import copy_record
 from seedui.cli.report import render
 from seedui.errors import SeeduiError
 from seedui.results import import_results
 from seedui.store import Store, tables
+from seedui.store.store import copy_record
 from tests.server import Person
+from tests.support import status_of
 
 
 def write_log(folder, **cells):
@@ -25,7 +25,7 @@ def write_log(folder, **cells):
 def assert_figures_hold(store, study):
     assert [each.seconds for each in store.snapshot().responses] == [None] * 4
     assert json.loads(render(summarise(store.snapshot()), "json", None))["human"]
-    assert b"inf" not in payment_csv(study_status.status(store, study).annotators)
+    assert b"inf" not in payment_csv(status_of(store, study).annotators)
 
 
 def test_an_absurd_time_costs_no_answer_and_spoils_no_figure(database_url, open_site, tmp_path):

@@ -5,7 +5,8 @@ import tracemalloc
 import pytest
 from sqlalchemy import event, func, select
 
-from seedui.analysis.log import download_blocks
+from seedui.analysis.figures import Figures
+from seedui.analysis.log import download_blocks, log_marks
 from seedui.errors import SeeduiError, StorageError
 from seedui.importers import table
 from seedui.report.release import export
@@ -93,7 +94,7 @@ def test_no_step_holds_every_reply_at_once(store, tmp_path):
     steps = (
         import_and_mirror,
         lambda: export(store, tmp_path / "release"),
-        lambda: sum(map(len, download_blocks(store))),
+        lambda: sum(map(len, download_blocks(store, log_marks(Figures(store.snapshot()))))),
     )
     assert max(map(peak, steps)) < MODELS * ITEMS * size / 3
     assert (tmp_path / "release" / "responses.csv").stat().st_size > MODELS * ITEMS * size

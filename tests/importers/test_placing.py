@@ -1,13 +1,12 @@
 import pytest
 
-from seedui.analysis import study_status
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
 from seedui.results import import_results
 from seedui.store import Store
 from seedui.study.start import stored_study
 from tests.report.studies import START, STUDY, answer, begin
-from tests.support import download_csv, make_dataset
+from tests.support import download_csv, make_dataset, status_of
 
 ITEMS = ["q0", "q1", "q2"]
 
@@ -23,7 +22,7 @@ def elsewhere(tmp_path):
 
 
 def figures(store):
-    status = study_status.status(store, stored_study(store))
+    status = status_of(store, stored_study(store))
     people = {each.name: each.state for each in status.annotators}
     return summarise(store.snapshot()).human.accuracy, status.overall.answers, people
 

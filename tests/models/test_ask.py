@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from seedui.analysis.model_scores import model_scores
+from seedui.analysis.figures import Figures
 from seedui.errors import SeeduiError
 from seedui.models.ask import stream_answer, try_endpoint
 from seedui.models.endpoints import Endpoint
@@ -118,7 +118,7 @@ def test_selection_takes_the_first_of_each_subset_or_what_people_answered(store)
 def test_scores_leave_out_failures_and_list_where_the_readings_differ(store, serve, run):
     replies = ["ANSWER: A", "It is south 1.", "Cannot help.", error(400, "No")]
     run(serve(lambda call: replies[int(call.question[-2])]), store.dataset[:4])
-    [score] = model_scores(store.snapshot(), store.dataset).values()
+    [score] = Figures(store.snapshot()).model_scores().values()
     tally = score.overall
     assert (tally.ours.answered, tally.ours.right, tally.harness.right, tally.unparsed, tally.failed) == (
         3,

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from seedui.analysis.model_scores import model_scores
+from seedui.analysis.figures import Figures
 from seedui.models.ask import stream_answer, try_endpoint
 from seedui.models.endpoints import Endpoint
 from seedui.models.run_plan import Selection
@@ -113,7 +113,7 @@ def test_an_answer_announced_in_the_reasoning_field_is_read_and_said(store, serv
     server = serve(Say(content, reasoning="The third bar is the tallest.\nANSWER: C"))
     progress = run(server, store.dataset[:2])
     assert {(each.choice, each.harness_choice) for each in store.snapshot().responses} == {("C", None)}
-    [score] = model_scores(store.snapshot(), store.dataset).values()
+    [score] = Figures(store.snapshot()).model_scores().values()
     [note], [change] = progress.notes, score.changes
     assert "reasoning field" in note
     assert "reasoning field" in change

@@ -6,11 +6,12 @@ from seedui.ui import models
 from seedui.ui.events import Page, html_block
 from seedui.web.access import Access
 from seedui.web.site import Options, Site
+from seedui.workspace import Workspace
 
 
 def test_every_event_is_the_owners_and_the_public_layout_names_no_endpoint(store):
     endpoint = Endpoint(model="private-model", api_url="http://private.invalid/v1", api_key="sk-private")
-    site = Site(store, Options(), Endpoints([endpoint]))
+    site = Site(Workspace(store), Options(), Endpoints([endpoint]))
     with gr.Blocks(analytics_enabled=False) as blocks, gr.Tabs() as tabs, gr.Tab("Models") as tab:
         models.build(Page(site, tabs, tab, html_block()))
     assert {event.fn.access for event in blocks.fns.values()} == {Access.OWNER}

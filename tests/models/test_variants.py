@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from seedui.analysis.live import Figures
+from seedui.analysis.figures import Figures
 from seedui.analysis.own_score import against_models
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
@@ -94,7 +94,14 @@ def test_variants_change_no_other_figure(serve, store):
         with store.read() as ledger:
             own = against_models(ledger, store.dataset, person)
         models = [(each.name, each.accuracy, each.vs_human, each.position_bias) for each in report.models]
-        return models, report.model_pairs, report.subsets, report.annotators, audit(store.snapshot()), own
+        return (
+            models,
+            report.model_pairs,
+            report.subsets,
+            report.annotators,
+            audit(Figures(store.snapshot())),
+            own,
+        )
 
     before = figures()
     ask(store, server, RunPlan(circular=True, repeats=3))

@@ -5,6 +5,7 @@ import re
 import zipfile
 from functools import partial
 
+from seedui.analysis.figures import Figures
 from seedui.report.downloads import FILES, report_file
 from seedui.store import Store
 from tests.report.studies import answer, whole_study
@@ -16,7 +17,8 @@ def test_no_download_names_an_annotator_and_the_latex_comes_with_its_figures(tmp
         whole_study(store)
         # As the worker process gets them.
         files = {
-            name: pickle.loads(pickle.dumps(partial(report_file, name)))(store.snapshot()) for name in FILES
+            name: pickle.loads(pickle.dumps(partial(report_file, name=name)))(Figures(store.snapshot()))
+            for name in FILES
         }
     archive = zipfile.ZipFile(io.BytesIO(files.pop("report-latex.zip")))
     source = archive.read("report.tex")
@@ -28,5 +30,5 @@ def test_no_download_names_an_annotator_and_the_latex_comes_with_its_figures(tmp
 
 def test_a_models_few_picks_give_no_key_away(store):
     answer(store, "m", ["q1"], kind="model")
-    (model,) = json.loads(report_file("report.json", store.snapshot()))["models"]
+    (model,) = json.loads(report_file(Figures(store.snapshot()), "report.json"))["models"]
     assert (model["position_shares"], model["position_bias"]) == ({}, None)

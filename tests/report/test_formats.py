@@ -7,14 +7,14 @@ from markdown_it import MarkdownIt
 from markupsafe import escape
 
 from seedui import wording
-from seedui.analysis.keys import rule
-from seedui.analysis.live import Figures
+from seedui.analysis.figures import Figures
 from seedui.analysis.summary import summarise
 from seedui.cli.main import build
 from seedui.items import open_dataset
 from seedui.report import results_page
 from seedui.report.document import Table
 from seedui.report.formats import Format, render
+from seedui.review.rulings import rule
 from seedui.store import Store
 from tests.report.studies import MODELS, PEOPLE, answer, exclude, whole_study
 from tests.support import make_dataset, run_seedui
@@ -195,8 +195,8 @@ def test_a_fallback_to_the_sample_is_announced_in_the_report_and_as_a_warning(tm
         return replace(make_dataset(), fallback_reason="no network")
 
     warnings = []
-    monkeypatch.setattr("seedui.cli.flags.open_dataset", stand_in)
-    monkeypatch.setattr("seedui.cli.report.log.warning", warnings.append)
+    monkeypatch.setattr("seedui.workspace.open_dataset", stand_in)
+    monkeypatch.setattr("seedui.workspace.log.warning", warnings.append)
     build("report")(["report", "--state", str(tmp_path)], standalone_mode=False)
     assert "These results are for the bundled sample" in capsys.readouterr().out
     assert "not to the benchmark" in warnings[0]

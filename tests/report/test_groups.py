@@ -3,8 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from seedui.analysis import study_status
-from seedui.analysis.live import Figures
+from seedui.analysis.figures import Figures
 from seedui.analysis.summary import summarise
 from seedui.report import results_page, sections
 from seedui.report.document import Table, Text
@@ -16,7 +15,7 @@ from seedui.store import Store
 from seedui.study.start import stored_study
 from tests.report.grouped import grouped_study
 from tests.report.studies import whole_study
-from tests.support import download_csv, make_dataset
+from tests.support import download_csv, make_dataset, status_of
 
 OWN_SECTIONS = {"Cohorts", "Arms", "Hints", "Confidence", "Model help"}
 
@@ -96,7 +95,7 @@ def test_only_the_copier_is_flagged_and_still_counts(report):
 
 
 def test_the_flag_and_its_evidence_are_for_the_owner(study):
-    people = study_status.status(study, stored_study(study)).annotators
+    people = status_of(study, stored_study(study)).annotators
     (copier,) = (each for each in people if any("model help" in note for note in each.notes))
     assert (copier.name, copier.excluded) == ("usual crowd 0", None)
     assert copier.notes[1] == "the page saw: copied the question (3 answers)"

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from seedui.analysis.keys import rule
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
 from seedui.report.formats import Format, render
 from seedui.report.release import export
 from seedui.results import import_results
 from seedui.review.errata import import_errata
+from seedui.review.rulings import rule
 from seedui.store import Reply, Store
 from seedui.store.events import FlagEvent, SecretEvent
 from tests.report.studies import STUDY, answer, begin, whole_study

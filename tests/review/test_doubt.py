@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from seedui.analysis.figures import Figures
 from seedui.review.doubt import audit
 from seedui.store import Details, Responder, Store
 from seedui.store.events import ExclusionEvent, FlagEvent
@@ -25,7 +26,7 @@ def flag(store, who, question_id, problem, comment=""):
 
 
 def doubts(store):
-    return {each.item.question_id: each for each in audit(store.snapshot()).doubts}
+    return {each.item.question_id: each for each in audit(Figures(store.snapshot())).doubts}
 
 
 def test_key_that_people_dispute_comes_first_with_their_choice(store):
@@ -40,13 +41,13 @@ def test_key_that_people_dispute_comes_first_with_their_choice(store):
 def test_models_alone_give_a_ranking_that_is_called_weak(store):
     for name in "abc":
         answer_all(store, name, {"q5": "D"}, kind="model")
-    found = audit(store.snapshot())
+    found = audit(Figures(store.snapshot()))
     assert (found.doubts[0].item.question_id, found.doubts[0].suggested_key) == ("q5", "D")
     assert "weak: it comes from models alone" in found.notes[-1]
 
 
 def test_no_answers_give_no_suggestion(store):
-    found = audit(store.snapshot())
+    found = audit(Figures(store.snapshot()))
     assert len(found.doubts) == 12
     assert not any(each.is_disputed for each in found.doubts)
     assert "Nobody has answered" in found.notes[0]
@@ -55,7 +56,7 @@ def test_no_answers_give_no_suggestion(store):
 def test_answers_to_typed_items_alone_are_not_called_no_answers(tmp_path):
     with Store(tmp_path, dataset_of(*make_dataset(), typed_item("exact", "square"))) as store:
         add_answers(store, "ann", {"t": "circle"})
-        assert audit(store.snapshot()).notes[0].startswith("No item with choices has an answer yet")
+        assert audit(Figures(store.snapshot())).notes[0].startswith("No item with choices has an answer yet")
 
 
 def test_only_unassisted_answers_of_real_kept_people_are_evidence(store):

@@ -5,9 +5,10 @@ from dataclasses import replace
 import openpyxl
 import pytest
 
-from seedui.analysis.keys import corrections, errata_csv, rule
+from seedui.analysis.keys import corrections
 from seedui.errors import SeeduiError
-from seedui.review.errata import import_errata
+from seedui.review.errata import errata_csv, import_errata
+from seedui.review.rulings import rule
 from seedui.store import Store
 from tests.support import make_dataset
 

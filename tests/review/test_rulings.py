@@ -2,17 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from seedui.analysis import keys
-from seedui.analysis.keys import (
-    corrections,
-    current_rulings,
-    draw_sample,
-    key_error_rate,
-    review_sample,
-    rule,
-    undo,
-)
+from seedui.analysis.keys import corrections, current_rulings, key_error_rate, review_sample
 from seedui.errors import SeeduiError
+from seedui.review.rulings import draw_sample, rule, undo
 from seedui.store import Store
 from tests.support import add_answers, make_dataset
 
@@ -39,7 +31,7 @@ def test_undo_brings_back_the_ruling_before_and_erases_nothing(store, monkeypatc
     add_answers(store, "ann", {"q0": "B"})
     responses = store.snapshot().responses
     clock = iter(range(1000, 0, -1))
-    monkeypatch.setattr(keys, "time", type("Backwards", (), {"time": lambda: next(clock)}))
+    monkeypatch.setattr("seedui.review.rulings.time", type("Backwards", (), {"time": lambda: next(clock)}))
     for letters in "BC":
         rule(store, store.dataset[0], letters, author="Ada")
     undone = undo(store, ruled(store)["q0"].event_id, author="Ada")

@@ -3,13 +3,15 @@ import io
 
 import pytest
 
-from seedui.analysis.keys import corrections, draw_sample, errata_csv, key_error_rate, rule
+from seedui.analysis.figures import Figures
+from seedui.analysis.keys import corrections, key_error_rate
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
 from seedui.report.formats import render
 from seedui.review.desk import Review
 from seedui.review.doubt import audit
-from seedui.review.errata import import_errata
+from seedui.review.errata import errata_csv, import_errata
+from seedui.review.rulings import draw_sample, rule
 from seedui.store import Store
 from tests.support import add_answers, dataset_of, make_dataset, typed_item
 
@@ -28,11 +30,11 @@ def store(tmp_path):
 
 
 def review(store):
-    return Review(store.snapshot(), audit(store.snapshot()))
+    return Review(store.snapshot(), audit(Figures(store.snapshot())))
 
 
 def test_distinct_wrong_answers_come_most_common_first_and_only_choices_are_ranked(store):
-    found = audit(store.snapshot())
+    found = audit(Figures(store.snapshot()))
     assert [each.item for each in found.doubts] == [CHOICE]
     assert [
         (each.item, each.right, [(answer.text, answer.count, answer.score) for answer in each.answers])

@@ -8,11 +8,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from seedui.analysis.keys import rule
-from seedui.cli.flags import Location
+from seedui.review.rulings import rule
 from seedui.store import Details, Reply, Responder, Response, response_id, tables
 from seedui.store.backup import Backup
 from seedui.study.people import oversight
+from seedui.workspace import Location, Workspace
 from tests.server import Person
 from tests.site import opened_site, right_letter
 from tests.support import ROOT
@@ -109,7 +109,8 @@ def make(folder):
     folder.mkdir()
     with tempfile.TemporaryDirectory() as scratch:
         state = Path(scratch)
-        with Location("sample", state).open(fall_back=False) as store:
+        with Workspace.open(Location("sample", state)) as workspace:
+            store = workspace.store
             dataset = store.dataset
         with opened_site(state, STUDY, dataset) as client:
             store = client.site.store

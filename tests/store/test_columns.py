@@ -4,10 +4,11 @@ from types import SimpleNamespace
 import pytest
 
 from seedui import scoring
-from seedui.analysis.answers import Answers, Category
-from seedui.cli.copy import copy_record
+from seedui.analysis.answers import Answers
 from seedui.store import Details, Reply, Responder, Response, Store
 from seedui.store.backup import Backup
+from seedui.store.store import copy_record
+from seedui.study.counting import Category
 from tests.support import add_answers, make_dataset, read_log
 
 FIELDS = {

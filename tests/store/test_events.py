@@ -4,10 +4,10 @@ import time
 
 import pytest
 
-from seedui.cli.copy import copy_record
 from seedui.store import Details, Responder, Store, tables
 from seedui.store.backup import Backup
 from seedui.store.events import CallEvent, Event, ExclusionEvent, FlagEvent, StudyStateEvent
+from seedui.store.store import copy_record
 from tests.store.rows import all_rows
 from tests.support import ROOT, add_answers, make_dataset
 

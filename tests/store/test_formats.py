@@ -7,11 +7,11 @@ import pytest
 import tomlkit
 
 from seedui.analysis.keys import corrections
-from seedui.cli.flags import Location
 from seedui.items import open_dataset
 from seedui.store import Store, csv_log
 from seedui.store.backup import Backup
 from seedui.study.start import stored_study
+from seedui.workspace import Location, Workspace
 from tests.site import opened_site
 from tests.store.make_fixture import make
 from tests.store.rows import all_rows
@@ -30,7 +30,8 @@ def written(request, tmp_path_factory):
 def state(request, written, tmp_path):
     old = shutil.copytree(written / request.param, tmp_path / request.param)
     if request.param == "backup":
-        with Location("sample", tmp_path / "state").open(fall_back=False) as store:
+        with Workspace.open(Location("sample", tmp_path / "state")) as workspace:
+            store = workspace.store
             Backup(store, str(old)).restore()
     return tmp_path / "state"
 
@@ -44,7 +45,8 @@ def assert_log_is_whole(state, written):
 
 
 def test_the_whole_record_is_there(state, written):
-    with Location(state=state).open(fall_back=False) as store:
+    with Workspace.open(Location(state=state)) as workspace:
+        store = workspace.store
         snapshot, study = store.snapshot(), stored_study(store)
         store.mirror.sync()
     names = {who: each.name for who, each in snapshot.responders.items()}
@@ -64,7 +66,8 @@ def test_the_whole_record_is_there(state, written):
 
 
 def sync_mirror(state):
-    with Location(state=state).open(fall_back=False) as store:
+    with Workspace.open(Location(state=state)) as workspace:
+        store = workspace.store
         store.mirror.sync()
 
 

@@ -6,13 +6,12 @@ from collections import Counter
 import pytest
 
 from scripts.simulate_annotators import Crowd, simulate
-from seedui.analysis import study_status
 from seedui.store import Lease
 from seedui.study.people import oversight
 from tests.durability.apps import Forked
 from tests.server import Person
 from tests.site import item_of, right_letter
-from tests.support import make_dataset, write_items
+from tests.support import make_dataset, status_of, write_items
 
 
 @pytest.fixture
@@ -167,11 +166,11 @@ def test_owner_excludes_and_restores_without_deleting(study):
     client = study("answers_per_item = 1")
     store, running = client.site.store, client.site.study
     Person(client).work()
-    who = study_status.status(store, running).annotators[0].responder_id
+    who = status_of(store, running).annotators[0].responder_id
     oversight.set_excluded(store, who, "A test run", excluded=True)
-    assert (study_status.status(store, running).overall.answers, phases(client)["main"]) == (0, 12)
+    assert (status_of(store, running).overall.answers, phases(client)["main"]) == (0, 12)
     oversight.set_excluded(store, who, "It was not", excluded=False)
-    assert study_status.status(store, running).state == "full"
+    assert status_of(store, running).state == "full"
 
 
 def test_pause_and_close_stop_new_items_and_keep_answers_on_their_way(study):

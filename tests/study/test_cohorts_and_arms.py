@@ -9,19 +9,19 @@ import pytest
 from sqlalchemy import create_engine, make_url
 
 from seedui import load_items
-from seedui.analysis import study_status
 from seedui.analysis.annotator_status import payment_csv
-from seedui.analysis.answers import Answers, Category
+from seedui.analysis.answers import Answers
 from seedui.analysis.forecast import forecast
 from seedui.errors import SeeduiError
 from seedui.store import Store, edits
 from seedui.store.backup import Backup
 from seedui.store.events import StudyEvent
 from seedui.study.assignment.sampling import draw_sample
+from seedui.study.counting import Category
 from seedui.study.people import oversight
 from tests.server import Person
 from tests.site import item_of, opened_site, right_letter
-from tests.support import add_answers, make_dataset, run_seedui
+from tests.support import add_answers, make_dataset, run_seedui, status_of
 
 COHORTS = '[[cohorts]]\nname = "expert"\nanswers_per_item = 1\n[[cohorts]]\nname = "crowd"\n'
 JOB = '[[background]]\nquestion = "Job?"\nchoices = ["Analyst", "Other"]\n'
@@ -33,7 +33,7 @@ def arms(second):
 
 
 def link_code(client, cohort):
-    return client.site.cohort_links.under("")[cohort].partition("=")[2]
+    return client.site.tickets.cohort_links("")[cohort].partition("=")[2]
 
 
 def member(client, cohort):
@@ -41,7 +41,7 @@ def member(client, cohort):
 
 
 def details(person):
-    return person.client.site.authenticator.viewer(person.headers, None).person.details
+    return person.client.site.access.viewer(person.headers, None).person.details
 
 
 def one_of_each_arm(client):
@@ -59,7 +59,7 @@ def responses(client):
 
 
 def status(client):
-    return study_status.status(client.site.store, client.site.study)
+    return status_of(client.site.store, client.site.study)
 
 
 def wipe(state, database_url):

@@ -6,14 +6,15 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 
 from scripts.simulations import follow_up as simulation
-from seedui.analysis import keys, study_status
+from seedui.analysis.figures import Figures
 from seedui.analysis.summary import summarise
 from seedui.review import reranking
 from seedui.review.doubt import audit
+from seedui.review.rulings import rule
 from seedui.study.people import oversight
 from tests.server import Person
 from tests.site import item_of, opened_site, right_letter
-from tests.support import eventually, make_dataset
+from tests.support import eventually, make_dataset, status_of
 
 DATASET = make_dataset(36)
 SPLIT = ("q7", "q20", "q33")
@@ -62,7 +63,7 @@ def phases(client):
 
 
 def status(client):
-    return study_status.status(client.site.store, client.site.study)
+    return status_of(client.site.store, client.site.study)
 
 
 def test_second_round_feeds_the_audit_and_leaves_the_baseline_alone(study):
@@ -88,7 +89,7 @@ def test_second_round_feeds_the_audit_and_leaves_the_baseline_alone(study):
     after = summarise(store.snapshot())
     assert (after.human, after.subsets, after.agreement) == (before.human, before.subsets, before.agreement)
     assert after.left_out == {**before.left_out, "follow_up": 24}
-    top = audit(store.snapshot()).doubts[0]
+    top = audit(Figures(store.snapshot())).doubts[0]
     assert (top.item.question_id, top.tally("human")) == ("q7", {"C": 3, "D": 1})
 
 
@@ -108,7 +109,7 @@ def test_an_annotator_cannot_tell_the_rounds_apart(open_site):
     assert late == early
 
 
-def test_new_ranking_changes_only_what_the_page_has_not_fetched(study):
+def test_new_ranking_changes_only_what_the_page_has_not_fetched(study, monkeypatch):
     client = study(each=18)
     fill(client)
     person = Person(client)
@@ -116,7 +117,7 @@ def test_new_ranking_changes_only_what_the_page_has_not_fetched(study):
     latecomer = next(item for item in reversed(DATASET) if item.question_id not in ids(person.next(18)))
     follow_up = client.site.study.follow_up
     follow_up.rank({latecomer.fingerprint: 0.25}, follow_up.ranked_at)
-    client.site.reranker = None
+    monkeypatch.setattr(reranking, "rerank", lambda *_: None)
     for item in person.next(10)["items"][:2]:
         person.answer(item, right(item))
     reply = person.next(10)
@@ -151,7 +152,7 @@ def test_answers_are_stored_while_items_are_ranked(open_site, monkeypatch):
 def test_key_that_is_ruled_on_comes_last(open_site):
     client = open_site(study=study_file(), dataset=DATASET)
     fill(client)
-    keys.rule(client.site.store, DATASET.by_id["q7"], "D", author="", reason="")
+    rule(client.site.store, DATASET.by_id["q7"], "D", author="", reason="")
     assert set(ids(Person(client).next(12))) & set(SPLIT) == {"q20", "q33"}
 
 

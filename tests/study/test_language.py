@@ -69,7 +69,7 @@ def test_annotators_are_instructed_and_refused_in_chinese_and_the_owner_in_engli
         assert "at most 100 characters" in mangled["cause"]
 
         assert "not the password" in client.post("/api/v1/sign-in", json={"password": "no"}).json()["detail"]
-        headers = {"x-seedui-owner": client.site.authenticator.sign_in(PASSWORD)}
+        headers = {"x-seedui-owner": client.site.access.sign_in(PASSWORD)}
         (item,) = Person(client, headers=headers, informal=True).next()["items"]
         assert "rounded to 2 decimal places" in item["instruction"]
 

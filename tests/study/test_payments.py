@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from seedui.analysis import study_status
 from seedui.analysis.annotator_status import payment_csv
 from seedui.errors import SeeduiError
 from seedui.store import Store
@@ -13,13 +12,13 @@ from seedui.study.people import oversight
 from seedui.study.start import stored_study
 from tests.report.studies import answer, begin
 from tests.server import Person
-from tests.support import make_dataset
+from tests.support import make_dataset, status_of
 
 STUDY = 'access = "invite"\nitems = 24\nitems_per_annotator = 12\npractice = 1\ncompletion_code = "C0DE"'
 
 
 def payments(store):
-    listed = payment_csv(study_status.status(store, stored_study(store)).annotators).decode("utf-8-sig")
+    listed = payment_csv(status_of(store, stored_study(store)).annotators).decode("utf-8-sig")
     return {
         row["responder"]: (row["state"], row["answers"], row["assigned"], row["got_code"])
         for row in csv.DictReader(io.StringIO(listed))

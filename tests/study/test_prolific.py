@@ -4,7 +4,6 @@ from contextlib import ExitStack, closing
 import httpx
 import pytest
 
-from seedui.analysis import study_status
 from seedui.analysis.summary import summarise
 from seedui.cli.main import build
 from seedui.errors import SeeduiError
@@ -20,7 +19,7 @@ from seedui.study.settings import parse_study
 from tests.prolific_server import TOKEN, ProlificServer
 from tests.server import Person
 from tests.site import opened_site
-from tests.support import eventually, write_items
+from tests.support import eventually, status_of, write_items
 
 LINK = "https://example.org/study"
 PLAIN = """
@@ -87,7 +86,7 @@ class Recruitment:
         self.prolific.enter_code(person.session, person.next()["completion"]["code"])
 
     def status(self, person=None):
-        now = study_status.status(self.site.store, self.site.study)
+        now = status_of(self.site.store, self.site.study)
         return next(each for each in now.annotators if each.name == person.pid) if person else now
 
     def act(self, action, person):

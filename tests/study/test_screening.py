@@ -4,14 +4,13 @@ from collections import Counter
 
 import pytest
 
-from seedui.analysis import study_status
 from seedui.analysis.answers import Answers
 from seedui.errors import SeeduiError
 from seedui.store import Store
 from seedui.store.events import TurnedAwayEvent
 from tests.server import Person
 from tests.site import item_of, opened_site, right_letter
-from tests.support import make_dataset
+from tests.support import make_dataset, status_of
 
 TEST = "[screening]\nitems = 3\nmin_right = 2\n"
 SIGHT = (
@@ -48,7 +47,7 @@ def test_who_fails_the_test_is_turned_away_and_their_items_go_to_one_who_passes(
     assert Counter(each.phase for each in snapshot.responses) == {"screening": 6, "practice": 1, "main": 6}
     assert Answers(snapshot).counted.sum() == 6
     assert turned_away(client) == ["test"]
-    people = study_status.status(client.site.store, client.site.study).annotators
+    people = status_of(client.site.store, client.site.study).annotators
     assert [(each.state, each.assigned) for each in people] == [("turned away", 0), ("finished", 6)]
 
 

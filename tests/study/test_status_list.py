@@ -1,7 +1,7 @@
 from seedui.analysis import study_status
 from seedui.study.people import oversight
 from tests.server import Person
-from tests.support import make_dataset
+from tests.support import make_dataset, status_of
 
 
 def test_a_list_of_some_annotators_still_counts_everyone(open_site):
@@ -12,7 +12,7 @@ def test_a_list_of_some_annotators_still_counts_everyone(open_site):
         person.next()
         person.work(answers)
     oversight.set_state(store, study, "closed")
-    everyone = study_status.status(store, study).annotators
+    everyone = status_of(store, study).annotators
     assert [each.state for each in everyone] == ["finished", "unfinished", "no work", "finished"]
     some = study_status.status(store, study, listed={everyone[1].responder_id})
     assert (some.annotators, some.finished, some.joined) == ([everyone[1]], 2, 4)

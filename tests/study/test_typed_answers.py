@@ -4,7 +4,7 @@ from seedui.errors import SeeduiError
 from seedui.store import Responder, Store
 from seedui.study.assignment import Informal, Task
 from seedui.study.people.answering import Answer, save_answer
-from seedui.study.people.reveals import Origin
+from seedui.study.people.reveals import BrowserOrigin
 from tests.support import dataset_of, read_log, typed_item
 
 ADA = Responder("ada", "human", "Ada", "")
@@ -14,7 +14,12 @@ def give(folder, item, database_url=None, **entry):
     with Store(folder, dataset_of(item), database_url) as store, store.write() as change:
         change.add_responder(ADA)
         save_answer(
-            change, Informal(store.dataset, "none"), ADA, Origin(), Task(item), Answer(ticket="", **entry)
+            change,
+            Informal(store.dataset, "none"),
+            ADA,
+            BrowserOrigin(),
+            Task(item),
+            Answer(ticket="", **entry),
         )
 
 

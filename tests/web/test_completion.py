@@ -21,8 +21,8 @@ def client(tmp_path, monkeypatch, clock):
     """A study whose backup is a mounted bucket."""
     monkeypatch.setattr(storage, "mounted_buckets", lambda: [tmp_path])
     with opened_site(tmp_path / "state", study='items = 2\ncompletion_code = "C0DE"') as opened:
-        opened.site.backup = Backup(opened.site.store, str(tmp_path / "bucket"))
-        opened.site.backup.restore()
+        opened.site.workspace.backup = Backup(opened.site.store, str(tmp_path / "bucket"))
+        opened.site.workspace.backup.restore()
         yield opened
 
 
@@ -37,7 +37,7 @@ def test_the_code_outwaits_the_slowest_upload_of_a_mount_and_comes_when_promised
     person.work()
     assert waiting(person) == 40
     clock[0] += 5
-    client.site.backup.sync()
+    client.site.workspace.backup.sync()
     clock[0] += 30
     assert waiting(person) == 5
     clock[0] += 5.1
@@ -49,9 +49,9 @@ def test_no_time_is_promised_while_the_backup_fails(client, tmp_path):
     person.work()
     (tmp_path / "bucket").rename(tmp_path / "away")
     (tmp_path / "bucket").touch()
-    client.site.backup.sync()
+    client.site.workspace.backup.sync()
     assert waiting(person) is None
     (tmp_path / "bucket").unlink()
     (tmp_path / "away").rename(tmp_path / "bucket")
-    client.site.backup.sync()
+    client.site.workspace.backup.sync()
     assert waiting(person) == 35

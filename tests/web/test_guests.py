@@ -34,7 +34,7 @@ def test_only_the_owner_resumes_by_a_later_name_and_brings_their_looks_along(ope
     client = open_site(trust_local=True)
     Person(client, "Ada").work(2)
     visitor, owner = Person(client, "", headers=VISITOR), Person(client, "")
-    viewer = client.site.authenticator.viewer(owner.headers, None)
+    viewer = client.site.access.viewer(owner.headers, None)
     client.site.reveal(viewer, None)
     assert name_of(visitor, "Ada") == name_of(owner, "Ada")
     assert (visitor.next()["answered"], owner.next()["answered"]) == (0, 2)

@@ -5,10 +5,10 @@ import io
 
 import pytest
 
-from seedui.analysis import study_status
 from seedui.store import Details, Responder
 from seedui.store.events import RevealEvent
 from tests.server import Person
+from tests.support import status_of
 
 LOG = "/api/v1/responses.csv"
 HERE = {"x-seedui-browser": "shared"}
@@ -92,7 +92,7 @@ def test_a_look_from_format_1_is_the_first_later_persons_alone(open_site):
             change.add_responder(each)
     returning = [Person(client, "new", HERE) for _ in people]
     for person, stored in zip(returning, people, strict=True):
-        person.headers["authorization"] = f"Bearer {client.site.authenticator.token(stored)}"
+        person.headers["authorization"] = f"Bearer {client.site.access.token(stored)}"
     assert [assisted(each) for each in returning] == [False, True, False]
 
 
@@ -100,7 +100,7 @@ def test_the_study_page_says_whose_answers_will_not_count(open_site):
     open_site(trust_local=True).get(LOG, headers=HERE)
     client = open_site(study="")
     assert assisted(Person(client, "Ada", HERE))
-    (ada,) = study_status.status(client.site.store, client.site.study).annotators
+    (ada,) = status_of(client.site.store, client.site.study).annotators
     assert ada.notes == [
         "has seen keys or others' answers, so their answers won't count",
         "1 not counted: given after a look at keys or others' answers",

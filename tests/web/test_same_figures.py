@@ -120,11 +120,11 @@ def in_report(report):
 def check(owner):
     site, folder = owner.site, owner.folder
     people, models = in_report(summarise(site.store.snapshot()))
-    site.live_report.expire()
-    live = site.live_report.ask(lambda version: version)
+    site.workspace.live.expire()
+    live = site.workspace.live.ask(lambda version: version)
     assert in_report(live.report) == (people, models)
 
-    status = study_status.status(site.store, site.study, live.contributions)
+    status = study_status.status(site.store, site.study, live.contributions())
     shares = {each.responder_id: each.contribution for each in status.annotators}
     assert {who: (each.counted, each.score.right) for who, each in shares.items() if each.counted} == people
     on_results = {each.responder_id: each.accuracy for each in live.report.annotators}

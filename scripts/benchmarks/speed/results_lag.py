@@ -11,7 +11,8 @@ from functools import partial
 from statistics import median, quantiles
 
 from scripts.benchmarks.speed.records import Record
-from seedui.analysis.live import REFRESH_SECONDS, Figures, LiveFigures
+from seedui.analysis.figures import Figures
+from seedui.analysis.live import REFRESH_SECONDS, LiveFigures
 from seedui.items import Item
 from seedui.report import results_page
 from seedui.report.results_page import ResultsViewer

@@ -10,7 +10,7 @@ from seedui.importers.batch import Batch
 from seedui.store import Change, Ledger, Responder, Response, response_id
 from seedui.store.csv_log import iso_time
 from seedui.store.events import StudyEvent
-from seedui.study.people import enrol, in_study
+from seedui.study.counting import enrol, in_study
 
 _PSEUDONYM = re.compile(r"Annotator \d+")
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from seedui.errors import SeeduiError
 from seedui.store import Details, Ledger
 from seedui.store.events import TurnedAwayEvent
-from seedui.study.people import in_study
+from seedui.study.counting import in_study
 from seedui.study.settings import Arm, StudySettings
 
 log = logging.getLogger(__name__)

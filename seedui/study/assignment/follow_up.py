@@ -8,7 +8,7 @@ from itertools import islice
 from seedui.store import Ledger, Response
 from seedui.study.assignment import State
 from seedui.study.assignment.pool import Pool
-from seedui.study.people import in_study
+from seedui.study.counting import in_study, is_evidence
 
 AHEAD = 10
 """How many items a page fetches beforehand. Those stay where they are when the ranking changes."""
@@ -60,7 +60,7 @@ class FollowUp:
         for response in ledger.responses[self._read :]:
             if response.phase == "follow_up" and in_study(ledger, self._study, response):
                 self._takers.add(response.responder_id)
-                if not response.assisted and response.responder_id not in ledger.excluded:
+                if is_evidence(ledger, response):
                     self.given.append(response)
         self._read = len(ledger.responses)
 

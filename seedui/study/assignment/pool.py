@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from seedui.items import Item
 from seedui.store import Details, Ledger, Response
 from seedui.study.assignment import TASK_PHASES
-from seedui.study.people import in_study
+from seedui.study.counting import in_study, is_evidence
 
 
 class _Level:
@@ -151,7 +151,7 @@ class Pool:
                 and in_study(ledger, self._study, response)
                 and self.has_member(ledger, who)
             ):
-                self._count(response, excluded=who in ledger.excluded)
+                self._count(ledger, response)
         self._responses_read = len(ledger.responses)
         for person in ledger.leases_changed_since(self._leases_read):
             if self.has_member(ledger, person):
@@ -171,11 +171,11 @@ class Pool:
     def _load(self, fingerprint: str) -> int:
         return self.filled[fingerprint] + len(self._holders[fingerprint])
 
-    def _count(self, response: Response, *, excluded: bool) -> None:
+    def _count(self, ledger: Ledger, response: Response) -> None:
         person, fingerprint = response.responder_id, response.fingerprint
         if response.phase in TASK_PHASES:
             self.worked[person] += 1
-        if response.phase == "main" and not response.assisted and not excluded:
+        if response.phase == "main" and is_evidence(ledger, response):
             self.filled[fingerprint] += 1
         full = self.filled[fingerprint] >= self.wanted
         if full:

@@ -12,7 +12,7 @@ from seedui.scoring import scorer_of
 from seedui.store import Change, Responder, Response, derived_id, response_id
 from seedui.store.events import Event, FlagEvent
 from seedui.study.assignment import Task, Work
-from seedui.study.people.reveals import Origin, RevealLevel, hand_over, revealed
+from seedui.study.people.reveals import BrowserOrigin, RevealLevel, hand_over, revealed
 from seedui.study.settings import Feedback
 
 PAGE_SIGNS = ("copied", "pasted", "scripted")
@@ -73,7 +73,7 @@ def feedback_on(work: Work, task: Task) -> Feedback:
 
 
 def save_answer(
-    change: Change, work: Work, person: Responder, origin: Origin, task: Task, answer: Answer
+    change: Change, work: Work, person: Responder, origin: BrowserOrigin, task: Task, answer: Answer
 ) -> Response:
     """The stored response: the earlier one, where the person has answered this item before."""
     item, who, ledger = task.item, person.responder_id, change.ledger
@@ -108,7 +108,9 @@ def save_answer(
     return ledger.answers(who)[item.fingerprint]
 
 
-def save_flag(change: Change, work: Work, person: Responder, origin: Origin, item: Item, flag: Flag) -> Event:
+def save_flag(
+    change: Change, work: Work, person: Responder, origin: BrowserOrigin, item: Item, flag: Flag
+) -> Event:
     who, ledger = person.responder_id, change.ledger
     if flag.problem == "wrong_key":
         answer = ledger.answers(who).get(item.fingerprint)

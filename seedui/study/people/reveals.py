@@ -27,7 +27,7 @@ Looks = Mapping[str, RevealLevel]
 
 
 @dataclass(frozen=True)
-class Origin:
+class BrowserOrigin:
     """Where a request comes from."""
 
     browser: str = ""
@@ -35,7 +35,7 @@ class Origin:
     """With the owner's password."""
 
 
-def seen(ledger: Ledger, person: Responder | None, origin: Origin) -> Looks:
+def seen(ledger: Ledger, person: Responder | None, origin: BrowserOrigin) -> Looks:
     own = ledger.events_of(RevealEvent, person.responder_id) if person else []
     looks = sorted([*own, *_inherited(ledger, person, origin)], key=lambda look: look.key)
     return {look.fingerprint: RevealLevel.KEY if look.key else RevealLevel.ANSWERS for look in looks}
@@ -45,12 +45,18 @@ def level_of(looks: Looks, fingerprint: str) -> RevealLevel:
     return max(looks.get(each, RevealLevel.NOTHING) for each in (fingerprint, EVERY_ITEM))
 
 
-def revealed(ledger: Ledger, person: Responder | None, origin: Origin, fingerprint: str) -> RevealLevel:
+def revealed(
+    ledger: Ledger, person: Responder | None, origin: BrowserOrigin, fingerprint: str
+) -> RevealLevel:
     return level_of(seen(ledger, person, origin), fingerprint)
 
 
 def reveal(
-    change: Change, person: Responder | None, origin: Origin, fingerprints: Iterable[str], level: RevealLevel
+    change: Change,
+    person: Responder | None,
+    origin: BrowserOrigin,
+    fingerprints: Iterable[str],
+    level: RevealLevel,
 ) -> None:
     """Note a look at these items."""
     # A script names no browser, so its token is all that a look can be held against.
@@ -69,7 +75,7 @@ def reveal(
         change.add_event(RevealEvent(subject, fingerprint, key=level is RevealLevel.KEY, event_id=event_id))
 
 
-def hand_over(change: Change, person: Responder, origin: Origin) -> None:
+def hand_over(change: Change, person: Responder, origin: BrowserOrigin) -> None:
     """Make the looks that wait for this person theirs, and nobody else's."""
     who = person.responder_id
     looks = _inherited(change.ledger, person, origin) if _has_started(change.ledger, person) else []
@@ -86,22 +92,22 @@ def _has_started(ledger: Ledger, person: Responder) -> bool:
     return person.responder_id in ledger.responders or bool(given_name(person))
 
 
-def _subject(origin: Origin) -> str:
+def _subject(origin: BrowserOrigin) -> str:
     return f"{'owner' if origin.signed_in else 'browser'} {origin.browser}"
 
 
-def _waiting(ledger: Ledger, origin: Origin) -> list[RevealEvent]:
+def _waiting(ledger: Ledger, origin: BrowserOrigin) -> list[RevealEvent]:
     subject = _subject(origin)
     handed = {look for event in ledger.events_of(HandoverEvent, subject) for look in event.looks}
     return [look for look in ledger.events_of(RevealEvent, subject) if look.event_id not in handed]
 
 
-def _inherited(ledger: Ledger, person: Responder | None, origin: Origin) -> list[RevealEvent]:
+def _inherited(ledger: Ledger, person: Responder | None, origin: BrowserOrigin) -> list[RevealEvent]:
     """The waiting looks that fall to this person, or with no person to whoever starts here next."""
     who, in_study = (person.responder_id, bool(person.study)) if person else ("", False)
     looks = _waiting(ledger, origin) if origin.signed_in and not in_study else []
     for browser in {origin.browser, person.details.browser if person else ""} - {""}:
-        if not (nameless := _waiting(ledger, Origin(browser))):
+        if not (nameless := _waiting(ledger, BrowserOrigin(browser))):
             continue
         # Format 1 noted no handover, so there a look went to the next person to be stored.
         starters = [each for each in ledger.responders.values() if each.details.browser == browser]

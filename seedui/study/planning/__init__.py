@@ -97,7 +97,8 @@ def plan_study(
 
     basis = (
         f"Accuracy ({spread.mean:.0%}) and how it varies come from the pilot: {len(answers):,} "
-        f"{'simulated ' * simulated}answers by {len(set(who))} people. Where those say little, the plan "
+        f"{'simulated ' if simulated else ''}answers by {len(set(who))} people. "
+        "Where those say little, the plan "
         "leans on its usual assumptions. A small pilot can mislead, so plan again as answers come in."
         if from_pilot
         else _usual_basis(found.best, pool)
@@ -193,5 +194,5 @@ def _paid_for(goal: Goal, best: Option) -> str:
             f"The cost includes {count(goal.follow_up_answers, 'follow-up answer')} for the key audit, "
             "with no gain in precision."
         )
-    extras = ["exclusions", "taxes"] + ["a platform's fees"] * (not goal.fee)
+    extras = ["exclusions", "taxes", *([] if goal.fee else ["a platform's fees"])]
     return " ".join([*sentences, f"{listed(extras).capitalize()} come on top."])

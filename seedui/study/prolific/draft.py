@@ -46,7 +46,8 @@ class Places:
         whose, needed = f"{self.cohort}: " if self.cohort else "", self.taken + self.to_come
         if not self.to_come:
             return f"{whose}No more places are needed: {self.taken} taken, of {self.planned} planned."
-        beyond = f", {needed - self.planned} more than the {self.planned} planned" * (needed > self.planned)
+        more = needed - self.planned
+        beyond = f", {more} more than the {self.planned} planned" if more > 0 else ""
         return (
             f"{whose}{count(self.to_come, 'more person', 'more people')} needed. With {self.taken} taken, "
             f"that makes {count(needed, 'place')} on Prolific{beyond}."

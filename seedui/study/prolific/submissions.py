@@ -7,7 +7,7 @@ from seedui.errors import SeeduiError
 from seedui.store import Change, Ledger, Responder, Snapshot, Store, derived_id
 from seedui.store.events import ExclusionEvent, SubmissionEvent
 from seedui.study.assignment import Stop
-from seedui.study.people import in_study
+from seedui.study.counting import in_study
 
 RETURNED, TIMED_OUT, REJECTED = "returned", "timed out", "rejected"
 AWAITING_REVIEW, APPROVED, SCREENED_OUT = "awaiting review", "approved", "screened out"

@@ -13,31 +13,29 @@ from seedui.web.site import Site
 
 
 def build(page: Page) -> None:
-    markup = render("answer/answer.html", subsets=page.site.dataset.subsets, in_study=False)
+    markup = render("answer/answer.html", in_study=False)
     html_block(markup, script="new seedui.AnswerPage(element)")
 
 
-class StudyPage:
+def study_page(site: Site, request: Request) -> Response:
     """The same component with no Gradio around it: an annotator gets their task and nothing else, at once."""
+    plain, packed = site.workspace.derived("study page", lambda: _study_html(site))
+    headers = {"referrer-policy": "no-referrer", "vary": "accept-encoding"}
+    if "gzip" in request.headers.get("accept-encoding", ""):
+        return Response(packed, headers=headers | {"content-encoding": "gzip"}, media_type="text/html")
+    return Response(plain, headers=headers, media_type="text/html")
 
-    def __init__(self, site: Site) -> None:
-        words = site.words_for(None)
-        self._plain = render(
-            "answer/study_page.html",
-            title=site.study.settings.title if site.study else "",
-            dataset=site.dataset,
-            subsets=(),
-            in_study=True,
-            style=Markup(static("shared/base.css", "answer/answer.css", "widget/item.css")),
-            script=module_script("study-main.js", words),
-            t=translator(words),
-        ).encode()
-        self._packed = gzip.compress(self._plain)
 
-    def __call__(self, request: Request) -> Response:
-        headers = {"referrer-policy": "no-referrer", "vary": "accept-encoding"}
-        if "gzip" in request.headers.get("accept-encoding", ""):
-            return Response(
-                self._packed, headers=headers | {"content-encoding": "gzip"}, media_type="text/html"
-            )
-        return Response(self._plain, headers=headers, media_type="text/html")
+def _study_html(site: Site) -> tuple[bytes, bytes]:
+    """Plain, and packed."""
+    study = site.workspace.running_study()
+    plain = render(
+        "answer/study_page.html",
+        title=study.settings.title,
+        dataset=site.dataset,
+        in_study=True,
+        style=Markup(static("shared/base.css", "answer/answer.css", "widget/item.css")),
+        script=module_script("study-main.js", study.words),
+        t=translator(study.words),
+    ).encode()
+    return plain, gzip.compress(plain)

@@ -1,5 +1,5 @@
 // The Audit page. A control names its `data-action` and, where it has one, the `data-key` that presses it.
-const { cardForm, el, followDrawnItem, isShown, isTyping, storage, mainButton, openDialog, Zoom } = window.seedui;
+const { api, cardForm, el, explain, followDrawnItem, isShown, isTyping, storage, mainButton, openDialog, Zoom } = window.seedui;
 
 followDrawnItem(element, ".s-audit-image", "audit-");
 
@@ -8,10 +8,23 @@ const field = (name) => element.querySelector(`[name=${name}]`);
 const choices = () => [...element.querySelectorAll("button.s-choice")];
 const isOurs = (node) => node.closest?.(".s-audit-desk, .s-audit-overview");
 
-function send(action, value) {
-  const { list, item } = desk().dataset;
+// What a button changes is done first, by `web/actions.py`. Then the server draws the place that it leads to.
+function change(action, value, item) {
+  const author = storage.get("author") ?? "";
   const seen = [...element.querySelectorAll("[data-wrong]")].map((each) => each.dataset.answer);
-  trigger("submit", { action, value, list, item, seen, reason: field("reason")?.value ?? "", author: storage.get("author") ?? "" });
+  if (action === "rule") return { who: item, text: field("reason").value, form: { accepted: JSON.parse(value), seen, author } };
+  return { show_key: { who: item }, undo_ruling: { who: value, form: { author } }, draw_sample: { text: value } }[action];
+}
+
+async function send(action, value) {
+  const { list, item } = desk().dataset;
+  const body = change(action, value, item);
+  try {
+    const done = body && (await api("actions", { body: { action, ...body } }));
+    trigger("submit", { action, value: done?.result || value, list, item });
+  } catch (error) {
+    return openDialog("That was not done", el("p", {}, explain(error)));
+  }
   if (desk().getBoundingClientRect().top < 0) scrollTo({ top: 0 });
 }
 
@@ -20,7 +33,7 @@ function showPicks() {
   const picks = choices().filter((each) => each.matches(".s-picked")).map(({ dataset }) => dataset.answer ?? dataset.letter);
   const isTyped = "answer" in choices()[0].dataset;
   for (const each of choices()) each.setAttribute("aria-pressed", each.matches(".s-picked"));
-  accept.value = isTyped ? JSON.stringify(picks) : picks.join("");
+  accept.value = JSON.stringify(picks);
   const named = isTyped ? "for everyone" : new Intl.ListFormat("en").format(picks);
   accept.textContent = picks.length ? `Accept ${named}` : "Pick what is right";
   accept.setAttribute("aria-disabled", !picks.length);

@@ -2,7 +2,7 @@
 
 Any page can open items here with `<button data-compare='JSON'>`. Every field is optional:
 `ids` (question_ids), `subset`, `field` and `value` (subtype, or a metadata column), `filter` (a key of
-`side_by_side.FILTERS`) and `columns` (responder ids, "you" or "votes").
+`compare.FILTERS`) and `columns` (responder ids, "you" or "votes").
 """
 
 import asyncio
@@ -54,7 +54,7 @@ def _described(site: Site, item: Item, own: str | None, *, key_shown: bool) -> d
     """The `ComparedItem` of `widget/compare-page.js`."""
     return {
         "question_id": item.question_id,
-        **site.stimuli.describe(item, present(item)),
+        **site.tickets.describe(item, present(item)),
         "stored": own,
         "right": sorted(item.accepted) if key_shown else [],
         "wrong": bool(key_shown and own) and not is_right(item, own),
@@ -67,8 +67,7 @@ def build(page: Page) -> None:
     known = gr.State([])
     with gr.Row(equal_height=True, elem_classes="s-compare-controls"):
         search = gr.Textbox(label="Find", placeholder="An id, or words", scale=3, min_width=170, max_lines=1)
-        subsets = [("All", ""), *((name, name) for name in site.dataset.subsets)]
-        subset = gr.Dropdown(subsets, value="", label="Subset", scale=1, min_width=110)
+        subset = gr.Dropdown([("All", "")], value="", label="Subset", scale=1, min_width=110)
         filters = [(label, name) for name, label in FILTERS.items()]
         which = gr.Dropdown(filters, value="all", label="Show", scale=3, min_width=200)
         columns = gr.Dropdown([], label="Columns", multiselect=True, scale=9, min_width=300)
@@ -140,6 +139,9 @@ def build(page: Page) -> None:
     def find(viewer: Viewer, at: CompareState, text: str, part: str, kind: str, chosen: list[str]) -> list:
         return draw(viewer, at, text, part, kind, chosen, None)
 
+    def subsets_with(part: str) -> gr.Dropdown:
+        return gr.Dropdown([("All", ""), *((name, name) for name in site.dataset.subsets)], value=part)
+
     def enter(
         viewer: Viewer,
         before: list[str],
@@ -150,8 +152,10 @@ def build(page: Page) -> None:
         chosen: list[str],
     ) -> list:
         offered, chosen = comparing.columns(site, viewer, chosen, before)
+        part = part if part in site.dataset.subsets else ""
         return [
             [name for _, name in offered],
+            subsets_with(part),
             gr.Dropdown(choices=offered, value=chosen),
             *draw(viewer, at, text, part, kind, chosen, 0),
         ]
@@ -163,7 +167,7 @@ def build(page: Page) -> None:
         return [
             gr.Tabs(selected=page.tab.id),
             text,
-            part,
+            subsets_with(part),
             kind,
             gr.Dropdown(choices=offered, value=chosen),
             *shown,
@@ -217,6 +221,6 @@ def build(page: Page) -> None:
     asking = [page.on(place.input, ask_until_moved, browse, [moves, *given], panels, with_data=True)]
     page.on(place.submit, _as_move(act), browse, [moves, *given], panels, with_data=True, cancels=asking)
     page.on(changes, _as_move(find), browse, [moves, *given], panels, cancels=asking)
-    page.on(page.opened, enter, browse, [known, *given], [known, columns, *panels])
+    page.on(page.opened, enter, browse, [known, *given], [known, subset, columns, *panels])
     everything = [page.tabs, *controls, *panels]
     page.on(page.header.submit, _as_move(open_items), browse, [moves, columns], everything, with_data=True)

@@ -1,27 +1,28 @@
 """The Models page: set up an endpoint, run it over many items, and see how its replies were read."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import gradio as gr
 
-from seedui.analysis.model_scores import model_scores
+from seedui.analysis.figures import Figures
 from seedui.analysis.own_score import run_summary
 from seedui.errors import SeeduiError
 from seedui.models.ask import TEST_SECONDS, try_endpoint
-from seedui.models.endpoints import PROVIDERS, Endpoint, Settings, default_url, parse_extra_body, public_url
+from seedui.models.endpoints import PROVIDERS, Endpoint, default_url, public_url
+from seedui.models.forms import OWN_TEMPLATE, typed_endpoint, typed_run
 from seedui.models.outcomes import remark, shown_name
 from seedui.models.prompts import DEFAULT_PROMPT, PROMPTS
 from seedui.models.retry import DEFAULT_CONCURRENCY
-from seedui.models.run_plan import RunPlan, Selection, calls_needed, unanswered
+from seedui.models.run_plan import calls_needed, unanswered
 from seedui.ui.events import Page, html_block
 from seedui.ui.render import render, static
 from seedui.web.access import Access, Viewer
+from seedui.web.actions import OwnerAction, perform
 from seedui.web.site import Site
 
-_OWN_TEMPLATE = "my own template"
 _OTHER = "Other"
 _KEY_HINT = (
     "Kept in memory, and sent to this URL alone. Leave it empty for a local server, or to use the "
@@ -34,7 +35,7 @@ def build(page: Page) -> None:
     site = page.site
     with gr.Row(elem_id="models"):
         with gr.Column(min_width=320):
-            live = html_block(script=static("models/models.js"))
+            live = html_block(script=static("shared/actions.js", "models/models.js"))
             tested = html_block()
             with gr.Accordion("Add a model") as adding:
                 provider = gr.Dropdown([*PROVIDERS, _OTHER], value=_OTHER, label="Provider", filterable=False)
@@ -43,7 +44,7 @@ def build(page: Page) -> None:
                 key = _line("API key", type="password", info=_KEY_HINT)
                 with gr.Accordion("Name, prompt and settings", open=False):
                     name = _line("Name in the results", placeholder="The model and its settings")
-                    prompt = gr.Radio([*PROMPTS, _OWN_TEMPLATE], value=DEFAULT_PROMPT, label="Prompt")
+                    prompt = gr.Radio([*PROMPTS, OWN_TEMPLATE], value=DEFAULT_PROMPT, label="Prompt")
                     template = gr.Textbox("{question}\n{choices}\n", label="Template", lines=4, visible=False)
                     temperature = gr.Number(0, label="Temperature", step=0.1)
                     cap = _line("Token cap", placeholder="None")
@@ -63,21 +64,37 @@ def build(page: Page) -> None:
                     limit = _line("Items per subset", placeholder="All", min_width=140)
                     concurrency = _line("Calls at once", value=str(DEFAULT_CONCURRENCY), min_width=140)
                 answered = gr.Checkbox(label="Only items that people have answered")
-                circular = gr.Checkbox(
-                    label="Every rotation of the choices",
-                    info=_CIRCULAR_HINT,
-                    visible=any(item.choices for item in site.dataset),
-                )
+                circular = gr.Checkbox(label="Every rotation of the choices", info=_CIRCULAR_HINT)
                 repeats = _line("Runs", value="1", info="More than one shows the spread between runs.")
             needed = html_block()
             start = gr.Button("Start run", variant="primary")
-            runs = html_block(script=static("models/models.js"))
+            runs = html_block(script=static("shared/actions.js"))
     scores = html_block()
     drawn_runs, drawn_scores = gr.State(None), gr.State(None)
     typed_tests, listed_tests = gr.State([]), gr.State([])
-    form = [url, model, key, name, prompt, template, temperature, cap, extra, image, stream]
+    model_form = {
+        "url": url,
+        "model": model,
+        "key": key,
+        "name": name,
+        "prompt": prompt,
+        "template": template,
+        "temperature": temperature,
+        "cap": cap,
+        "extra": extra,
+        "image": image,
+        "stream": stream,
+    }
+    run_form: dict[str, Any] = {
+        "subsets": subsets,
+        "limit": limit,
+        "answered": answered,
+        "circular": circular,
+        "repeats": repeats,
+        "concurrency": concurrency,
+    }
+    model_fields, run_fields = list(model_form.values()), [chosen, *run_form.values()]
     listing = [live, chosen, start]
-    run_form: list[Any] = [chosen, subsets, limit, answered, circular, repeats]
 
     def listed(choose: str | None) -> list[Any]:
         with site.store.read() as ledger:
@@ -96,7 +113,12 @@ def build(page: Page) -> None:
         address = typed_url or public_url(default_url())
         return [
             *listed(current),
-            gr.CheckboxGroup(choices=names, value=ticked or names, visible=len(names) > 1),
+            gr.CheckboxGroup(
+                choices=names,
+                value=[each for each in ticked or () if each in names] or names,
+                visible=len(names) > 1,
+            ),
+            gr.Checkbox(visible=any(item.choices for item in site.dataset)),
             gr.Accordion(open=not site.endpoints),
             address,
             next((each for each, preset in PROVIDERS.items() if preset.api_url == address), _OTHER),
@@ -109,32 +131,27 @@ def build(page: Page) -> None:
 
     async def test_typed(viewer: Viewer, running: list[asyncio.Task], *fields: Any) -> Any:
         try:
-            async for shown in _test(site, _typed(*fields), running):
+            async for shown in _test(site, typed_endpoint(_filled(model_form, fields)), running):
                 yield shown
         except SeeduiError as error:
             yield render("models/verdict.html", error=str(error))
 
     def add_typed(viewer: Viewer, *fields: Any) -> list[Any]:
         try:
-            site.endpoints.add(endpoint := _typed(*fields))
+            added = perform(site, viewer, OwnerAction(action="add_model", form=_filled(model_form, fields)))
         except SeeduiError as error:
             return [render("models/verdict.html", error=str(error)), *[gr.skip()] * 6]
-        return ["", "", "", gr.Accordion(open=False), *listed(endpoint.responder.responder_id)]
+        return ["", "", "", gr.Accordion(open=False), *listed(added)]
 
     async def test_listed(viewer: Viewer, running: list[asyncio.Task], button: dict[str, str]) -> Any:
-        async for shown in _test(site, _live(site, button["model"]), running):
+        async for shown in _test(site, site.endpoints.require(button["model"]), running):
             yield shown
-
-    def remove(viewer: Viewer, current: str | None, button: dict[str, str]) -> list[Any]:
-        site.runs.stop(button["model"])
-        site.endpoints.remove(button["model"])
-        return ["", *listed(current)]
 
     def count_calls(viewer: Viewer, who: str | None, *fields: Any) -> str:
         if not who:
             return ""
         try:
-            selection, plan = _chosen_run(*fields)
+            selection, plan = typed_run(_filled(run_form, fields))
             calls = plan.calls(items := selection.items(site.store))
         except SeeduiError as error:
             return render("models/calls.html", error=str(error))
@@ -142,18 +159,8 @@ def build(page: Page) -> None:
             stored = len(calls) - len(unanswered(ledger, who, calls))
         return render("models/calls.html", calls=calls_needed(len(calls), stored, len(items)))
 
-    def begin(viewer: Viewer, at_once: str, who: str, *fields: Any) -> str:
-        selection, plan = _chosen_run(*fields)
-        calls = _whole(at_once, "Calls at once") or DEFAULT_CONCURRENCY
-        site.runs.start(_live(site, who), selection, calls, plan)
-        return _runs(site)
-
-    def stop(viewer: Viewer, button: dict[str, str]) -> str:
-        site.runs.stop(button["model"])
-        return _runs(site)
-
-    def abandon(viewer: Viewer, button: dict[str, str]) -> str:
-        site.runs.stop(button["model"], wait=0)
+    def begin(viewer: Viewer, who: str, *fields: Any) -> str:
+        perform(site, viewer, OwnerAction(action="start_run", who=who or "", form=_filled(run_form, fields)))
         return _runs(site)
 
     def follow_runs(viewer: Viewer, drawn: str | None) -> Any:
@@ -168,14 +175,15 @@ def build(page: Page) -> None:
                 [len(ledger.answers(id_)) for id_ in models],
                 [run.progress.failed for run in site.runs],
                 ledger.edited_at,
+                id(site.dataset),
             )
         if now == drawn:
             return gr.skip()
-        found = model_scores(site.store.snapshot(), site.dataset).values()
+        found = site.workspace.live.ask_now(Figures.model_scores).values()
         return render("models/scores.html", scores=found, total=len(site.dataset)), now
 
     def show_template(viewer: Viewer, picked: str) -> gr.Textbox:
-        return gr.Textbox(visible=picked == _OWN_TEMPLATE)
+        return gr.Textbox(visible=picked == OWN_TEMPLATE)
 
     owner = Access.OWNER
     # Unchecked, since the chosen model may have just left the list.
@@ -184,78 +192,28 @@ def build(page: Page) -> None:
         opened,
         owner,
         [chosen, subsets, url],
-        [*listing, subsets, adding, url, provider],
+        [*listing, subsets, circular, adding, url, provider],
         preprocess=False,
     )
     page.on(provider.input, preset, owner, [provider], [url, key])
     page.on(prompt.input, show_template, owner, [prompt], [template])
-    page.on(test.click, test_typed, owner, [typed_tests, *form], [verdict], trigger_mode="multiple")
-    page.on(add.click, add_typed, owner, form, [verdict, key, name, adding, *listing])
+    page.on(test.click, test_typed, owner, [typed_tests, *model_fields], [verdict], trigger_mode="multiple")
+    page.on(add.click, add_typed, owner, model_fields, [verdict, key, name, adding, *listing])
     page.on(
         live.submit, test_listed, owner, [listed_tests], [tested], with_data=True, trigger_mode="multiple"
     )
-    page.on(live.stop, remove, owner, [chosen], [tested, *listing], with_data=True)
-    page.on(start.click, begin, owner, [concurrency, *run_form], [runs])
-    page.on([each.change for each in (*run_form, drawn_scores)], count_calls, owner, run_form, [needed])
-    page.on(runs.stop, stop, owner, [], [runs], with_data=True)
-    page.on(runs.submit, abandon, owner, [], [runs], with_data=True)
-    page.on([page.opened, page.every(1)], follow_runs, owner, [drawn_runs], [runs, drawn_runs])
+    page.on(start.click, begin, owner, run_fields, [runs])
+    page.on([each.change for each in (*run_fields, drawn_scores)], count_calls, owner, run_fields, [needed])
+    page.on([page.opened, runs.input, page.every(1)], follow_runs, owner, [drawn_runs], [runs, drawn_runs])
     page.on([page.opened, page.every(3)], follow_scores, owner, [drawn_scores], [scores, drawn_scores])
+
+
+def _filled(form: Mapping[str, Any], values: Sequence[Any]) -> dict[str, Any]:
+    return dict(zip(form, values, strict=True))
 
 
 def _line(label: str, **options: Any) -> gr.Textbox:
     return gr.Textbox(label=label, max_lines=1, **options)
-
-
-def _whole(text: str | None, label: str) -> int | None:
-    """Typed as text, because Gradio shows an empty number as 0."""
-    if not (text := (text or "").strip()):
-        return None
-    if not (text.isdecimal() and len(text) < 10 and int(text)):
-        raise SeeduiError(f"{label}: {text} is not a whole number from 1 up.")
-    return int(text)
-
-
-def _typed(
-    url: str,
-    model: str,
-    key: str,
-    name: str,
-    prompt: str,
-    template: str,
-    temperature: float | None,
-    cap: str,
-    extra: str,
-    image: bool,
-    stream: bool,
-) -> Endpoint:
-    # With no URL, a key typed for another provider would go to the default one.
-    if not (url or "").strip():
-        raise SeeduiError("The API URL is empty. Choose a provider, or type its URL.")
-    return Endpoint.given(
-        api_url=url,
-        api_key=key,
-        model=model or "",
-        name=name or "",
-        prompt=template.strip("\n") if prompt == _OWN_TEMPLATE else prompt,
-        settings=Settings(temperature or 0, _whole(cap, "Token cap"), image, parse_extra_body(extra or "")),
-        stream=stream,
-    )
-
-
-def _chosen_run(
-    ticked: list[str], first: str, seen: bool, circular: bool, runs: str
-) -> tuple[Selection, RunPlan]:
-    if not ticked:
-        raise SeeduiError("No subset is ticked. Tick one or more.")
-    selection = Selection(tuple(ticked), _whole(first, "Items per subset"), seen)
-    return selection, RunPlan(circular, _whole(runs, "Runs") or 1)
-
-
-def _live(site: Site, who: str) -> Endpoint:
-    if not (endpoint := site.endpoints.get(who)):
-        raise SeeduiError("That model is no longer set up. Add it again.")
-    return endpoint
 
 
 async def _test(site: Site, endpoint: Endpoint, running: list[asyncio.Task]) -> AsyncIterator[str]:

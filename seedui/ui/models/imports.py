@@ -29,7 +29,7 @@ def build(page: Page) -> None:
         into_study = gr.Checkbox(
             label="Count a CSV's people in this study",
             info="Tick it before you choose the files. Otherwise they stay apart, as informal answers.",
-            visible=bool(page.site.study),
+            visible=False,
         )
         outcome = html_block()
         stored = html_block(script=static("shared/actions.js"))
@@ -49,9 +49,13 @@ def build(page: Page) -> None:
         except SeeduiError as error:
             # On the page and not in a passing notice: it names a row and a fix.
             return render("models/imports_outcome.html", error=str(error)), None, label, joins
-        page.site.live_report.expire()
+        page.site.workspace.live.expire()
         return render("models/imports_outcome.html", error="", summary=summary), None, "", False
 
+    def offer_study(viewer: Viewer) -> gr.Checkbox:
+        return gr.Checkbox(visible=bool(page.site.study))
+
+    page.on(page.opened, offer_study, Access.OWNER, outputs=[into_study])
     form = [files, name, into_study]
     page.on(files.upload, take, Access.OWNER, form, [outcome, *form], show_progress="minimal")
     changes = [page.opened, stored.input, outcome.change, page.every(5)]

@@ -1,7 +1,5 @@
-// Each button names the event to send, and the model that it is about.
+// The list of live models, after actions.js. A test changes nothing, so it is an event and not an action.
 element.addEventListener("click", (event) => {
-  const button = event.target.closest("button[data-event]");
-  // A double click is one press: its second half would land on the button that replaces Stop.
-  if (button && event.detail < 2) trigger(button.dataset.event, { model: button.dataset.model });
+  const model = event.target.closest("button")?.dataset.test;
+  if (model && event.detail < 2) trigger("submit", { model });
 });
-addEventListener("seedui:acted", () => trigger("input"));

@@ -16,16 +16,13 @@ from seedui.web.access import Access, Viewer
 
 def build(page: Page) -> None:
     site = page.site
-    columns = ["subset", *(["subtype"] if any(item.subtype for item in site.dataset) else [])]
 
     shown = gr.State(())
     offered = gr.State([])
     html_block(f"<style>{html.styles()}</style>", elem_classes="s-ticker")
     overview = html_block(script=static("results/results.js"), elem_id="results-overview")
     with gr.Row(elem_classes="s-results-controls"):
-        column = gr.Dropdown(
-            [*columns, *metadata_columns(site.dataset)], value="subset", label="Break down by"
-        )
+        column = gr.Dropdown(["subset"], value="subset", label="Break down by")
         model = gr.Dropdown([], label="Plot the gap to", visible=False, min_width=280)
     breakdown = html_block(elem_id="results-breakdown")
     latest = html_block(elem_id="results-details")
@@ -35,9 +32,9 @@ def build(page: Page) -> None:
             answered = set(ledger.answers(viewer.person.responder_id)) if viewer.person else set()
             looked = reveals.EVERY_ITEM in reveals.seen(ledger, viewer.person, viewer.origin)
         onlooker = results_page.ResultsViewer(viewer.owner, viewer.person, answered)
-        view = (viewer.owner, viewer.mark, by, against)
+        view = (viewer.owner, viewer.mark, by, against, id(site.dataset))
         shown_seq = before[0] if before[1:] == view else None
-        if not (drawn := site.live_report.ask(results_page.draw, onlooker, by, against, shown_seq)):
+        if not (drawn := site.workspace.live.ask(results_page.draw, onlooker, by, against, shown_seq)):
             return gr.skip()
         compared = drawn.compared
         return [
@@ -51,6 +48,12 @@ def build(page: Page) -> None:
             _html(drawn.latest),
         ]
 
+    def offer_columns(viewer: Viewer, chosen: str) -> gr.Dropdown:
+        names = ["subset", "subtype"] if any(item.subtype for item in site.dataset) else ["subset"]
+        names += metadata_columns(site.dataset)
+        return gr.Dropdown(names, value=chosen if chosen in names else "subset")
+
+    page.on(page.opened, offer_columns, Access.BROWSE, [column], [column])
     triggers = [page.opened, page.every(REFRESH_SECONDS), column.input, model.input]
     outputs = [shown, offered, model, overview, breakdown, latest]
     page.on(triggers, draw, Access.BROWSE, [shown, offered, column, model], outputs)

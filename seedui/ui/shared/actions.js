@@ -1,6 +1,6 @@
-// A block's buttons for `web/owner_actions.py`. One with `data-ask` first asks in a dialog, and with `data-field`
+// A block's buttons for `web/actions.py`. One with `data-ask` first asks in a dialog, and with `data-field`
 // for text too: on one line if it has a `data-value` to start from. The dialog stays until the server has done it.
-const { api, cardForm, el, explain, mainButton, openDialog } = window.seedui;
+const { api, cardForm, el, explain, isShown, mainButton, openDialog } = window.seedui;
 
 async function perform(body) {
   await api("actions", { body });
@@ -9,7 +9,8 @@ async function perform(body) {
 
 element.addEventListener("click", (event) => {
   const button = event.target.closest("button[data-action]");
-  if (!button) return;
+  // A double click is one press: its second half would land on the button that replaces this one.
+  if (!button || event.detail > 1) return;
   const { action, who, ask, field, value } = button.dataset;
   const label = button.textContent;
   if (!ask) return perform({ action, who }).catch((error) => openDialog(`${label} failed`, el("p", {}, explain(error))));
@@ -24,4 +25,4 @@ element.addEventListener("click", (event) => {
   text.select();
 });
 
-addEventListener("seedui:acted", () => trigger("input"));
+addEventListener("seedui:acted", () => isShown(element.closest("[role=tabpanel]")) && trigger("input"));

@@ -14,17 +14,16 @@ _MOST_LISTED = 100
 
 
 def build(page: Page) -> None:
-    site, store, study = page.site, page.site.store, page.site.study
-    if not study:
-        html_block(render("study/none.html"))
-        return
+    site, store = page.site, page.site.store
     overview = html_block(script=static("shared/actions.js", "study/study.js"))
     lists_all = gr.State(False)
 
     def show(viewer: Viewer, everyone: bool) -> str:
+        if not (study := site.study):
+            return render("study/none.html")
         members = study_status.members(store, study)
         listed = {person.responder_id for person in (members if everyone else members[-_MOST_LISTED:])}
-        figures = site.live_report.ask(study_figures, listed, study.settings.headline_arm)
+        figures = site.workspace.live.ask(study_figures, listed, study.settings.headline_arm)
         return render(
             "study/study.html",
             status=study_status.status(store, study, figures.contributions, listed),
@@ -34,9 +33,9 @@ def build(page: Page) -> None:
             baseline=figures.baseline,
             precision=figures.precision,
             invitations=oversight.invitations(store),
-            cohort_links=site.cohort_links.under("."),
+            cohort_links=site.tickets.cohort_links("."),
             prolific=site.prolific,
-            backup=site.backup,
+            backup=site.workspace.backup,
             mirror=store.mirror,
         )
 

@@ -1,8 +1,7 @@
 """The planner, at the foot of the owner's Study page."""
 
-from seedui.analysis.answers import Answers, Category
+from seedui.analysis.figures import Figures
 from seedui.errors import SeeduiError
-from seedui.study.planning import plan_study
 from seedui.study.planning.designs import Goal
 from seedui.ui.events import Page, html_block
 from seedui.ui.render import render, static
@@ -29,11 +28,9 @@ def build(page: Page) -> None:
     result = html_block()
 
     def plan(viewer: Viewer, typed: dict[str, str]) -> str:
-        answers = Answers(page.site.store.snapshot())
-        pilot = answers.select(answers.of(Category.HEADLINE))
         try:
             goal = Goal(**{name: _FIELDS[name][2](float(text)) for name, text in typed.items() if text})
-            found = plan_study(goal, page.site.dataset, pilot, simulated=answers.simulated)
+            found = page.site.workspace.live.ask_now(Figures.plan, goal)
         except SeeduiError as error:
             return render("study/planner_result.html", error=str(error))
         return render("study/planner_result.html", error="", plan=found)

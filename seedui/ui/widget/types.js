@@ -46,6 +46,7 @@
 
 /**
  * @typedef {object} Progress
+ * @property {string[]} [subsets] To choose among, outside a study.
  * @property {Task[]} items
  * @property {boolean} done
  * @property {"working" | "finished" | "turned_away" | Stop | NoWork} state

@@ -37,8 +37,8 @@ export class Bar {
     this.#session = session;
     part(root, "help", HTMLElement).onclick = () => openHelp(session);
     part(root, "person", HTMLElement).onclick = () => this.#changePerson();
-    const subset = root.querySelector("select");
-    subset?.addEventListener("change", () => {
+    const subset = part(root, "subset", HTMLSelectElement);
+    subset.addEventListener("change", () => {
       subset.blur();
       session.restart(subset.value);
     });
@@ -52,12 +52,22 @@ export class Bar {
     // A personal link is the person, so there is nobody else to be.
     part(this.#root, "person", HTMLElement).hidden = !latest || Boolean(PERSONAL_LINK);
     if (!latest) return;
-    const { total, name, named, done } = latest;
+    const { total, name, named, done, subsets = [] } = latest;
+    this.#offerSubsets(subsets);
     // A study's task can end early, and "3 of 3" would say that it had been planned so.
     this.#write("count", total ? t(done && IN_STUDY ? "bar.final_count" : "bar.count", { answered: queue.answered, total }) : "");
     const progress = part(this.#root, "progress", HTMLProgressElement);
     Object.assign(progress, { max: total || 1, value: queue.answered, hidden: !total });
     this.#write("person", IN_STUDY ? t("bar.not_you") : t(named ? "bar.leave" : "name.title", { name }));
+  }
+
+  /** @param {string[]} names */
+  #offerSubsets(names) {
+    const select = part(this.#root, "subset", HTMLSelectElement);
+    const [all, ...offered] = select.options;
+    select.hidden = names.length < 2;
+    if (JSON.stringify(offered.map(({ value }) => value)) === JSON.stringify(names)) return;
+    select.replaceChildren(all, ...names.map((name) => new Option(name, name, false, name === this.#session.subset)));
   }
 
   #changePerson() {

@@ -1,0 +1,65 @@
+"""The rules on what counts that take one answer or one person at a time.
+
+Handing out items and running scores use them as they are. `analysis.answers` adds the rules that look across
+answers, such as an item's quota.
+"""
+
+from enum import IntEnum
+
+from seedui.store import Change, Ledger, Responder, Response, Snapshot, derived_id
+from seedui.store.events import EnrolmentEvent
+from seedui.study.assignment import TASK_PHASES
+
+
+class Category(IntEnum):
+    """What a response is to the report. Each has exactly one."""
+
+    HEADLINE = 0
+    OTHER_ARM = 1  # counts for its own arm, which is not the first
+    MODEL = 2
+    INFORMAL = 3  # a real person's, outside the study
+    SIMULATED = 4  # a script's, kept out of the headline
+    EXCLUDED = 5  # would be in the headline, but for its person's exclusion
+    EXCLUDED_OTHER = 6
+    ASSISTED = 7
+    SURPLUS = 8
+    PRACTICE = 9
+    CHECK = 10
+    REPEAT = 11  # not the responder's first answer to the item
+    ERROR = 12  # a failed call that no answer has made good
+    RETRIED = 13  # a failed call for an item that was answered, or that failed before
+    FOLLOW_UP = 14
+    SCREENING = 15
+    VARIANT = 16  # a model's, under a rotation or in a repeated run
+
+
+def in_study(record: Ledger | Snapshot, study: str, row: Responder | Response) -> bool:
+    """An imported person, and each of their answers, stays apart until they are enrolled.
+
+    A title proves nothing: every new study file has the same one.
+    """
+    if not (person := record.responders.get(row.responder_id)):
+        return False
+    return record.is_enrolled(row.responder_id) if person.details.imported else row.study == study
+
+
+def enrol(change: Change, who: str) -> None:
+    """Take an imported person into the study. Anyone else is left as they are."""
+    person = change.ledger.responders.get(who)
+    if person and person.details.imported:
+        change.add_event(EnrolmentEvent(who, event_id=derived_id("n", who)))
+
+
+def set_apart(response: Response) -> Category | None:
+    """Why an answer says nothing of how hard its item is, whoever gave it and in whichever phase."""
+    return Category.ASSISTED if response.assisted else None
+
+
+def is_evidence(record: Ledger | Snapshot, response: Response) -> bool:
+    """Whether an answer may fill one of a study's places, or weigh in the audit."""
+    return not set_apart(response) and response.responder_id not in record.excluded
+
+
+def in_own_score(response: Response) -> bool:
+    """Wider than the headline: being excluded, informal or surplus takes nothing from one's own score."""
+    return response.phase in TASK_PHASES and not set_apart(response) and response.status != "error"

@@ -1,0 +1,145 @@
+"""All that the owner can do from a page, in one table. A button posts its action to `/api/v1/actions`."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from pydantic import BaseModel
+
+from seedui.errors import NotFound, SeeduiError
+from seedui.items import Item
+from seedui.models.forms import typed_endpoint, typed_run, whole_number
+from seedui.models.retry import DEFAULT_CONCURRENCY
+from seedui.review import rulings
+from seedui.store import edits
+from seedui.study.people import oversight
+from seedui.study.people.joining import given_name
+from seedui.study.prolific import submissions
+from seedui.web.access import Viewer
+from seedui.web.site import Site
+
+
+class OwnerAction(BaseModel):
+    action: str
+    who: str = ""
+    """What it is about: a responder's id, an invitation's code, a cohort, or an item's fingerprint."""
+    text: str = ""
+    form: dict[str, Any] = {}
+    """The further fields of an action that has some."""
+
+
+class _RulingForm(BaseModel):
+    accepted: list[str] = []
+    seen: list[str] = []
+    author: str = ""
+
+
+def perform(site: Site, viewer: Viewer, asked: OwnerAction) -> str:
+    """Returns the id of what was made or changed, for the actions whose page needs it."""
+    if not (action := _ACTIONS.get(asked.action)):
+        raise SeeduiError(f'action: "{asked.action}" is not one of {", ".join(_ACTIONS)}.')
+    result = action(site, viewer, asked)
+    site.workspace.live.expire()
+    return result or ""
+
+
+def _set_state(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    oversight.set_state(site.store, site.workspace.running_study(), asked.action)
+
+
+def _set_excluded(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    oversight.set_excluded(site.store, asked.who, asked.text, excluded=asked.action == "exclude")
+
+
+def _mark(status: str, site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    submissions.mark(site.store, asked.who, status)
+
+
+def _invite(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    oversight.invite(site.store, [name for name in asked.text.splitlines() if name.strip()], cohort=asked.who)
+
+
+def _revoke(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    oversight.revoke(site.store, asked.who)
+
+
+def _rename(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    edits.rename(site.store, asked.who, asked.text)
+
+
+def _remove(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    for each in edits.remove(site.store, asked.who):
+        _remove_model(site, viewer, OwnerAction(action="remove_model", who=each.responder_id))
+
+
+def _add_model(site: Site, viewer: Viewer, asked: OwnerAction) -> str:
+    site.endpoints.add(endpoint := typed_endpoint(asked.form))
+    return endpoint.responder.responder_id
+
+
+def _remove_model(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    """From the live ones. Its answers stay."""
+    site.runs.stop(asked.who)
+    site.endpoints.remove(asked.who)
+
+
+def _start_run(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    selection, plan = typed_run(asked.form)
+    at_once = whole_number(asked.form.get("concurrency"), "Calls at once") or DEFAULT_CONCURRENCY
+    site.runs.start(site.endpoints.require(asked.who), selection, at_once, plan)
+
+
+def _stop_run(wait: float, site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    site.runs.stop(asked.who, wait)
+
+
+def _item(site: Site, asked: OwnerAction) -> Item:
+    if not (item := site.dataset.by_fingerprint.get(asked.who)):
+        raise NotFound("This item is no longer in the dataset. Reload the page.")
+    return item
+
+
+def _show_key(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    site.reveal(viewer, [_item(site, asked)])
+
+
+def _rule(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    item, form = _item(site, asked), _RulingForm.model_validate(asked.form)
+    site.reveal(viewer, [item])
+    author = form.author or given_name(viewer.person)
+    rulings.rule(site.store, item, form.accepted, author=author, reason=asked.text, seen=form.seen)
+
+
+def _undo_ruling(site: Site, viewer: Viewer, asked: OwnerAction) -> str:
+    author = _RulingForm.model_validate(asked.form).author or given_name(viewer.person)
+    return rulings.undo(site.store, asked.who, author=author).item.fingerprint
+
+
+def _draw_sample(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    rulings.draw_sample(site.store, whole_number(asked.text, "The sample's size") or 0)
+
+
+_ACTIONS: dict[str, Callable[[Site, Viewer, OwnerAction], str | None]] = {
+    "open": _set_state,
+    "paused": _set_state,
+    "closed": _set_state,
+    "exclude": _set_excluded,
+    "restore": _set_excluded,
+    "returned": partial(_mark, submissions.RETURNED),
+    "timed_out": partial(_mark, submissions.TIMED_OUT),
+    "unmark": partial(_mark, submissions.UNCHECKED),
+    "invite": _invite,
+    "revoke": _revoke,
+    "rename": _rename,
+    "remove": _remove,
+    "add_model": _add_model,
+    "remove_model": _remove_model,
+    "start_run": _start_run,
+    "stop_run": partial(_stop_run, math.inf),
+    "abandon_run": partial(_stop_run, 0),
+    "show_key": _show_key,
+    "rule": _rule,
+    "undo_ruling": _undo_ruling,
+    "draw_sample": _draw_sample,
+}
