@@ -20,7 +20,9 @@ COLUMN_TYPES = {
     **dict.fromkeys(
         ("correct", "shown_width", "tab_leaves", "harness_correct", "confidence", "screen_width"), "int64"
     ),
-    **dict.fromkeys(("unsure", "assisted", "simulated", "excluded", "counted", "time_unknown"), "bool"),
+    **dict.fromkeys(
+        ("unsure", "assisted", "simulated", "excluded", "counted", "time_unknown", "image_missing"), "bool"
+    ),
     **dict.fromkeys(("input_tokens", "output_tokens"), "int64"),
     **dict.fromkeys(("seconds", "score"), "float64"),
 }

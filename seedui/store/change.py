@@ -20,7 +20,16 @@ Row = dict[str, Any]
 
 _NO_REPLY = Reply()
 _MOST_WAITING = 1000
-_FREE_TEXT = ("reply", "reasoning", "error", "text", "shown_hint", "model_version", "system_fingerprint")
+_FREE_TEXT = (
+    "reply",
+    "reasoning",
+    "error",
+    "text",
+    "shown_hint",
+    "model_version",
+    "system_fingerprint",
+    "finish_reason",
+)
 _INSERTS = {table.name: insert(table) for table in (*tables.BACKED_UP, tables.leases)}
 _THIS_LEASE = tables.leases.c.responder_id == bindparam("holder")
 _RENEW = update(tables.leases).where(_THIS_LEASE)

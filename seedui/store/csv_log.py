@@ -27,7 +27,8 @@ _FORMAT_2 = (
     *("text", "score", "cohort", "arm", "confidence", "variant", "shown_hint", "screen_width", "page_signs"),
     *("time_unknown", "model_version", "system_fingerprint", "input_tokens", "output_tokens"),
 )
-HEADERS = (_FORMAT_1, _FORMAT_2)
+_FORMAT_3 = (*_FORMAT_2, "finish_reason", "image_missing")
+HEADERS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
 """The columns of each format, the oldest first."""
 COLUMNS = HEADERS[-1]
 

@@ -18,7 +18,8 @@ _CONVERT: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("responder_id", "fingerprint", "status", "phase", "study", "feedback"), sys.intern),
     "page_signs": sys.intern,
     **dict.fromkeys(
-        ("unsure", "assisted", "harness_correct", "time_unknown"), {None: None, 0: False, 1: True}.get
+        ("unsure", "assisted", "harness_correct", "time_unknown", "image_missing"),
+        {None: None, 0: False, 1: True}.get,
     ),
 }
 # `usable_seconds`, for the rows of releases that stored any time.

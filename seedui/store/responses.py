@@ -50,6 +50,8 @@ class Response(NamedTuple):
     """What a watched page saw: any of `pasted`, `copied` and `scripted`, with spaces between."""
     time_unknown: bool = False
     """An import gave no time, so `answered_at` is that of the import."""
+    image_missing: bool = False
+    """An image of the item could not be shown to the person."""
     seq: int = 0
     """The place in this database's order of writes. The store sets it."""
 
@@ -74,6 +76,8 @@ class Reply:
     model_version: str = ""
     """The `model` field of the server's response."""
     system_fingerprint: str = ""
+    finish_reason: str = ""
+    """Why the reply stopped, in the server's word: `length` is a cut."""
 
 
 class Provenance(NamedTuple):
@@ -83,12 +87,15 @@ class Provenance(NamedTuple):
     system_fingerprint: str
     input_tokens: int | None
     output_tokens: int | None
+    finish_reason: str
 
 
 def provenance_of(
-    version: str, fingerprint: str, input_tokens: int | None, output_tokens: int | None
+    version: str, fingerprint: str, input_tokens: int | None, output_tokens: int | None, finish_reason: str
 ) -> Provenance | None:
     """None where the server said nothing."""
-    if not (version or fingerprint) and input_tokens is None and output_tokens is None:
+    if not (version or fingerprint or finish_reason) and input_tokens is None and output_tokens is None:
         return None
-    return Provenance(sys.intern(version), sys.intern(fingerprint), input_tokens, output_tokens)
+    return Provenance(
+        sys.intern(version), sys.intern(fingerprint), input_tokens, output_tokens, sys.intern(finish_reason)
+    )

@@ -3,7 +3,7 @@
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, MetaData, Table, Text
 from sqlalchemy.types import TypeEngine
 
-FORMAT = 2
+FORMAT = 3
 """The version of the database and of the backup."""
 REVISION = f"{FORMAT:04}"
 
@@ -70,6 +70,8 @@ responses = Table(
     _added(2, "system_fingerprint", Text, ""),
     # By the item as it was. Only the CSV reads it, and only for an item that is not open.
     _added(2, "score", Double),
+    _added(3, "finish_reason", Text, ""),
+    _added(3, "image_missing", Boolean, False),
     _seq(),
 )
 

@@ -43,7 +43,11 @@ def add_model(store):
     )
     outcomes = [
         ("A", "answered", Reply("=A, 中文\r\nANSWER: A", "a guess", input_tokens=9, output_tokens=4)),
-        (None, "unparsed", Reply("No idea.", model_version="none-1", system_fingerprint="fp_1")),
+        (
+            None,
+            "unparsed",
+            Reply("No idea.", model_version="none-1", system_fingerprint="fp_1", finish_reason="length"),
+        ),
         (None, "error", Reply(error="HTTP 500")),
     ]
     with store.write() as change:
@@ -78,6 +82,7 @@ def add_every_field(store):
         screen_width=1366,
         page_signs="copied scripted",
         time_unknown=True,
+        image_missing=True,
     )
     with store.write() as change:
         change.add_responder(person)

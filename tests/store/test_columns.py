@@ -18,6 +18,7 @@ FIELDS = {
     "screen_width": 390,
     "page_signs": "pasted copied",
     "time_unknown": True,
+    "image_missing": True,
 }
 
 
@@ -30,7 +31,7 @@ def test_a_typed_answer_reaches_the_log_of_a_database_without_its_dataset(
     )
     item = replace(store.dataset[0], question="How many?", scorer="part")
     response = Response("r", "m", item.fingerprint, 1.0, None, **FIELDS)
-    reply = Reply("12", model_version="tiny-2026", system_fingerprint="fp_1")
+    reply = Reply("12", model_version="tiny-2026", system_fingerprint="fp_1", finish_reason="length")
     details = Details(cohort="expert", arm="hinted", variant="repeat 2")
     with store.write() as change:
         change.add_responder(Responder("m", "model", "tiny", details=details))
@@ -61,6 +62,8 @@ def test_a_typed_answer_reaches_the_log_of_a_database_without_its_dataset(
         "system_fingerprint": "fp_1",
         "input_tokens": "",
         "output_tokens": "",
+        "finish_reason": "length",
+        "image_missing": "true",
     }
     assert (row["choice"], row["correct"]) == ("", "0")
 
