@@ -1,3 +1,4 @@
+import gc
 import os
 import secrets
 import time
@@ -13,6 +14,12 @@ from tests.support import make_dataset
 
 settings.register_profile("seedui", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seedui")
+
+
+def pytest_collection_finish():
+    """The collector would otherwise search all that was imported for garbage, again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture

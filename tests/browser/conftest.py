@@ -30,11 +30,16 @@ def playwright():
 
 @pytest.fixture(scope="module")
 def launch(playwright):
-    """Starts a Chromium that can reach this machine alone."""
+    """Starts a Chromium that can reach this machine alone.
 
-    def start(*flags):
+    The headless shell is the same engine in half the time, but lacks the `whole` browser's cookie settings.
+    """
+
+    def start(*flags, whole=False):
+        shell = None if whole else shutil.which("chromium-headless-shell")
+        installed = shell or shutil.which("chromium") or playwright.chromium.executable_path
         return playwright.chromium.launch(
-            executable_path=os.environ.get("SEEDUI_TEST_CHROMIUM") or shutil.which("chromium"),
+            executable_path=os.environ.get("SEEDUI_TEST_CHROMIUM") or installed,
             args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost", *flags],
         )
 

@@ -59,6 +59,8 @@ def test_flag_leads_to_a_ruling_and_a_corrected_score_that_undo_takes_back(serve
     expect(scores).to_contain_text(re.compile(r"75\.0%\s*100\.0%"))
 
     open_tab(page, "Audit")
+    # Opening the tab draws the desk again, without the note.
+    expect(desk).not_to_contain_text("key changed to")
     desk.get_by_role("button", name="Ruled on").click()
     expect(page.get_by_test_id("ruling")).to_contain_text("a key, bad")
     page.keyboard.press("u")

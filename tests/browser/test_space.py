@@ -32,7 +32,9 @@ def answer(frame, count):
 def framed(launch, tmp_path):
     """Opens a URL in an iframe on another site, where the browser refuses cookies and storage."""
     handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    browser = launch("--test-third-party-cookie-phaseout", "--disable-features=ThirdPartyStoragePartitioning")
+    browser = launch(
+        "--test-third-party-cookie-phaseout", "--disable-features=ThirdPartyStoragePartitioning", whole=True
+    )
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as host:
         threading.Thread(target=host.serve_forever, args=(0.01,), daemon=True).start()
 
