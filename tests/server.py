@@ -1,9 +1,11 @@
 """The real app in a process of its own, and a person who answers over HTTP."""
 
+import re
 import socket
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import quote
 
 import httpx
 
@@ -19,7 +21,10 @@ def free_port():
 
 
 class Server:
-    """`python app.py FLAGS`, with its state in `folder/state`. It can be stopped and started on one port."""
+    """`python app.py FLAGS`, with its state in `folder/state`. It can be stopped and started on one port.
+
+    `url` and `client()` are a visitor's. `owner_link` and `owner_client()` are the owner's.
+    """
 
     def __init__(self, folder, *flags, data="sample", study=None, **environment):
         self.folder = Path(folder)
@@ -87,6 +92,21 @@ class Server:
 
     def client(self, **headers):
         return httpx.Client(base_url=self.url, headers=headers, timeout=60, verify=False)
+
+    @property
+    def owner_secret(self):
+        """The password, or the token in the last owner's link that the app printed."""
+        password = self.environment.get("SEEDUI_PASSWORD")
+        return password or eventually(lambda: re.findall(r"#owner=(\S+) ", self.output))[-1]
+
+    @property
+    def owner_link(self):
+        return f"{self.url}/owner#owner={quote(self.owner_secret)}"
+
+    def owner_client(self, **headers):
+        with self.client() as client:
+            reply = client.post("/api/v1/sign-in", json={"password": self.owner_secret})
+        return self.client(**headers, **{"x-seedui-owner": reply.json()["owner_token"]})
 
 
 class Person:

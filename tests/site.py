@@ -13,10 +13,13 @@ from seedui.web.site import Options, Site
 from seedui.workspace import Workspace
 from tests.support import make_dataset
 
+VISITOR = {"x-seedui-owner": ""}
+"""Headers that make one request of a signed-in client a visitor's."""
+
 
 @contextmanager
-def opened_site(state, study=None, dataset=None, database_url=None, endpoints=(), **options):
-    """A client with `.site`."""
+def opened_site(state, study=None, dataset=None, database_url=None, endpoints=(), owner=False, **options):
+    """A client with `.site`. It is a visitor's, or with `owner` signed in."""
     with Workspace(Store(state, dataset or make_dataset(), database_url)) as workspace:
         if study is not None:
             workspace.start_study(parse_study(study, "study.toml"))
@@ -24,8 +27,15 @@ def opened_site(state, study=None, dataset=None, database_url=None, endpoints=()
         router = Router(site, PlainTextResponse("Gradio"), lambda request: PlainTextResponse("the study"))
         client = TestClient(router, base_url="http://127.0.0.1:7860", client=("127.0.0.1", 50000))
         client.site = site
+        if owner:
+            client.headers.update(owner_headers(site))
         yield client
         site.runs.close()
+
+
+def owner_headers(site):
+    """Those of a new sign-in."""
+    return {"x-seedui-owner": site.access.sign_in(site.options.password or site.access.link_token())}
 
 
 def right_letter(dataset, shown):

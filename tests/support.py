@@ -101,7 +101,7 @@ def add_answers(store, name, choices, kind="human", reply="", **fields):
 def clean_environment(**extra):
     ours = ("SEEDUI_", "OPENAI_", "PROLIFIC_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    return {**kept, "PYTHONPATH": str(ROOT), **extra}
+    return {**kept, "PYTHONPATH": str(ROOT), "SEEDUI_NO_BROWSER": "1", **extra}
 
 
 def run_seedui(*arguments, cwd=None, timeout=120, **environment):

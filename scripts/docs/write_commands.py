@@ -23,7 +23,7 @@ Exit 0 is done, 1 is partly done, and 2 is bad input.
 
 | variable with no flag | what it sets |
 |---|---|
-| `SEEDUI_PASSWORD` | The owner's password. |
+| `SEEDUI_PASSWORD` | The owner's password, in place of [the owner's link](answering.md#who-is-the-owner). |
 | `SEEDUI_STUDY_TOML` | A study file's text, in place of `--study`. |
 | `OPENAI_API_KEY`, `OPENAI_BASE_URL` | The default [endpoint](models.md). |
 | `PROLIFIC_TOKEN`, `PROLIFIC_URL` | The token for [Prolific](prolific.md), and another address for its API. |

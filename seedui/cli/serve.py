@@ -3,8 +3,10 @@
 import errno
 import gc
 import os
-import secrets
 import socket
+import sys
+import threading
+import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import urlsplit
@@ -41,6 +43,7 @@ def command(
     ] = None,
     port: Annotated[int, _flag("port", "0 takes any free port.", min=0, max=65535)] = 7860,
     share: Annotated[bool, _flag("share", "Get a temporary public link through Gradio's servers.")] = False,
+    no_browser: Annotated[bool, _flag("no-browser", "Don't open the owner's link in a browser.")] = False,
     study: Annotated[Path | None, _flag("study", "Run the study that this study.toml sets.")] = None,
     feedback: Annotated[
         Feedback, _flag("feedback", "When people learn the key, outside a study.")
@@ -65,18 +68,14 @@ def command(
     # What starting makes is there to stay. Searching it for garbage would slow the start, then each answer.
     gc.disable()
     from seedui.models.configured import Endpoints
-    from seedui.web.access import is_loopback
     from seedui.web.site import Options, open_site
 
     on_space = bool(os.environ.get("SPACE_ID"))
     host = host or ("0.0.0.0" if on_space else "127.0.0.1")
     settings = _study_settings(study)
     endpoints = Endpoints.configured(model=model, api_url=api_url, api_key=api_key, models_file=models)
-    password = os.environ.get("SEEDUI_PASSWORD", "")
-    made_up = "" if password or on_space else secrets.token_urlsafe(9)
     options = Options(
-        password=password or made_up,
-        trust_local=is_loopback(host) and not (password or share or on_space),
+        password=os.environ.get("SEEDUI_PASSWORD", ""),
         feedback=feedback,
         root_path=f"/{urlsplit(root_path).path.strip('/')}".rstrip("/"),
         on_space=on_space,
@@ -90,14 +89,19 @@ def command(
         port = listener.getsockname()[1]
         base = server.share(port) if share else _address(host, port) + options.root_path
         lines = _links(site, base)
-        if made_up:
-            where = ", from other machines" if site.access.trusts_local else ""
-            lines.append(f"Owner's password{where}: {made_up}  (set SEEDUI_PASSWORD to choose your own)")
+        site.access.on_new_link = lambda: print(
+            f"A sign-out ended the last link.\n{_owner_line(site, base)}", flush=True
+        )
+        opens = site.access.has_link and _has_display() and not no_browser
+        owner_link = _owner_link(site, base)
 
         def ready() -> None:
             gc.freeze()
             gc.enable()
             print("\n".join(lines), flush=True)
+            if opens:
+                # Some browsers return only when they are closed.
+                threading.Thread(target=webbrowser.open, args=[owner_link], daemon=True).start()
 
         server.run(site, listener, ready)
 
@@ -111,11 +115,31 @@ def _links(site: "Site", base: str) -> list[str]:
     dataset, study = site.dataset, site.study
     lines = [f"{len(dataset):,} items of {dataset.credit.title}. Answers go to {site.store.mirror.path}"]
     if not study:
+        if site.access.has_link:
+            return [*lines, _owner_line(site, base), f"Link for others:  {base}/"]
         return [*lines, f"Open {base}/"]
     if study.settings.admits(""):
         lines.append(f"Annotators' link: {base}/")
     lines += [f"Link for {cohort}: {link}" for cohort, link in site.tickets.cohort_links(base).items()]
-    return [*lines, f"Owner's page:     {base}/owner"]
+    return [*lines, _owner_line(site, base)]
+
+
+def _owner_link(site: "Site", base: str) -> str:
+    """The token follows a `#`, which a browser sends to no server, so it is in no proxy's log."""
+    page = f"{base}/owner" if site.study else f"{base}/"
+    return f"{page}#owner={site.access.link_token()}" if site.access.has_link else page
+
+
+def _owner_line(site: "Site", base: str) -> str:
+    link = _owner_link(site, base)
+    if site.access.has_link:
+        return f"Owner's link:     {link}  (open it, and keep it to yourself)"
+    return f"Owner's page:     {link}"
+
+
+def _has_display() -> bool:
+    """With none, `webbrowser` would start a text browser in the app's terminal."""
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
 
 
 def _study_settings(path: Path | None) -> StudySettings | None:

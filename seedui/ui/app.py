@@ -78,7 +78,7 @@ def _header(site: Site, viewer: Viewer | None) -> str:
         viewer=viewer,
         gate=site.access,
         in_study=bool(site.study),
-        warning=site.storage_warning if viewer and (viewer.owner or not site.access.has_password) else "",
+        warning=site.storage_warning if viewer and (viewer.owner or site.access.is_locked) else "",
     )
 
 

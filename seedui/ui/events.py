@@ -94,4 +94,4 @@ class Page:
         )
 
     def viewer(self, request: gr.Request) -> Viewer:
-        return self.site.access.viewer(request.headers, request.client.host if request.client else None)
+        return self.site.access.viewer(request.headers)

@@ -48,7 +48,7 @@ def run(site: Site, listener: socket.socket, ready: Callable[[], None]) -> None:
         # Links hold tokens, so requests are not logged.
         access_log=False,
         log_level="warning",
-        # The owner check must see the real peer, and the forwarding headers as they came.
+        # Limits count by the real peer, which no header can change.
         proxy_headers=False,
         ws="none",
         timeout_keep_alive=75,

@@ -2,12 +2,10 @@
 
 import hashlib
 import hmac
-import ipaddress
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from urllib.parse import urlsplit
 
 from seedui.errors import NotAllowed, NotSignedIn
 from seedui.locales import Message
@@ -21,7 +19,6 @@ from seedui.workspace import Workspace
 
 _OWNER_DAYS = 14
 _MARK_LENGTH = 12
-_FORWARDING = ("forwarded", "via", "x-real-ip", "x-client-ip", "true-client-ip", "cf-connecting-ip")
 
 
 class Access(Enum):
@@ -37,39 +34,12 @@ class Viewer:
     owner: bool = False
     browser: str = ""
     """A random name that a browser gives itself. It proves nothing: it ties a reveal to later answers."""
-    signed_in: bool = False
-    """The owner by password, and not just by being on this machine."""
     mark: str = ""
     """The end of their token. A page knows by it whether what it shows was drawn for its present user."""
 
     @property
     def origin(self) -> BrowserOrigin:
-        return BrowserOrigin(self.browser, self.signed_in)
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
-
-
-def _names_loopback(url: str) -> bool:
-    try:
-        return is_loopback(urlsplit(url).hostname)
-    except ValueError:
-        return False
-
-
-def is_local(headers: Mapping[str, str], client: str | None) -> bool:
-    """Whether a request came straight from this machine, and not from another site's page in its browser."""
-    return (
-        is_loopback(client)
-        and _names_loopback("//" + headers.get("host", ""))
-        and _names_loopback(headers.get("origin", "//localhost"))
-        and headers.get("sec-fetch-site") != "cross-site"
-        and not any(name in _FORWARDING or name.startswith("x-forwarded") for name in headers)
-    )
+        return BrowserOrigin(self.browser, self.owner)
 
 
 def _token(headers: Mapping[str, str]) -> str:
@@ -79,19 +49,36 @@ def _token(headers: Mapping[str, str]) -> str:
 
 
 class AccessControl:
+    """The owner signs in with a secret: the password or, where none is set, the token in the owner's link.
+
+    A request's address proves nothing, since behind a proxy every visitor comes from this machine.
+    """
+
     def __init__(
-        self, workspace: Workspace, seals: Seals, feedback: Feedback, *, password: str, trust_local: bool
+        self, workspace: Workspace, seals: Seals, feedback: Feedback, *, password: str, on_space: bool
     ) -> None:
-        """With no `password` and no `trust_local`, nobody is the owner. `feedback` is for no study."""
+        """`feedback` is for no study."""
         self.has_password = bool(password)
+        # Others can read a Space's log, so no link is printed there.
+        self.has_link = not (password or on_space)
+        self.on_new_link: Callable[[], None] = lambda: None
         self._workspace, self._store, self._seals = workspace, workspace.store, seals
-        self._feedback, self._trust_local = feedback, trust_local
+        self._feedback = feedback
         self._ended: set[str] = set()
         self._password = hashlib.sha256(password.encode(errors="replace")).hexdigest()
 
     @property
-    def trusts_local(self) -> bool:
-        return self._trust_local and not self._workspace.study
+    def is_locked(self) -> bool:
+        """Whether nobody can sign in."""
+        return not (self.has_password or self.has_link)
+
+    def link_token(self) -> str:
+        """The same until the owner signs out anywhere, since that browser's history still has the link."""
+        return self._seals.seal("owner link", self._sign_outs())
+
+    def _sign_outs(self) -> int:
+        with self._store.read() as ledger:
+            return len(ledger.events_of(SignOutEvent))
 
     def require(self, viewer: Viewer, access: Access) -> None:
         study = self._workspace.study
@@ -122,13 +109,19 @@ class AccessControl:
             "person", [person.responder_id, person.name, person.study, person.details.to_json()]
         )
 
-    def sign_in(self, password: str) -> str:
-        if not self.has_password:
+    def sign_in(self, secret: str) -> str:
+        if self.is_locked:
             raise NotAllowed("The owner's pages are locked. Set the secret SEEDUI_PASSWORD and restart.")
-        if not hmac.compare_digest(
-            hashlib.sha256(password.encode(errors="replace")).hexdigest(), self._password
+        if self.has_link:
+            if self._seals.open("owner link", secret) != self._sign_outs():
+                raise NotSignedIn(
+                    "This owner's link is from before a sign-out, from another state folder, or cut short. "
+                    "Open the last one in the app's terminal, or restart the app to print it."
+                )
+        elif not hmac.compare_digest(
+            hashlib.sha256(secret.encode(errors="replace")).hexdigest(), self._password
         ):
-            raise NotSignedIn("That is not the password. It is SEEDUI_PASSWORD, or was printed at the start.")
+            raise NotSignedIn("That is not the password. It is the app's SEEDUI_PASSWORD.")
         return self._seals.seal(f"owner {self._password}", time.time() + _OWNER_DAYS * 86400)
 
     def person(self, headers: Mapping[str, str]) -> Responder | None:
@@ -137,12 +130,12 @@ class AccessControl:
         who, name, study, details = sealed
         return Responder(who, "human", name, study, Details.from_json(details))
 
-    def viewer(self, headers: Mapping[str, str], client: str | None) -> Viewer:
-        person, token = self.person(headers), _token(headers)
-        signed_in = bool(self._session(headers))
-        owner = signed_in or (self.trusts_local and is_local(headers, client))
+    def viewer(self, headers: Mapping[str, str]) -> Viewer:
         return Viewer(
-            person, owner, headers.get("x-seedui-browser", "")[:32], signed_in, token[-_MARK_LENGTH:]
+            person=self.person(headers),
+            owner=bool(self._session(headers)),
+            browser=headers.get("x-seedui-browser", "")[:32],
+            mark=_token(headers)[-_MARK_LENGTH:],
         )
 
     def sign_out(self, headers: Mapping[str, str]) -> None:
@@ -151,6 +144,8 @@ class AccessControl:
             with self._store.write() as change:
                 change.add_event(SignOutEvent(session, event_id=session))
             self._ended.add(session)
+            if self.has_link:
+                self.on_new_link()
 
     def _session(self, headers: Mapping[str, str]) -> str:
         """The name of this request's sign-in, while that is valid."""

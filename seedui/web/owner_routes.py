@@ -23,6 +23,7 @@ from seedui.web.calls import Call
 
 class SignIn(BaseModel):
     password: str
+    """Or the token in the owner's link."""
 
 
 async def owner_page(call: Call) -> Response:
@@ -30,7 +31,8 @@ async def owner_page(call: Call) -> Response:
 
 
 async def sign_in(call: Call) -> dict[str, str]:
-    return {"owner_token": call.site.access.sign_in((await call.body(SignIn)).password)}
+    secret = (await call.body(SignIn)).password
+    return {"owner_token": await asyncio.to_thread(call.site.access.sign_in, secret)}
 
 
 async def sign_out(call: Call) -> dict[str, bool]:

@@ -108,7 +108,7 @@ class Router:
         route = ROUTES.get(_route_key(request))
         if route and route.can_wait:
             await self._pacer.wait()
-        viewer = site.access.viewer(request.headers, address)
+        viewer = site.access.viewer(request.headers)
         if not route:
             if site.study and path == "/" and "owner" not in request.query_params:
                 return self._study_page(request)

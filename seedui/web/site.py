@@ -37,7 +37,6 @@ _WARNING_SECONDS = 60
 @dataclass(frozen=True)
 class Options:
     password: str = ""
-    trust_local: bool = False
     feedback: Feedback = "instant"
     """Outside a study."""
     root_path: str = ""
@@ -55,7 +54,7 @@ class Site:
         seals = Seals(self.store)
         self.tickets = Tickets(workspace, seals)
         self.access = AccessControl(
-            workspace, seals, options.feedback, password=options.password, trust_local=options.trust_local
+            workspace, seals, options.feedback, password=options.password, on_space=options.on_space
         )
         self.start_id = new_id()
         """Tells a page from before a restart, whose Gradio session is gone."""

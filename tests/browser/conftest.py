@@ -55,7 +55,10 @@ def browser(launch):
 
 @pytest.fixture
 def visit(browser):
-    """`visit(url, phone=False)` opens a page in a profile of its own. A script error fails the test."""
+    """`visit(url, phone=False)` opens a page in a profile of its own. A script error fails the test.
+
+    `visit(server.url)` is a visitor, and `visit(server.owner_link)` the owner.
+    """
     contexts, errors = [], []
 
     def open_page(url, phone=False, **options):

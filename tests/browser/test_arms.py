@@ -11,7 +11,7 @@ from scripts.simulate_annotators import Crowd, keys_of, simulate
 from seedui import load_items
 from tests.browser.acts import all_saved, scrolls_sideways, serious_faults
 from tests.durability.apps import Forked
-from tests.server import PASSWORD, Person
+from tests.server import Person
 from tests.support import eventually, read_log
 
 LIMIT = 100
@@ -124,10 +124,7 @@ def test_simulated_annotators_fill_a_cohort_and_the_owner_sees_each_group(server
     assert outcome.turned_away
     rows = eventually(lambda: [row for row in read_log(server.state) if row["cohort"] == "crowd"])
     assert {row["simulated"] for row in rows} == {"true"}
-    page = visit(f"{server.url}/owner")
-    page.get_by_role("button", name="Sign in", exact=True).click()
-    page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
+    page = visit(server.owner_link)
     for group in ("crowd, plain", "crowd, rushed"):
         expect(page.locator(".s-card", has_text=group)).to_contain_text("6 of 6 answers")
     expect(page.get_by_test_id("annotators")).to_contain_text("turned away")

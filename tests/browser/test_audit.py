@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from seedui import load_items
 from tests.browser.acts import give_name
-from tests.server import PASSWORD, Person
+from tests.server import Person
 
 COMMENT = "<img src=x onerror=alert(1)> look at the axis"
 
@@ -38,7 +38,7 @@ def test_flag_leads_to_a_ruling_and_a_corrected_score_that_undo_takes_back(serve
         annotator.get_by_role("button", name="The key is wrong").click()
     annotator.close()
 
-    page = visit(server.url)
+    page = visit(server.owner_link)
     desk = page.get_by_test_id("audit-desk")
     open_tab(page, "Audit")
     expect(desk).to_contain_text(item.question)
@@ -72,7 +72,7 @@ def test_flag_leads_to_a_ruling_and_a_corrected_score_that_undo_takes_back(serve
 
 def test_owner_reviews_a_sample_shares_errata_and_plans(serve, visit, items, tmp_path):
     server = serve()
-    page = visit(server.url)
+    page = visit(server.owner_link)
     desk, rate = page.get_by_test_id("audit-desk"), page.get_by_test_id("key-error-rate")
     open_tab(page, "Audit")
     expect(page.get_by_label("Sample size")).to_have_value("12")
@@ -138,10 +138,7 @@ def test_owner_follows_the_second_round_and_is_warned_of_a_trap(serve, visit, it
         for person in (first, Person(client), Person(client)):
             person.work(choose=choose)
 
-    page = visit(server.url + "/owner")
-    page.get_by_role("button", name="Sign in", exact=True).click()
-    page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
+    page = visit(server.owner_link)
     open_tab(page, "Study")
     expect(page.get_by_test_id("follow-up")).to_contain_text("6 of 12 answers")
     open_tab(page, "Audit")

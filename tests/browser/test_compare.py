@@ -85,7 +85,7 @@ def test_two_live_models_stream_at_once_as_text_and_a_dead_one_says_why(serve, v
         file = tmp_path / "models.toml"
         tables = (f'[[models]]\nmodel = "{name}"\napi_url = "{url}"\n' for name, url in urls.items())
         file.write_text("".join(tables))
-        page = visit(serve("--models", file).url)
+        page = visit(serve("--models", file).owner_link)
         columns = open_compare(page)
         page.get_by_label("Columns").click()
         page.get_by_role("option", name="dead").click()
@@ -104,7 +104,7 @@ def test_a_late_redraw_never_undoes_moving_on(serve, visit):
     moved_on, streams = threading.Event(), set()
     with ModelServer(lambda call: moved_on.wait(60) and Say("so so \nANSWER: B", pause=0.1)) as model:
         server = serve("--model", "slow", "--api-url", model.url)
-        page = visit(server.url)
+        page = visit(server.owner_link)
         open_compare(page)
         page.on("request", lambda request: "/queue/data" in request.url and streams.add(request))
         for ending in ("requestfinished", "requestfailed"):

@@ -23,7 +23,7 @@ def names(server):
 
 def test_it_opens_on_an_item_stores_nobody_before_an_answer_and_takes_a_name_later(server, visit):
     before = names(server)
-    page = visit(server.url)
+    page = visit(server.owner_link)
     expect(page.get_by_test_id("item-image")).to_be_visible()
     first = page.get_by_test_id("question").text_content()
     page.reload()

@@ -7,7 +7,7 @@ from tests.importers.runs import evalscope_run, write_csv
 def test_owner_uploads_results_and_no_upload_stays_on_the_server(serve, visit, tmp_path):
     uploads = tmp_path / "uploads"
     server = serve(GRADIO_TEMP_DIR=str(uploads))
-    page = visit(server.url)
+    page = visit(server.owner_link)
     page.get_by_role("tab", name="Models").click()
     outcome = page.get_by_test_id("import-outcome")
 

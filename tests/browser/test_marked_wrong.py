@@ -32,7 +32,7 @@ def test_the_owner_accepts_a_wrong_answer_for_everyone_without_seeing_who_gave_i
     people = [(f"Giver {n}", "human", "count", text) for n, text in enumerate(ANSWERS)]
     add(*people, ("Giver 0", "human", "city", "Lima"), ("Giver X", "model", "count", "twelve"))
 
-    page = visit(server.url)
+    page = visit(server.owner_link)
     desk, answers = (
         page.get_by_test_id("audit-desk"),
         page.get_by_test_id("typed-answers").get_by_role("button"),

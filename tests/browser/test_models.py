@@ -15,7 +15,7 @@ NAME = "<b>$5 - $9</b>"
 
 
 def open_models(visit, app):
-    page = visit(app.url)
+    page = visit(app.owner_link)
     page.get_by_role("tab", name="Models").click()
     expect(page.get_by_test_id("live-models")).to_be_visible()
     return page

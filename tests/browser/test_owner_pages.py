@@ -55,7 +55,7 @@ def sign_in(page):
 
 
 def test_the_download_asks_first_and_then_costs_one_person_alone(demo, visit):
-    page = visit(demo.url)
+    page = visit(demo.owner_link)
     answer(page, verdict=True)
     all_saved(page)
     tab(page, "Results")
@@ -82,7 +82,7 @@ def test_the_download_asks_first_and_then_costs_one_person_alone(demo, visit):
 
 
 def test_compare_never_shows_one_persons_key_to_the_next(demo, visit):
-    page = visit(demo.url)
+    page = visit(demo.owner_link)
     become(page, demo, "Ada")
     tab(page, "Compare")
     press(page, "Reveal the key")
@@ -96,7 +96,7 @@ def test_compare_never_shows_one_persons_key_to_the_next(demo, visit):
 
 
 def test_a_new_model_joins_compare_and_can_be_renamed_and_removed(demo, visit, model):
-    page = visit(demo.url)
+    page = visit(demo.owner_link)
     tab(page, "Compare")
     columns = page.get_by_test_id("column")
     expect(columns).to_have_count(3)

@@ -8,7 +8,6 @@ from seedui.study.prolific.draft import draft
 from seedui.study.settings import parse_study
 from tests.browser.acts import all_saved, answer, scrolls_sideways, serious_faults
 from tests.prolific_server import TOKEN, ProlificServer
-from tests.server import PASSWORD
 
 STUDY = """
 access = "prolific"
@@ -85,10 +84,7 @@ def test_each_way_out_of_a_study_leads_back_to_prolific(serve, visit):
         prolific.enter_code(submission, "PAID")
         is_told(arrive()[0], "return your submission", "FULL")
 
-        owner = visit(f"{server.url}/owner")
-        owner.get_by_role("button", name="Sign in", exact=True).click()
-        owner.get_by_label("Password").fill(PASSWORD)
-        owner.keyboard.press("Enter")
+        owner = visit(server.owner_link)
         expect(owner.get_by_test_id("prolific")).to_contain_text("Withdrew here", timeout=40_000)
         with owner.expect_download() as download:
             owner.get_by_role("button", name="Download the bonus list").click()

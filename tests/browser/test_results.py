@@ -34,7 +34,7 @@ def open_results(page):
 
 
 def test_results_follow_the_answers_and_lead_to_the_log_and_to_compare(server, visit):
-    page = visit(server.url)
+    page = visit(server.owner_link)
     overview = open_results(page)
     expect(overview).to_contain_text("No answer by a person counts yet")
 
@@ -111,7 +111,7 @@ def test_a_visitor_on_a_phone_sees_totals_and_their_own_row_alone(server, visit)
         Person(client, "Somebody Else").work(2)
         visitor = Person(client, "Visitor")
         visitor.work(3)
-    page = visit(visitor.link, phone=True, extra_http_headers={"x-forwarded-for": "203.0.113.9"})
+    page = visit(visitor.link, phone=True)
     overview = open_results(page)
     expect(overview.get_by_role("button", name="Visitor")).to_be_visible()
     expect(page.locator("#results-details")).to_contain_text("Someone")

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.browser.acts import all_saved, answer, scrolls_sideways, serious_faults
 from tests.durability.apps import Forked
-from tests.server import PASSWORD, Person
+from tests.server import Person
 from tests.support import eventually, read_log
 
 PROLIFIC = """
@@ -130,10 +130,7 @@ def test_waiting_turns_to_work_when_someone_withdraws_and_then_the_study_is_full
 
 def test_owner_follows_invites_excludes_and_pauses(serve, visit):
     server = serve(study='access = "invite"\nitems_per_annotator = 2')
-    page = visit(f"{server.url}/owner")
-    page.get_by_role("button", name="Sign in", exact=True).click()
-    page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
+    page = visit(server.owner_link)
 
     def act(name, text):
         page.get_by_role("button", name=name, exact=True).click()
@@ -172,10 +169,7 @@ def test_owner_sees_the_last_hundred_annotators_and_all_on_asking(serve, visit):
     with server.client() as client:
         for number in range(103):
             Person(client, f"Person {number}")
-    page = visit(f"{server.url}/owner")
-    page.get_by_role("button", name="Sign in", exact=True).click()
-    page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
+    page = visit(server.owner_link)
     names = page.get_by_test_id("annotators").get_by_role("rowheader")
     expect(names).to_have_count(100)
     expect(names.first).to_contain_text("Person 3")

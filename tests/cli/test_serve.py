@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from seedui.cli.main import COMMANDS
-from tests.durability.apps import Launched
+from tests.durability.apps import Forked, Launched
 from tests.server import free_port
 from tests.support import ROOT, clean_environment, eventually, run_seedui, write_items
 
@@ -15,6 +15,33 @@ def refusal(*flags, **environment):
     assert (result.returncode, result.stdout) == (2, "")
     assert "Traceback" not in result.stderr
     return result.stderr
+
+
+@pytest.fixture
+def desktop(tmp_path):
+    """The variables of a desktop whose browser notes its address in `opened.txt`."""
+    (tmp_path / "browser.py").write_text("import sys; print(sys.argv[1], file=open('opened.txt', 'a'))")
+    return {"DISPLAY": ":99", "BROWSER": f"{sys.executable} browser.py %s", "SEEDUI_NO_BROWSER": ""}
+
+
+def test_a_bare_request_from_this_machine_is_a_visitors_and_a_desktop_opens_the_owners_link(
+    tmp_path, desktop
+):
+    with Forked(tmp_path, **desktop) as app:
+        # What nginx sends with a plain `proxy_pass`.
+        assert app.client().get("/api/v1/responses.csv").status_code == 403
+        assert app.owner_client().get("/api/v1/responses.csv").status_code == 200
+        opened = tmp_path / "opened.txt"
+        link = eventually(lambda: opened.exists() and opened.read_text().strip())
+        assert link == f"{app.url}/#owner={app.owner_secret}"
+
+
+@pytest.mark.parametrize("setting", [{"SPACE_ID": "ada/base"}, {"SEEDUI_PASSWORD": "p"}])
+def test_no_link_is_printed_or_opened_on_a_space_or_with_a_password(tmp_path, desktop, setting):
+    with Forked(tmp_path, "--host", "127.0.0.1", **desktop, **setting) as app:
+        eventually(lambda: f"Open {app.url}/" in app.output)
+    assert "#owner" not in app.output
+    assert not (tmp_path / "opened.txt").exists()
 
 
 def test_port_in_use_names_the_flag(tmp_path):

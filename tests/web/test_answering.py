@@ -5,7 +5,7 @@ import pytest
 from seedui.errors import SeeduiError
 from seedui.store.events import FlagEvent
 from tests.server import Person
-from tests.site import item_of, opened_site, right_letter
+from tests.site import VISITOR, item_of, opened_site, right_letter
 from tests.support import make_dataset, read_log
 
 
@@ -111,15 +111,15 @@ def test_ticket_is_not_scored_against_another_question_with_the_same_id(tmp_path
 
 
 def test_only_the_owner_resumes_by_name(open_site):
-    client = open_site(trust_local=True)
+    client = open_site(owner=True)
     Person(client, "Ada").work(2)
     assert Person(client, "Ada").next()["answered"] == 2
-    assert Person(client, "Ada", headers={"x-forwarded-for": "203.0.113.9"}).next()["answered"] == 0
+    assert Person(client, "Ada", headers=VISITOR).next()["answered"] == 0
 
 
 def test_answers_after_downloading_the_log_are_assisted_even_before_a_name_is_given(tmp_path):
     browser = {"x-seedui-browser": "one"}
-    with opened_site(tmp_path, trust_local=True) as client:
+    with opened_site(tmp_path, owner=True) as client:
         assert client.get("/api/v1/responses.csv", headers=browser).status_code == 200
         assert Person(client, "Looked", headers=browser).work(1)[0]["accuracy"] is None
         Person(client, "Did not").work(1)

@@ -13,7 +13,7 @@ from seedui.web.access import Access
 from seedui.web.gradio_routes import rule_for
 from seedui.web.router import ROUTES
 from tests.durability.apps import Forked
-from tests.server import PASSWORD, Person
+from tests.server import Person
 from tests.support import add_answers
 
 STUDY = 'items_per_annotator = 5\ncompletion_code = "PRIVATE-CODE"'
@@ -96,10 +96,7 @@ def test_no_event_serves_an_outsider_but_the_header(outsider):
 
 
 def test_the_same_walk_finds_the_secrets_for_the_owner(server):
-    owner = server.client()
-    owner.headers["x-seedui-owner"] = owner.post("/api/v1/sign-in", json={"password": PASSWORD}).json()[
-        "owner_token"
-    ]
+    owner = server.owner_client()
     config = owner.get("/config").json()
     seen = "".join(fire(owner, config, number)[0] for number in events(config))
     assert "PRIVATE-NAME" in seen
@@ -157,9 +154,7 @@ def test_gradios_routes_are_shut_unless_they_have_a_rule(outsider, server, open_
 
 @pytest.mark.parametrize("route", ["queue/join", "cancel"])
 def test_a_malformed_event_is_no_server_error(server, route):
-    stranger, owner = server.client(), server.client()
-    signed_in = owner.post("/api/v1/sign-in", json={"password": PASSWORD})
-    owner.headers["x-seedui-owner"] = signed_in.json()["owner_token"]
+    stranger, owner = server.client(), server.owner_client()
     usual = {"data": [], "fn_index": 0, "session_hash": "odd", "event_id": "none"}
     odd = [{"fn_index": each} for each in (9999, -1, 10**30, "9999", 1.5, [], None)]
     for client in (stranger, owner):

@@ -2,9 +2,7 @@
 
 from seedui.store import Details, Responder, Response, response_id
 from tests.server import Person
-from tests.site import item_of
-
-VISITOR = {"x-forwarded-for": "203.0.113.9"}
+from tests.site import VISITOR, item_of
 
 
 def name_of(person, name):
@@ -31,10 +29,10 @@ def test_a_name_given_before_the_first_answer_is_stored_with_it(open_site):
 
 
 def test_only_the_owner_resumes_by_a_later_name_and_brings_their_looks_along(open_site):
-    client = open_site(trust_local=True)
+    client = open_site(owner=True)
     Person(client, "Ada").work(2)
     visitor, owner = Person(client, "", headers=VISITOR), Person(client, "")
-    viewer = client.site.access.viewer(owner.headers, None)
+    viewer = client.site.access.viewer(owner.headers)
     client.site.reveal(viewer, None)
     assert name_of(visitor, "Ada") == name_of(owner, "Ada")
     assert (visitor.next()["answered"], owner.next()["answered"]) == (0, 2)

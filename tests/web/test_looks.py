@@ -7,7 +7,9 @@ import pytest
 
 from seedui.store import Details, Responder
 from seedui.store.events import RevealEvent
+from seedui.web.access import Viewer
 from tests.server import Person
+from tests.site import owner_headers
 from tests.support import status_of
 
 LOG = "/api/v1/responses.csv"
@@ -25,14 +27,12 @@ def assisted(person):
 
 
 def signed_in(client):
-    return HERE | {
-        "x-seedui-owner": client.post("/api/v1/sign-in", json={"password": "p"}).json()["owner_token"]
-    }
+    return HERE | owner_headers(client.site)
 
 
 @pytest.mark.parametrize("guest", [False, True])
 def test_a_nameless_look_passes_to_the_next_who_starts_there_and_to_nobody_after(open_site, guest):
-    client = open_site(trust_local=True)
+    client = open_site(owner=True)
     for turn in "12":
         client.get(LOG, headers=Person(client, "", HERE).headers if guest else HERE)
         elsewhere, first, second = (
@@ -44,7 +44,7 @@ def test_a_nameless_look_passes_to_the_next_who_starts_there_and_to_nobody_after
 
 
 def test_a_guest_who_looks_and_then_answers_keeps_the_look(open_site):
-    guest = Person(open_site(trust_local=True), "", HERE)
+    guest = Person(open_site(owner=True), "", HERE)
     guest.get("responses.csv")
     assert assisted(guest)
     assert not assisted(Person(guest.client, "", HERE))
@@ -52,9 +52,17 @@ def test_a_guest_who_looks_and_then_answers_keeps_the_look(open_site):
 
 
 def test_a_named_persons_look_stays_theirs(open_site):
-    ada = Person(open_site(trust_local=True), "Ada", HERE)
+    ada = Person(open_site(owner=True), "Ada", HERE)
     ada.get("responses.csv")
     assert [assisted(Person(ada.client, "Bo", HERE)), assisted(ada)] == [False, True]
+
+
+def test_a_look_stays_with_someone_who_started_before_signing_in(open_site):
+    ada = Person(client := open_site(), "Ada", HERE)
+    ada.work(1)
+    client.headers.update(owner_headers(client.site))
+    ada.get("responses.csv")
+    assert [assisted(Person(client, "Bo", HERE)), assisted(ada)] == [False, True]
 
 
 @pytest.mark.parametrize("study", [None, ""])
@@ -74,7 +82,7 @@ def test_an_annotator_is_untouched_by_an_owner_who_is_signed_in_in_another_tab(o
 
 
 def test_the_items_that_one_has_answered_download_at_no_cost(open_site):
-    client = open_site(trust_local=True)
+    client = open_site(owner=True)
     Person(client, "Other").work()
     ada = Person(client, "Ada", HERE)
     ada.work(2)
@@ -97,7 +105,7 @@ def test_a_look_from_format_1_is_the_first_later_persons_alone(open_site):
 
 
 def test_the_study_page_says_whose_answers_will_not_count(open_site):
-    open_site(trust_local=True).get(LOG, headers=HERE)
+    open_site().site.reveal(Viewer(browser="shared"), None)
     client = open_site(study="")
     assert assisted(Person(client, "Ada", HERE))
     (ada,) = status_of(client.site.store, client.site.study).annotators

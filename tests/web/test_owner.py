@@ -1,40 +1,49 @@
 import pytest
 
 from seedui.errors import TooMany
-from seedui.web.access import is_local
 from seedui.web.limits import Limit
 from tests.server import Person
+from tests.site import opened_site
 
 LOG = "/api/v1/responses.csv"
 
 
-@pytest.mark.parametrize(
-    "headers",
-    [
-        {"host": "rebound.example"},
-        {"host": "localhost.example.org"},
-        {"origin": "https://elsewhere.example"},
-        {"origin": "null"},
-        {"sec-fetch-site": "cross-site"},
-        {"x-forwarded-for": "127.0.0.1"},
-        {"x-forwarded-host": "localhost"},
-        {"forwarded": "for=127.0.0.1"},
-        {"x-real-ip": "127.0.0.1"},
-    ],
-)
-def test_a_local_request_is_the_owners_only_when_nothing_stands_between(open_site, headers):
-    client = open_site(trust_local=True)
-    assert client.get(LOG, headers={"origin": "http://localhost:7860"}).status_code == 200
-    assert client.get(LOG, headers=headers).status_code == 403
+def sign_in(client, secret):
+    return client.post("/api/v1/sign-in", json={"password": secret})
 
 
-def test_another_machine_is_never_local():
-    assert is_local({"host": "[::1]:7860"}, "::1")
-    assert not is_local({"host": "localhost"}, "203.0.113.9")
+@pytest.mark.parametrize("study", [None, ""])
+def test_the_owners_link_outlives_a_restart_and_no_other_token_does_its_work(open_site, tmp_path, study):
+    first = open_site(study=study)
+    token, person = first.site.access.link_token(), Person(first)
+    headers = {"x-seedui-owner": sign_in(first, token).json()["owner_token"]}
+    client = open_site(study=study)
+    assert client.site.access.link_token() == token
+    assert [client.get(LOG, headers=each).status_code for each in ({}, headers)] == [403, 200]
+    with opened_site(tmp_path / "other") as other:
+        wrong = ("", "é", token[:-2], person.token, other.site.access.link_token())
+    assert {sign_in(client, each).status_code for each in wrong} == {401}
 
 
-def test_a_study_needs_the_password_on_loopback_too(open_site):
-    client = open_site(study="", trust_local=True, password="right")
+def test_signing_out_ends_the_link_that_the_browsers_history_still_has(open_site):
+    client = open_site(owner=True)
+    token = client.site.access.link_token()
+    client.post("/api/v1/sign-out")
+    for server in (client, open_site()):
+        assert sign_in(server, token).status_code == 401
+        assert sign_in(server, server.site.access.link_token()).status_code == 200
+
+
+def test_a_password_or_a_space_ends_the_link(open_site):
+    client = open_site(owner=True)
+    token = client.site.access.link_token()
+    assert sign_in(open_site(on_space=True), token).status_code == 403
+    assert sign_in(open_site(password="p"), token).status_code == 401
+    assert open_site(password="p").get(LOG, headers=client.headers).status_code == 403
+
+
+def test_the_password_signs_in_and_a_persons_token_does_not(open_site):
+    client = open_site(study="", password="right")
     assert client.get(LOG).status_code == 403
     assert client.post("/api/v1/sign-in", json={"password": "wrong"}).status_code == 401
     token = client.post("/api/v1/sign-in", json={"password": "right"}).json()["owner_token"]

@@ -82,10 +82,7 @@ def owner_at_work(browser: Browser, url: str) -> Iterator[Page]:
     """Start a model run on the Models page, and keep Results open."""
     with browser.new_context() as context:
         page = context.new_page()
-        page.goto(f"{url}/owner")
-        page.get_by_role("button", name="Sign in", exact=True).click()
-        page.get_by_label("Password").fill(PASSWORD)
-        page.keyboard.press("Enter")
+        page.goto(f"{url}/owner#owner={PASSWORD}")
         page.get_by_role("tab", name="Models").click()
         page.get_by_role("checkbox", name="chart").wait_for()
         page.get_by_role("button", name="Start run").click()

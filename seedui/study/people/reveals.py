@@ -32,7 +32,7 @@ class BrowserOrigin:
 
     browser: str = ""
     signed_in: bool = False
-    """With the owner's password."""
+    """As the owner."""
 
 
 def seen(ledger: Ledger, person: Responder | None, origin: BrowserOrigin) -> Looks:
@@ -63,7 +63,7 @@ def reveal(
     if (
         person
         and (_has_started(change.ledger, person) or not origin.browser)
-        and (person.details.owner or not origin.signed_in)
+        and not (person.study and origin.signed_in)
     ):
         subject = person.responder_id
     else:

@@ -1,12 +1,12 @@
 // The header is on every page, so it also serves the buttons that any page may hold:
 //   <button data-download="api/v1/...">  and  <button data-compare='{...}'>
 // A download with keys in it has `data-warning`, and may offer one without as `data-instead` and `data-instead-label`.
-const { api, cardForm, el, explain, identity, storage, mainButton, openDialog, request } = window.seedui;
+const { api, cardForm, el, explain, identity, storage, mainButton, openDialog, ownLinkField, request, signIn } = window.seedui;
 
-function signIn() {
+function askForPassword() {
   const password = el("input", { type: "password", name: "password", autofocus: true, autocomplete: "current-password" });
   const submit = async () => {
-    storage.set("owner", (await api("sign-in", { body: { password: password.value } })).owner_token);
+    await signIn(password.value);
     dialog.close();
     trigger("input", { first: true, tab: "" });
   };
@@ -14,15 +14,24 @@ function signIn() {
   const dialog = openDialog("Sign in as the owner", cardForm(submit, field, mainButton("Sign in")));
 }
 
-async function signOut(ownPerson) {
+async function signOut() {
   try {
     await api("sign-out", { body: {} });
   } catch (error) {
     return openDialog("You are still signed in", el("p", {}, explain(error)));
   }
   storage.remove("owner");
+  leaveOwnersPages();
+}
+
+function askToSignOut(ownPerson) {
+  const text = el("p", {}, "The owner's link stops working too. The app prints a new one in its terminal.");
+  openDialog("Sign out", cardForm(signOut, text, ownPerson && ownLinkField(), mainButton("Sign out")));
+}
+
+function leaveOwnersPages() {
   // Or the next person at this browser would answer as the owner.
-  if (ownPerson) identity.become(null);
+  if (element.querySelector("[data-own-person]")) identity.become(null);
   location.reload();
 }
 
@@ -54,14 +63,19 @@ document.addEventListener("click", (event) => {
   if (data.warning) warnOfKeys(event.target.textContent, data);
   else if (data.download) download(data.download);
   if (data.compare) trigger("submit", JSON.parse(data.compare));
-  if ("signIn" in data) signIn();
-  if ("signOut" in data) signOut("ownPerson" in data);
+  if ("signIn" in data) askForPassword();
+  if ("endsLink" in data) askToSignOut("ownPerson" in data);
+  else if ("signOut" in data) signOut();
 });
 
 // What a viewer may see changes when they finish, and a storage warning can come at any time.
 const refresh = () => trigger("input", { first: false });
 addEventListener("seedui:finished", refresh);
 identity.addEventListener("change", refresh);
+// A sign-in is the browser's, so its other windows follow.
+addEventListener("storage", ({ key, newValue }) => {
+  if (key === `${storage.prefix}owner`) (newValue ? refresh : leaveOwnersPages)();
+});
 setInterval(() => {
   // Gradio puts up an error for each event that fails, so one is sent to a lost server only to raise the notice:
   // a page whose own event was cut off half way sends no more.

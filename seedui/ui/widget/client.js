@@ -2,7 +2,7 @@
 
 /** @import { Api, CallOptions } from "./types.js" */
 import { Refusal, ServerBusy } from "./errors.js";
-import { identity, ROOT } from "./identity.js";
+import { identity, ROOT, storage } from "./identity.js";
 
 /**
  * Throws a Refusal where seedui said no, and another error where trying again may help.
@@ -50,4 +50,9 @@ export const joinAsGuest = () => (joiningAsGuest ??= join({ informal: true }).fi
 /** @param {string} name */
 export async function giveName(name) {
   identity.become((await api("name", { body: { name } })).token);
+}
+
+/** @param {string} secret The password, or the token of the owner's link. */
+export async function signIn(secret) {
+  storage.set("owner", (await api("sign-in", { body: { password: secret } })).owner_token);
 }

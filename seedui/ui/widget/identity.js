@@ -12,6 +12,13 @@ export const fromAddress = (name) => new URLSearchParams(location.search).get(na
 /** The invitation or Prolific id in the address, if any. */
 export const PERSONAL_LINK = IN_STUDY ? fromAddress("invite") || fromAddress("PROLIFIC_PID") : "";
 
+/** The token of an owner's link, if that is the address. It goes from there at once, so that nobody copies it with the address. */
+export function takeOwnerToken() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("owner");
+  if (token !== null) history.replaceState(history.state, "", location.pathname + location.search);
+  return token;
+}
+
 const MOST_SET_ASIDE = 5;
 
 /**
