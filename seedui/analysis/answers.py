@@ -1,5 +1,6 @@
 """Which answers count, and in which arm. Every figure, release and audit takes that from here."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
@@ -13,7 +14,7 @@ from seedui.scoring import score, scorer_of
 from seedui.stats.clusters import codes, pairs, renumbered
 from seedui.store import Responder, Response, Snapshot
 from seedui.study.assignment.arms import group_counts, group_of
-from seedui.study.counting import Category, in_study, set_apart
+from seedui.study.counting import ACCOUNTS, COUNTED, Category, in_study, set_apart
 from seedui.study.settings import StudySettings
 
 NO_ARM = "(no arm)"
@@ -113,8 +114,28 @@ class Answers:
 
     @cached_property
     def counted(self) -> np.ndarray:
-        """True for each row in a headline figure: the baseline, or a model's accuracy."""
-        return self.of(Category.HEADLINE, Category.MODEL)
+        return self.of(*COUNTED)
+
+    @cached_property
+    def elsewhere(self) -> Mapping[str, Category]:
+        """By id, the stored responses that have no row here. A study's own checks are among them."""
+        if len(self.responses) == len(self.snapshot.responses):
+            return {}
+        return {
+            each.response_id: Category.CHECK if each.phase == "check" else Category.OTHER_ITEM
+            for each in self.snapshot.responses
+            if each.fingerprint not in self._place
+        }
+
+    def totals(self, *, in_figure: bool) -> dict[str, int]:
+        """How many stored responses have each word of `ACCOUNTS`."""
+        numbers = np.bincount(self.category, minlength=len(Category))
+        np.add.at(numbers, list(self.elsewhere.values()), 1)
+        found: Counter[str] = Counter()
+        for category, account in ACCOUNTS.items():
+            if account.in_figure == in_figure:
+                found[account.word] += int(numbers[category])
+        return dict(found)
 
     @cached_property
     def personal(self) -> np.ndarray:

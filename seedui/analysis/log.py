@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 from seedui.analysis.figures import Figures
 from seedui.items import Dataset
 from seedui.store import Responder, Store, csv_log, tables
+from seedui.study.counting import ACCOUNTS, COUNTED, Category
 
 if TYPE_CHECKING:
     import pandas
 
 # Each column stays in the place that it had when it was released, for programs that read by position.
-COLUMNS = tuple(
-    dict.fromkeys((*csv_log.HEADERS[0], "excluded", *csv_log.HEADERS[1], "counted", *csv_log.COLUMNS))
-)
+_RELEASED = (*csv_log.HEADERS[0], "excluded", *csv_log.HEADERS[1], "counted")
+COLUMNS = tuple(dict.fromkeys((*_RELEASED, *csv_log.COLUMNS, "counted_as")))
 COLUMN_TYPES = {
     **dict.fromkeys(COLUMNS, "string"),
     **dict.fromkeys(
@@ -36,14 +36,15 @@ class LogMarks:
     seq: int
     responders: Mapping[str, Responder]
     excluded: Collection[str]
-    counted: Collection[str]
-    """Response ids."""
+    categories: Mapping[str, int]
+    """By response id."""
 
 
 def log_marks(figures: Figures) -> LogMarks:
     answers, snapshot = figures.answers, figures.snapshot
-    counted = {response.response_id for response in answers.select(answers.counted)}
-    return LogMarks(snapshot.seq, snapshot.responders, set(snapshot.excluded), counted)
+    ids = (response.response_id for response in answers.responses)
+    categories = dict(zip(ids, answers.category.tolist(), strict=True)) | dict(answers.elsewhere)
+    return LogMarks(snapshot.seq, snapshot.responders, set(snapshot.excluded), categories)
 
 
 def log_rows(
@@ -54,7 +55,8 @@ def log_rows(
         if responder := marks.responders.get(row["responder_id"]):
             entry = csv_log.log_row(row, responder, dataset)
             entry["excluded"] = responder.responder_id in marks.excluded
-            entry["counted"] = row["response_id"] in marks.counted
+            category = Category(marks.categories[row["response_id"]])
+            entry["counted"], entry["counted_as"] = category in COUNTED, ACCOUNTS[category].word
             yield entry
 
 

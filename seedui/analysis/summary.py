@@ -26,16 +26,6 @@ from seedui.study.settings import StudySettings
 
 BLANK = "(blank)"
 _FEW_VALUES, _FEW_COLUMNS = 12, 4
-_LEFT_OUT = {
-    "practice": (Category.PRACTICE,),
-    "attention_check": (Category.CHECK,),
-    "assisted": (Category.ASSISTED,),
-    "surplus": (Category.SURPLUS,),
-    "follow_up": (Category.FOLLOW_UP,),
-    "screening": (Category.SCREENING,),
-    "repeat": (Category.REPEAT,),
-    "excluded": (Category.EXCLUDED, Category.EXCLUDED_OTHER),
-}
 
 
 @dataclass(frozen=True)
@@ -123,7 +113,9 @@ class Report:
     informal: Baseline | None
     simulated_apart: Baseline | None
     misread: Misread | None
+    in_figures: Mapping[str, int]
     left_out: Mapping[str, int]
+    """Each stored response is in one count of these two."""
     corrected: Corrected | None
     has_study: bool
     study: StudySettings | None
@@ -232,7 +224,8 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
         informal=baseline(answers, answers.of(Category.INFORMAL) & answers.plain, simulated=False),
         simulated_apart=baseline(answers, answers.of(Category.SIMULATED) & answers.plain, simulated=True),
         misread=misread(answers),
-        left_out=_left_out(answers),
+        in_figures=answers.totals(in_figure=True),
+        left_out=answers.totals(in_figure=False),
         corrected=rescore(answers, roster, whole, subset),
         has_study=answers.has_study,
         study=settings,
@@ -242,14 +235,6 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
         dates=protocol.first_and_last_day(times),
         undated=int(crowd.rows.sum()) - len(times),
     )
-
-
-def _left_out(answers: Answers) -> dict[str, int]:
-    counts = {name: int(answers.of(*kinds).sum()) for name, kinds in _LEFT_OUT.items()}
-    if answers.local_study:
-        # A study makes up its checks, so they are no items of the dataset and `Answers` lacks them.
-        counts["attention_check"] = sum(each.phase == "check" for each in answers.snapshot.responses)
-    return counts
 
 
 def metadata_columns(dataset: Dataset) -> list[str]:

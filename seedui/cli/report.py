@@ -67,7 +67,7 @@ def command(
     with open_for_report(location) as workspace:
         snapshot = workspace.store.snapshot()
     report = summarise(snapshot, by=by or None, names=names)
-    if snapshot.responses and not (report.annotators or report.models or any(report.left_out.values())):
+    if 0 < len(snapshot.responses) == report.left_out["other_item"] + report.left_out["attention_check"]:
         log.warning(
             "Warning: the answers in %s are to other items. Name their dataset with --data.", location.state
         )

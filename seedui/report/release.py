@@ -40,7 +40,8 @@ responses = load_dataset("PATH/TO/THIS/FOLDER", split="train")
 | `errata.csv` | rulings on keys, where there are any |
 
 `counted` is true for exactly the rows behind the figures above: people's rows for the baseline, and each
-model's for its accuracy. A model's rotations and repeats have a `variant` and a name of their own.
+model's for its accuracy. `counted_as` names the figure that a row is in, such as `other_arm`, or why it is in
+none, such as `practice`. A model's rotations and repeats have a `variant` and a name of their own.
 `choice` and `key` are letters in the benchmark's order, and `correct` is by its original keys. Text that a
 spreadsheet would run as a formula has a `'` in front.
 

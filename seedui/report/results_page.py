@@ -89,7 +89,7 @@ def breakdown(figures: Figures, viewer: ResultsViewer, column: str, model_id: st
     return [*blocks, *comparisons.breakdown(report, column, parts, _MOST_ROWS)] or [Text("No answers yet.")]
 
 
-def _latest_responses(figures: Figures, viewer: ResultsViewer) -> list[Block]:
+def latest_responses(figures: Figures, viewer: ResultsViewer) -> list[Block]:
     snapshot, rows = figures.answers.snapshot, []
     newest = reversed(figures.answers.responses)
     plain = (each for each in newest if not snapshot.responders[each.responder_id].details.variant_of)
@@ -145,7 +145,7 @@ def draw(
         chosen,
         _drawn(overview(figures, viewer)),
         _drawn([Section("", breakdown(figures, viewer, by, chosen or ""))]),
-        _drawn([Section("Latest responses", _latest_responses(figures, viewer))]),
+        _drawn([Section("Latest responses", latest_responses(figures, viewer))]),
     )
 
 

@@ -4,7 +4,9 @@ Handing out items and running scores use them as they are. `analysis.answers` ad
 answers, such as an item's quota.
 """
 
+from collections.abc import Mapping
 from enum import IntEnum
+from typing import NamedTuple
 
 from seedui.store import Change, Ledger, Responder, Response, Snapshot, derived_id
 from seedui.store.events import EnrolmentEvent
@@ -12,7 +14,7 @@ from seedui.study.assignment import TASK_PHASES
 
 
 class Category(IntEnum):
-    """What a response is to the report. Each has exactly one."""
+    """What a response is to the report. Each has exactly one, and each category has a line in `ACCOUNTS`."""
 
     HEADLINE = 0
     OTHER_ARM = 1  # counts for its own arm, which is not the first
@@ -31,6 +33,44 @@ class Category(IntEnum):
     FOLLOW_UP = 14
     SCREENING = 15
     VARIANT = 16  # a model's, under a rotation or in a repeated run
+    OTHER_ITEM = 17  # to an item that the dataset in use does not have
+
+
+COUNTED = (Category.HEADLINE, Category.MODEL)
+"""In a headline figure: the baseline, or a model's accuracy."""
+
+
+class Account(NamedTuple):
+    """How the responses of one category are accounted for."""
+
+    word: str
+    """In the CSV's `counted_as`, and as a key of the report's `in_figures` or `left_out`."""
+    phrase: str
+    """In the report, after their number."""
+    in_figure: bool = False
+
+
+_EXCLUDED = Account("excluded", "by excluded people")
+ACCOUNTS: Mapping[Category, Account] = {
+    Category.HEADLINE: Account("headline", "in the headline", in_figure=True),
+    Category.OTHER_ARM: Account("other_arm", "in the other arms", in_figure=True),
+    Category.MODEL: Account("model", "in models' accuracies", in_figure=True),
+    Category.VARIANT: Account("variant", "in models' rotations and repeated runs", in_figure=True),
+    Category.INFORMAL: Account("informal", "informal, from outside the study", in_figure=True),
+    Category.SIMULATED: Account("simulated", "simulated, and shown apart", in_figure=True),
+    Category.PRACTICE: Account("practice", "practice"),
+    Category.CHECK: Account("attention_check", "to attention checks"),
+    Category.ASSISTED: Account("assisted", "given after seeing the key or others' answers"),
+    Category.SURPLUS: Account("surplus", "surplus to an item's planned answers"),
+    Category.FOLLOW_UP: Account("follow_up", "from the second round, on items whose key was in doubt"),
+    Category.SCREENING: Account("screening", "to the screening test"),
+    Category.REPEAT: Account("repeat", "given after a first answer to the same item"),
+    Category.EXCLUDED: _EXCLUDED,
+    Category.EXCLUDED_OTHER: _EXCLUDED,
+    Category.ERROR: Account("failed_call", "from a failed call"),
+    Category.RETRIED: Account("retried_call", "from a failed call whose item was asked again"),
+    Category.OTHER_ITEM: Account("other_item", "to items that are not in this dataset"),
+}
 
 
 def in_study(record: Ledger | Snapshot, study: str, row: Responder | Response) -> bool:

@@ -19,18 +19,9 @@ from seedui.report.document import (
 )
 from seedui.report.sections import cohorts_and_arms, plots
 from seedui.stats import shared_mistakes
+from seedui.study.counting import ACCOUNTS, Category
 from seedui.wording import NOTHING, count, listed, p_value, percent, span, with_interval
 
-_LEFT_OUT = {
-    "practice": "practice",
-    "attention_check": "attention checks",
-    "assisted": "given after seeing the key or others' answers",
-    "surplus": "surplus to an item's planned answers",
-    "follow_up": "from the second round, on items whose key was in doubt",
-    "screening": "to the screening test",
-    "repeat": "repeats",
-    "excluded": "by excluded people",
-}
 _HELP_CAUTION = (
     "A flag is no proof, and excludes nobody: the test looks at the key. It can't see help from a model that "
     "is not stored here, unless that model makes much the same mistakes as one that is."
@@ -41,14 +32,26 @@ def what_counts(report: Report) -> list[Block]:
     blocks: list[Block] = []
     if report.human:
         blocks.append(Text(" ".join([*cohorts_and_arms.about_headline(report), _caveats(report)])))
-    if left_out := [f"{number:,} {_LEFT_OUT[name]}" for name, number in report.left_out.items() if number]:
-        blocks.append(Text(f"Answers not counted: {'; '.join(left_out)}.", "note"))
+    blocks += _accounts(report)
     apart = {
         "With the excluded put back": report.exclusions.human_without if report.exclusions else None,
         "Informal, outside the study": report.informal,
         "Simulated": report.simulated_apart,
     }
     return [*blocks, *_crowds("Answers that are not the headline.", "Answers", apart), *_misread(report)]
+
+
+def _accounts(report: Report) -> list[Text]:
+    """The figures' counts are left unsaid where the main table shows them all."""
+    phrases = {account.word: account.phrase for account in ACCOUNTS.values()}
+    plain = ACCOUNTS[Category.HEADLINE].word, ACCOUNTS[Category.MODEL].word
+    has_others = any(number for word, number in report.in_figures.items() if word not in plain)
+    totals = {"in a figure": report.in_figures if has_others else {}, "not counted": report.left_out}
+    return [
+        Text(f"Answers {title}: {'; '.join(counts)}.", "note")
+        for title, numbers in totals.items()
+        if (counts := [f"{number:,} {phrases[word]}" for word, number in numbers.items() if number])
+    ]
 
 
 def _caveats(report: Report) -> str:
