@@ -70,3 +70,8 @@ def people(simulated: bool) -> str:
 
 def baseline_name(simulated: bool) -> str:
     return "Simulated answers" if simulated else "Human baseline"
+
+
+def shared_browsers(people: int) -> str:
+    """Empty for none."""
+    return f"{people:,} of those who joined shared a browser, so some may be one person." if people else ""

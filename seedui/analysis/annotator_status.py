@@ -13,7 +13,13 @@ from seedui.analysis.baseline import Tally
 from seedui.analysis.model_help import HelpSigns, help_signs
 from seedui.analysis.roster import Roster
 from seedui.store import Ledger, Responder, Store, csv_log
-from seedui.store.events import BackgroundEvent, CompletionEvent, RevocationEvent, TurnedAwayEvent
+from seedui.store.events import (
+    BackgroundEvent,
+    CompletionEvent,
+    ErasureRequestEvent,
+    RevocationEvent,
+    TurnedAwayEvent,
+)
 from seedui.study.assignment import Stop
 from seedui.study.counting import Category, in_study
 from seedui.study.people import completion, quality, reveals
@@ -68,11 +74,13 @@ class AnnotatorStatus:
     arm: str
     submission_id: str
     """On Prolific."""
+    asked_to_withdraw: bool
 
     @property
     def notes(self) -> list[str]:
         left_out = self.contribution.left_out.items()
         return [
+            *(["asked to withdraw, after coming back by name"] if self.asked_to_withdraw else []),
             *self.contribution.signs.notes,
             *self.flags,
             *(f"{number} not counted: {why}" for why, number in left_out),
@@ -131,6 +139,7 @@ def annotator_status(
         person.details.cohort,
         person.details.arm,
         submission_of(ledger, person).submission_id,
+        bool(ledger.latest(ErasureRequestEvent, who)),
     )
 
 

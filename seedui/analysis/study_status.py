@@ -18,10 +18,11 @@ from seedui.store import Responder, Store
 from seedui.study.assignment.pool import Pool
 from seedui.study.counting import in_study
 from seedui.study.people.completion import codes_noted_since
+from seedui.study.people.joining import sharing_a_browser
 from seedui.study.prolific.draft import Places, places
 from seedui.study.prolific.payments import study_ids
 from seedui.study.study import Study
-from seedui.wording import count
+from seedui.wording import count, shared_browsers
 
 _BITE_SECONDS = 0.004
 
@@ -66,11 +67,16 @@ class Status:
     joined: int
     finished: int
     has_simulated: bool
-    """These three are of everyone, whoever is listed in `annotators`."""
+    sharing_a_browser: int
+    """These four are of everyone, whoever is listed in `annotators`."""
 
     @property
     def group_columns(self) -> list[str]:
         return group_columns(self.annotators)
+
+    @property
+    def browser_note(self) -> str:
+        return shared_browsers(self.sharing_a_browser)
 
     @property
     def rehearsal(self) -> str:
@@ -141,6 +147,7 @@ def status(
         needed,
         studies,
         *everyone,
+        len(sharing_a_browser(people)),
     )
 
 

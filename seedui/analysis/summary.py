@@ -21,6 +21,7 @@ from seedui.items import Credit, Dataset
 from seedui.store import Snapshot
 from seedui.store.events import ExclusionEvent
 from seedui.study.counting import Category
+from seedui.study.people.joining import sharing_a_browser
 from seedui.study.prolific.submissions import Departures, departures
 from seedui.study.settings import StudySettings
 
@@ -123,6 +124,8 @@ class Report:
     background: Sequence[protocol.Background]
     turned_away: Mapping[str, int]
     departures: Departures | None
+    sharing_a_browser: int
+    """How many joined in the same browser as another: in the study, if there is one."""
     dates: tuple[str, str] | None
     """The days, in UTC, of the headline's first and last answers that have a date."""
     undated: int
@@ -184,6 +187,7 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
     annotators = people.annotators(answers, roster, subset, signs)
     settings = protocol.public_settings(answers)
     counted = {each.responder_id for each in annotators if each.group == "headline"}
+    joined = [each for each in snapshot.responders.values() if each.study or not answers.local_study]
     times = protocol.known_times(answers, crowd.rows)
     return Report(
         dataset=Source(
@@ -232,6 +236,7 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
         background=protocol.background(snapshot, settings, counted),
         turned_away=protocol.turned_away(answers),
         departures=departures(snapshot),
+        sharing_a_browser=len(sharing_a_browser(joined)),
         dates=protocol.first_and_last_day(times),
         undated=int(crowd.rows.sum()) - len(times),
     )

@@ -102,7 +102,9 @@ def status(
     precision = precision_sentence(figures.forecast())
     console = plain_console(width=None if sys.stdout.isatty() else 160)
     console.print(
-        *filter(None, (f"{now.title}: {now.state}", now.rehearsal, baseline, precision)), sep="\n", end="\n\n"
+        *filter(None, (f"{now.title}: {now.state}", now.rehearsal, baseline, precision, now.browser_note)),
+        sep="\n",
+        end="\n\n",
     )
     console.print(_progress_table("subset", [*now.subsets, now.overall]), "")
     if now.groups:

@@ -190,6 +190,13 @@ class CompletionEvent(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ErasureRequestEvent(Event):
+    """Someone who came back by their name alone asked to withdraw. The owner decides."""
+
+    kind = "erasure_request"
+
+
+@dataclass(frozen=True, kw_only=True)
 class SignOutEvent(Event):
     """The owner signed out. The subject names the sign-in."""
 

@@ -33,6 +33,8 @@ class Details:
     simulated: bool = False
     """True for a script."""
     owner: bool = False
+    resumed_by_name: bool = False
+    """In the token of someone who came back by their name alone."""
     consented_at: int | None = None
     invite: str = ""
     prolific_pid: str = ""

@@ -52,6 +52,12 @@ def _set_excluded(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
     oversight.set_excluded(site.store, asked.who, asked.text, excluded=asked.action == "exclude")
 
 
+def _erase(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    oversight.erase(site.store, asked.who)
+    if site.workspace.backup:
+        site.workspace.backup.flush()
+
+
 def _mark(status: str, site: Site, viewer: Viewer, asked: OwnerAction) -> None:
     submissions.mark(site.store, asked.who, status)
 
@@ -126,6 +132,7 @@ _ACTIONS: dict[str, Callable[[Site, Viewer, OwnerAction], str | None]] = {
     "closed": _set_state,
     "exclude": _set_excluded,
     "restore": _set_excluded,
+    "erase": _erase,
     "returned": partial(_mark, submissions.RETURNED),
     "timed_out": partial(_mark, submissions.TIMED_OUT),
     "unmark": partial(_mark, submissions.UNCHECKED),

@@ -125,9 +125,9 @@ async def holder(call: Call) -> Reply:
 
 async def name(call: Call) -> Reply:
     """A new token, since a token holds the name."""
-    given = await call.body(joining.Naming)
+    viewer, given = call.viewer, await call.body(joining.Naming)
     person = await call.commit(
-        lambda change: joining.give_name(change, call.person, given.name, owner=call.viewer.owner)
+        lambda change: joining.give_name(change, call.person, given, viewer.browser, owner=viewer.owner)
     )
     await call.commit(lambda change: reveals.hand_over(change, person, call.viewer.origin))
     return {"token": call.site.access.token(person)}
@@ -319,7 +319,8 @@ async def receipts(call: Call) -> Reply:
 
 
 async def withdraw(call: Call) -> Reply:
-    await call.commit(lambda change: joining.withdraw(change, call.person))
+    if refusal := await call.commit(lambda change: joining.ask_to_withdraw(change, call.person)):
+        raise NotAllowed(refusal)
     if call.site.workspace.backup:
         # Or a wiped disk would bring them back from the backup, after they were told otherwise.
         await asyncio.to_thread(call.site.workspace.backup.flush)

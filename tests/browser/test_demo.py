@@ -34,6 +34,8 @@ def test_it_opens_on_an_item_stores_nobody_before_an_answer_and_takes_a_name_lat
     assert names(server) == [*before, "Ada"]
     eventually(lambda: [row["responder"] for row in read_log(server.state)].count("Ada") == 2)
     page.get_by_role("button", name="Not Ada?").click()
+    expect(page.get_by_label("Your own link")).to_be_visible()
+    page.get_by_role("button", name="Start as someone else").click()
     expect(page.get_by_text("0 of 48")).to_be_visible()
     # The owner's own name resumes.
     expect(give_name(page, "Ada").get_by_text("2 of 48")).to_be_visible()

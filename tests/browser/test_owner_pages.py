@@ -41,11 +41,8 @@ def press(page, name):
 
 
 def become(page, server, name):
-    """As when someone else starts in another window of this browser."""
-    other = page.context.new_page()
-    other.goto(Person(server.client(), name).link)
-    expect(other.get_by_test_id("item-image")).to_be_visible()
-    other.close()
+    page.wait_for_function("window.seedui?.identity.token")
+    page.evaluate("(token) => seedui.identity.become(token)", Person(server.client(), name).token)
 
 
 def sign_in(page):

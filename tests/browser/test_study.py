@@ -111,7 +111,7 @@ def test_waiting_turns_to_work_when_someone_withdraws_and_then_the_study_is_full
     expect(twin.get_by_role("button", name="Start")).to_be_visible()
     first.get_by_label("Your name").fill("Leaver")
     first.keyboard.press("Enter")
-    expect(twin.get_by_test_id("item-image")).to_be_visible()
+    expect(twin.get_by_text("already taken part in this browser, as Leaver")).to_be_visible()
     twin.close()
     answer(first)
     second = visit(server.url)

@@ -16,7 +16,7 @@ def join(client, **application):
     return client.post("/api/v1/join", json=application)
 
 
-def test_the_same_name_is_another_person(open_site):
+def test_the_same_name_from_no_known_browser_is_another_person(open_site):
     client = open_site(study="")
     Person(client, "Ada").work(2)
     assert Person(client, "Ada").next()["answered"] == 0

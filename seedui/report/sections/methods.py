@@ -7,7 +7,7 @@ from seedui.report.sections import cohorts_and_arms, models, people
 from seedui.scoring import SCORERS
 from seedui.study.people.quality import ENOUGH_ANSWERS
 from seedui.study.settings import ExclusionRules
-from seedui.wording import annotators, count, listed, title, with_interval
+from seedui.wording import annotators, count, listed, shared_browsers, title, with_interval
 
 _ACCESS = {"open": "an open link", "invite": "personal invitations", "prolific": "Prolific"}
 _FEEDBACK = {
@@ -120,6 +120,8 @@ def _who(report: Report) -> list[str]:
     if report.study:
         consent = ", after giving consent" if report.study.consent else ""
         sentences.append(f"They joined through {_ACCESS[report.study.access]}{consent}.")
+    if report.sharing_a_browser:
+        sentences.append(shared_browsers(report.sharing_a_browser))
     for asked in report.background:
         if tally := [f"{choice} {number}" for choice, number in asked.choices.items() if number]:
             sentences.append(f"Asked “{asked.question}”, they answered: {'; '.join(tally)}.")

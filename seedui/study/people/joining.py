@@ -2,7 +2,9 @@
 
 import re
 import time
-from collections.abc import Mapping
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Annotated
 
@@ -11,7 +13,14 @@ from pydantic import BaseModel, Field
 from seedui.errors import NotAllowed, NotSignedIn, SeeduiError
 from seedui.locales import Catalogue, Message
 from seedui.store import Change, Details, Ledger, Responder, derived_id, new_id
-from seedui.store.events import BackgroundEvent, InviteEvent, RenameEvent, RevealEvent, RevocationEvent
+from seedui.store.events import (
+    BackgroundEvent,
+    ErasureRequestEvent,
+    InviteEvent,
+    RenameEvent,
+    RevealEvent,
+    RevocationEvent,
+)
 from seedui.study.people.screening import is_turned_away_by
 from seedui.study.settings import StudySettings
 from seedui.study.study import Study
@@ -22,10 +31,15 @@ _REVOKED = Message("refusal.revoked")
 _WITHDRAWN = Message("refusal.withdrawn")
 
 
-class Application(BaseModel):
+class Naming(BaseModel):
+    name: Short = ""
+    ask_first: bool = False
+    """Refuse a name that would resume someone, so that the page can ask whether it is they."""
+
+
+class Application(Naming):
     """What a person says when they ask to join."""
 
-    name: Short = ""
     consent: bool | None = None
     invite: Short | None = None
     cohort_link: Annotated[str, Field(max_length=1000)] = ""
@@ -41,10 +55,6 @@ class Application(BaseModel):
     informal: bool = False
     """The owner answers beside a study, not in it."""
     simulated: bool = False
-
-
-class Naming(BaseModel):
-    name: Short
 
 
 def _clean(name: str) -> str:
@@ -83,26 +93,61 @@ def _owners_own(ledger: Ledger, name: str) -> Responder | None:
     )
 
 
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", _clean(name)).casefold().split())
+
+
+def _namesake(ledger: Ledger, naming: Naming, browser: str, study: str) -> Responder | None:
+    """Whoever typed this name in this browser before.
+
+    Anyone at that browser can type it, so it never stands in for an invitation or the owner's sign-in,
+    and the token that it earns erases nothing.
+    """
+    if not (browser and (name := _folded(naming.name))):
+        return None
+    for person in ledger.responders.values():
+        how = person.details
+        if how.browser != browser or person.study != study or how.invite or how.prolific_pid or how.owner:
+            continue
+        if _folded(person.name) == name:
+            if naming.ask_first:
+                raise NotAllowed(Message("refusal.namesake", name=person.name), code="namesake")
+            return replace(person, details=replace(how, resumed_by_name=True))
+    return None
+
+
+def sharing_a_browser(people: Iterable[Responder]) -> set[str]:
+    """The ids of those among these who joined in the same browser as another."""
+    browsers = {each.responder_id: each.details.browser for each in people if each.details.browser}
+    users = Counter(browsers.values())
+    return {who for who, browser in browsers.items() if users[browser] > 1}
+
+
 def join_informally(change: Change, application: Application, browser: str, *, owner: bool) -> Responder:
     """A newcomer exists only in their token, until `admit` stores them with their first answer."""
     who = derived_id("p", new_id())
     name = _required(application.name) if application.name else _stand_in_name(who)
     if owner and (known := _owners_own(change.ledger, name)):
         return known
+    if known := _namesake(change.ledger, application, browser, ""):
+        return known
     details = Details(browser=browser, simulated=application.simulated, owner=owner)
     return Responder(who, "human", name, details=details)
 
 
-def give_name(change: Change, person: Responder, name: str, *, owner: bool) -> Responder:
-    """The person under that name. An owner who has not answered yet resumes their record of that name."""
-    ledger, who, name = change.ledger, person.responder_id, _required(name)
+def give_name(change: Change, person: Responder, naming: Naming, browser: str, *, owner: bool) -> Responder:
+    """The person under that name. Someone who has not answered yet resumes their record of that name."""
+    ledger, who, name = change.ledger, person.responder_id, _required(naming.name)
     check_may_work(ledger, person)
     if person.study:
         raise NotAllowed("In a study, a name can't be changed.")
+    if person.details.resumed_by_name:
+        raise NotAllowed("To change your name, open the link that you had at first.")
     if who in ledger.responders:
         change.add_event(RenameEvent(who, name=name))
         return ledger.responders[who]
-    if owner and (known := _owners_own(ledger, name)):
+    own = _owners_own(ledger, name) if owner else None
+    if known := own or _namesake(ledger, naming, browser, ""):
         for look in ledger.events_of(RevealEvent, who):
             passed_on = derived_id("v", look.event_id, known.responder_id)
             change.add_event(replace(look, subject=known.responder_id, event_id=passed_on))
@@ -120,6 +165,9 @@ def join_study(
         return known
     if who in ledger.withdrawn:
         raise NotAllowed(_WITHDRAWN, code="withdrawn")
+    by_open_link = not (how.invite or how.prolific_pid)
+    if by_open_link and (known := _namesake(ledger, application, browser, study.name)):
+        return known
     given_cohort = how.cohort or linked
     if given_cohort is None:
         raise NotAllowed(Message("refusal.unknown_link"))
@@ -220,6 +268,18 @@ def admit(change: Change, person: Responder, *, owner: bool = False) -> None:
         if owner and not person.study:
             person = replace(person, details=replace(person.details, owner=True))
         change.add_responder(person)
+
+
+def ask_to_withdraw(change: Change, person: Responder) -> Message | None:
+    """Erase them, or return why not yet."""
+    who = person.responder_id
+    if not person.details.resumed_by_name or who in change.ledger.withdrawn:
+        withdraw(change, person)
+        return None
+    if not person.study:
+        return Message("refusal.erase_needs_link")
+    change.add_event(ErasureRequestEvent(who, event_id=derived_id("e", "erasure request", who)))
+    return Message("refusal.erase_asked")
 
 
 def withdraw(change: Change, person: Responder) -> None:

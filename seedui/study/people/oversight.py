@@ -9,8 +9,15 @@ from urllib.parse import urlencode
 from seedui.errors import SeeduiError
 from seedui.items import plain_text
 from seedui.store import Ledger, Store
-from seedui.store.events import ExclusionEvent, InviteEvent, RevocationEvent, StudyEvent, StudyStateEvent
-from seedui.study.people.joining import invited_id
+from seedui.store.events import (
+    ErasureRequestEvent,
+    ExclusionEvent,
+    InviteEvent,
+    RevocationEvent,
+    StudyEvent,
+    StudyStateEvent,
+)
+from seedui.study.people.joining import invited_id, withdraw
 from seedui.study.settings import StudySettings
 from seedui.study.study import Study
 
@@ -41,6 +48,14 @@ def set_excluded(store: Store, who: str | None, reason: str, *, excluded: bool) 
         change.add_event(
             ExclusionEvent(person.responder_id, excluded=excluded, reason=reason.strip(), by="owner")
         )
+
+
+def erase(store: Store, who: str) -> None:
+    """Only at their request: an erasure, unlike an exclusion, leaves no trace in the report."""
+    with store.write() as change:
+        if not change.ledger.latest(ErasureRequestEvent, who):
+            raise SeeduiError("This person has not asked to withdraw. Exclude them instead.")
+        withdraw(change, change.ledger.responders[who])
 
 
 def invite(store: Store, labels: Sequence[str], unnamed: int = 0, cohort: str = "") -> list[Invitation]:

@@ -1,6 +1,6 @@
 // Calls to /api/v1.
 
-/** @import { Api, CallOptions } from "./types.js" */
+/** @import { Api, CallOptions, Naming } from "./types.js" */
 import { Refusal, ServerBusy } from "./errors.js";
 import { identity, ROOT, storage } from "./identity.js";
 
@@ -47,9 +47,9 @@ let joiningAsGuest = null;
 /** Outside a study: a token with no name. The server stores nobody until the first answer. */
 export const joinAsGuest = () => (joiningAsGuest ??= join({ informal: true }).finally(() => (joiningAsGuest = null)));
 
-/** @param {string} name */
-export async function giveName(name) {
-  identity.become((await api("name", { body: { name } })).token);
+/** @param {Naming} naming */
+export async function giveName(naming) {
+  identity.rename((await api("name", { body: naming })).token);
 }
 
 /** @param {string} secret The password, or the token of the owner's link. */

@@ -7,7 +7,7 @@ export class Refusal extends Error {
   /**
    * @param {number} status
    * @param {string} detail
-   * @param {"" | "unknown" | "withdrawn"} [code]
+   * @param {"" | "unknown" | "withdrawn" | "namesake"} [code]
    */
   constructor(status, detail, code = "") {
     super(detail);

@@ -5,6 +5,8 @@ import { BrowserStorage } from "./storage.js";
 export const ROOT = new URL(".", location.href);
 export const IN_STUDY = document.documentElement.hasAttribute("data-study");
 export const storage = new BrowserStorage(ROOT.pathname, () => localStorage);
+/** This tab's alone. It lasts over a reload. */
+const tabStorage = new BrowserStorage(ROOT.pathname, () => sessionStorage);
 
 /** @param {string} name */
 export const fromAddress = (name) => new URLSearchParams(location.search).get(name) ?? "";
@@ -23,35 +25,50 @@ const MOST_SET_ASIDE = 5;
 
 /**
  * A random text that stays the same until it is removed.
+ * @param {BrowserStorage} place
  * @param {string} name
  * @returns {string}
  */
-function keptRandom(name) {
-  if (!storage.get(name)) storage.set(name, crypto.getRandomValues(new Uint32Array(3)).join("-"));
-  return storage.get(name);
+function keptRandom(place, name) {
+  if (!place.get(name)) place.set(name, crypto.getRandomValues(new Uint32Array(3)).join("-"));
+  return place.get(name);
 }
 
-/** Fires `change` when the token does. */
+/** @param {string | null} token */
+const markOf = (token) => token?.slice(0, 12);
+
+/**
+ * A tab keeps its person, whatever happens in other tabs. A new tab starts with whoever came last to this browser.
+ * Fires `change` when the token does.
+ */
 class Identity extends EventTarget {
   // Informal answers, the study's plain link and each personal link have a token of their own.
   slot = IN_STUDY ? `study-token${PERSONAL_LINK && `:${PERSONAL_LINK}`}` : "token";
   /** @type {string | null} */
-  token = storage.get(this.slot);
+  token = null;
   /** @type {Set<string | null>} */
   #unknown = new Set();
 
+  constructor() {
+    super();
+    // Wrapped, so that a tab whose person has left is told from a new one.
+    const kept = tabStorage.get(this.slot);
+    this.token = kept ? kept.token : storage.get(this.slot);
+    if (this.token) this.#keepInTab();
+  }
+
   get browser() {
-    return keptRandom("browser");
+    return keptRandom(storage, "browser");
   }
 
   /** The same for each try at joining, until one succeeds. */
   get attempt() {
-    return keptRandom(`attempt:${this.slot}`);
+    return keptRandom(tabStorage, `attempt:${this.slot}`);
   }
 
   /** Enough of the token to tell people apart, and too little to sign in with after a handover. */
   get mark() {
-    return this.token?.slice(0, 12);
+    return markOf(this.token);
   }
 
   /** False with no token, and in a study where only the browser's memory says who this is: the next person may have sat down. */
@@ -65,40 +82,50 @@ class Identity extends EventTarget {
 
   /** @param {string | null} token */
   become(token) {
-    this.token = token;
     if (token) storage.set(this.slot, token);
-    else storage.remove(this.slot);
-    if (token) storage.remove(`attempt:${this.slot}`);
+    else if (storage.get(this.slot) === this.token) storage.remove(this.slot);
+    this.token = token;
+    this.#keepInTab();
+    if (token) tabStorage.remove(`attempt:${this.slot}`);
     // With no storage, only the address can carry a person over a reload.
     const url = new URL(location.href);
     if (token && !storage.lasting) url.searchParams.set("t", token);
     else if (url.searchParams.get("t") !== token) url.searchParams.delete("t");
-    this.#announce(url);
-  }
-
-  /** @param {URL} [url] The window's new address. */
-  #announce(url) {
     // The history's state lasts over a reload, and not to a new visit.
     history.replaceState({ ...history.state, confirmed: this.mark }, "", url);
     this.dispatchEvent(new Event("change"));
   }
 
+  #keepInTab() {
+    tabStorage.set(this.slot, { token: this.token });
+  }
+
+  /** @param {string} token The same person's, now with their name in it. Their other tabs take it too. */
+  rename(token) {
+    storage.set("renamed", { from: this.mark, to: markOf(token) });
+    this.become(token);
+  }
+
   /**
-   * One browser is one person in all its windows, but for a window whose address has a token.
+   * A study's tab with nobody in it learns of whoever joins in another, and then asks who is here.
    * @param {StorageEvent} event
    */
   followOtherWindow({ key }) {
     const token = storage.get(this.slot);
-    if (key !== storage.prefix + this.slot || token === this.token || fromAddress("t")) return;
-    this.token = token;
-    this.#announce();
+    if (key !== storage.prefix + this.slot || !token || token === this.token) return;
+    const renamed = storage.get("renamed");
+    if (this.token && renamed?.from === this.mark && renamed.to === markOf(token)) this.become(token);
+    else if (IN_STUDY && !this.token && !fromAddress("t")) {
+      this.token = token;
+      this.dispatchEvent(new Event("change"));
+    }
   }
 
   /** The server does not know this token. It may have another state folder open, so tokens are kept and tried in turn. */
   setAside() {
     this.#unknown.add(this.token);
     /** @type {(string | null)[]} */
-    const tokens = [...new Set([this.token, ...(storage.get("set-aside") ?? [])])];
+    const tokens = [...new Set([this.token, storage.get(this.slot) ?? this.token, ...(storage.get("set-aside") ?? [])])];
     const untried = tokens.find((token) => !this.#unknown.has(token)) ?? null;
     storage.set("set-aside", tokens.filter((token) => token !== untried).slice(0, MOST_SET_ASIDE));
     this.become(untried);

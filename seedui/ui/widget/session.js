@@ -220,10 +220,10 @@ export class Session {
   /** @param {Task} item */
   #showItem(item) {
     const conditions = this.latest?.conditions;
-    const briefed = `briefed:${identity.slot}`;
-    if (conditions && !item.screening && storage.get(briefed) !== identity.mark) {
+    const briefed = `briefed:${identity.mark}`;
+    if (conditions && !item.screening && !storage.get(briefed)) {
       const goOn = () => {
-        storage.set(briefed, identity.mark);
+        storage.set(briefed, true);
         this.advance();
       };
       return this.#showScreen({ name: "briefing", conditions, goOn });

@@ -81,7 +81,9 @@
  * @property {"working" | NoWork} state
  */
 
-/** @typedef {{name: string, background: Record<string, string>}} Introduction What a newcomer says of themselves. */
+/** @typedef {{name: string, ask_first: boolean}} Naming With `ask_first`, a name that would resume someone is refused. */
+
+/** @typedef {Naming & {background: Record<string, string>}} Introduction What a newcomer says of themselves. */
 
 /** @typedef {{body?: object, token?: string | null, seconds?: number}} CallOptions */
 

@@ -4,7 +4,7 @@
 /** @import { Scored } from "../types.js" */
 import { part } from "../dom.js";
 import { ServerBusy } from "../errors.js";
-import { identity, IN_STUDY, storage, PERSONAL_LINK } from "../identity.js";
+import { IN_STUDY, storage, PERSONAL_LINK } from "../identity.js";
 import { outbox } from "../saving.js";
 import { percent, t } from "../text.js";
 import { openHelp } from "./help.js";
@@ -72,8 +72,7 @@ export class Bar {
 
   #changePerson() {
     const { latest, scored, queue } = this.#session;
-    if (IN_STUDY) openLeaveDialog();
-    else if (latest?.named) identity.become(null);
+    if (IN_STUDY || latest?.named) openLeaveDialog();
     else openNameDialog({ hasAnswered: Boolean(queue.answered || scored.score?.answered) });
   }
 

@@ -1,7 +1,9 @@
 // The screens before the first item.
 
-/** @import { Conditions, Introduction, Study } from "../types.js" */
+/** @import { Child } from "../dom.js" */
+/** @import { Conditions, Introduction, Naming, Study } from "../types.js" */
 import { el, paragraphs } from "../dom.js";
+import { codeOf } from "../errors.js";
 import { cardForm, field, heading, mainButton } from "../forms.js";
 import { identity } from "../identity.js";
 import { t } from "../text.js";
@@ -9,6 +11,32 @@ import { t } from "../text.js";
 /** @param {string} label */
 export const nameField = (label, { required = false } = {}) =>
   field(label, el("input", { type: "text", name: "name", maxlength: 100, required, autocomplete: "off" }));
+
+/**
+ * A form with a `nameField`. Two people at one computer may have the same name, so it asks before it resumes anyone.
+ * @param {(naming: Naming, values: Record<string, string>) => unknown} submit
+ * @param {Child[]} children
+ */
+export function namingForm(submit, ...children) {
+  let confirmed = false;
+  const same = el("button", { class: "s-button", hidden: true, onclick: () => (confirmed = true) }, t("returning.same"));
+  const form = cardForm(async (values) => {
+    const naming = { name: values.name ?? "", ask_first: !confirmed };
+    confirmed = false;
+    try {
+      await submit(naming, values);
+    } catch (error) {
+      same.hidden = codeOf(error) !== "namesake";
+      throw error;
+    }
+  }, ...children);
+  form.append(same);
+  form.oninput = () => {
+    confirmed = false;
+    same.hidden = true;
+  };
+  return form;
+}
 
 /** @typedef {{person: string, answers: number, goOn: () => void}} Returning */
 
@@ -63,12 +91,12 @@ function backgroundField({ question, choices, required }, index) {
 
 /** @param {Instructions} screen */
 export function instructionsScreen({ study, askName, start }) {
-  /** @param {Record<string, string>} values */
-  const submit = (values) => {
+  /** @type {(naming: Naming, values: Record<string, string>) => unknown} */
+  const submit = (naming, values) => {
     const answers = study.background.map(({ question }, index) => [question, values[`background-${index}`]]);
-    return start({ name: values.name ?? "", background: Object.fromEntries(answers) });
+    return start({ ...naming, background: Object.fromEntries(answers) });
   };
-  return cardForm(
+  return namingForm(
     submit,
     heading(t("instructions.title")),
     ...instructions(study),
