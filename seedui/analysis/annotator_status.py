@@ -30,6 +30,7 @@ from seedui.study.study import Study
 _WHY_NOT_COUNTED = {
     Category.SURPLUS: "surplus",
     Category.ASSISTED: "given after a look at keys or others' answers",
+    Category.IMAGE_MISSING: "the image could not be shown",
     Category.FOLLOW_UP: "for the second round",
 }
 _PAYMENT_COLUMNS = (

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from pydantic import ValidationError
@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from seedui.items import Item
 from seedui.scoring import score, scorer_of
 from seedui.stats.clusters import codes, pairs, renumbered
-from seedui.store import Responder, Response, Snapshot
+from seedui.store import Responder, Response, Snapshot, Status
 from seedui.study.assignment.arms import group_counts, group_of
 from seedui.study.counting import ACCOUNTS, COUNTED, Category, in_study, set_apart
 from seedui.study.settings import StudySettings
@@ -308,7 +308,7 @@ class Answers:
         def mark(rows: np.ndarray, as_: Category) -> None:
             category[rows & left()] = as_
 
-        failed = self._coded("status", {"answered": 0, "unparsed": 0, "timeout": 0, "error": 1}).astype(bool)
+        failed = self._coded("status", {each: each == "error" for each in get_args(Status)}).astype(bool)
         pair = pairs(self.who, self.item)
         category[failed] = np.where(
             np.isin(pair[failed], pair[~failed], kind="table") | (_earlier(pair, failed)[failed] > 0),
@@ -317,7 +317,9 @@ class Answers:
         )
         category[left()] = phase[left()]
         mark(_earlier(pair, left()) > 0, Category.REPEAT)
-        apart = np.array([set_apart(each) or Category.HEADLINE for each in self.responses], dtype=np.int8)
+        items = self.snapshot.dataset.by_fingerprint
+        reasons = [set_apart(self.snapshot, each, items) or Category.HEADLINE for each in self.responses]
+        apart = np.array(reasons, dtype=np.int8)
         category[left()] = apart[left()]
         mark(self._by(lambda each: each.is_listed_model), Category.MODEL)
         mark(self.by_model, Category.VARIANT)

@@ -10,7 +10,7 @@ from seedui.models.runs import Run
 from seedui.scoring import score
 from seedui.store import Ledger, Responder, Response, Store
 from seedui.study.assignment import TASK_PHASES
-from seedui.study.counting import in_own_score
+from seedui.study.counting import Category, in_own_score, set_apart
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class SharedScore:
 def _scores(ledger: Ledger, dataset: Dataset, who: str) -> Iterator[tuple[Item, float]]:
     items = dataset.by_fingerprint
     for fingerprint, response in ledger.answers(who).items():
-        if in_own_score(response) and (item := items.get(fingerprint)):
+        if in_own_score(ledger, response, items) and (item := items.get(fingerprint)):
             yield item, score(item, response.answer)
 
 
@@ -48,11 +48,15 @@ def run_summary(store: Store, run: Run) -> str:
     return run.progress.summary(tally.accuracy)
 
 
-def unscored(ledger: Ledger, who: str) -> tuple[int, int]:
-    """How many of a person's answers their progress has and their score has not: checks, and assisted."""
+def unscored(ledger: Ledger, dataset: Dataset, who: str) -> dict[str, int]:
+    """How many of a person's answers their progress has and their score has not, by reason."""
     answers = ledger.answers(who).values()
-    checks = sum(each.phase == "check" for each in answers)
-    return checks, sum(each.assisted and each.phase in TASK_PHASES for each in answers)
+    apart = [set_apart(ledger, each, dataset.by_fingerprint) for each in answers if each.phase in TASK_PHASES]
+    return {
+        "checks": sum(each.phase == "check" for each in answers),
+        "assisted": apart.count(Category.ASSISTED),
+        "image_missing": apart.count(Category.IMAGE_MISSING),
+    }
 
 
 def _models(ledger: Ledger) -> list[Responder]:
@@ -67,7 +71,8 @@ def against_models(ledger: Ledger, dataset: Dataset, who: str) -> list[SharedSco
         both = [
             (score(item, response.answer), earned)
             for item, earned in own
-            if (response := theirs.get(item.fingerprint)) and in_own_score(response)
+            if (response := theirs.get(item.fingerprint))
+            and in_own_score(ledger, response, dataset.by_fingerprint)
         ]
         if both:
             by_model, by_person = (Tally.of(list(side)) for side in zip(*both, strict=True))

@@ -83,7 +83,7 @@ def status(
     ] = False,
 ) -> None:
     """Show a study's progress, its annotators and the baseline so far."""
-    from seedui.report.study_page import baseline_sentence, precision_sentence
+    from seedui.report.study_page import baseline_sentence, missing_images_sentence, precision_sentence
 
     if payments and background:
         raise SeeduiError("--payments and --background each print a file. Ask for one at a time.")
@@ -106,6 +106,8 @@ def status(
         sep="\n",
         end="\n\n",
     )
+    if missing_images := missing_images_sentence(figures.answers):
+        console.print(missing_images, end="\n\n")
     console.print(_progress_table("subset", [*now.subsets, now.overall]), "")
     if now.groups:
         console.print(_progress_table("group", now.groups), "")

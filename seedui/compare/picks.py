@@ -138,8 +138,9 @@ class PickTable:
             read, picks = self._kept.pop(who) if who in self._kept else (0, Picks.none(self.dataset))
             with self.store.read() as ledger:
                 new = list(islice(ledger.answers(who).values(), read, None))
+                own = [each for each in new if in_own_score(ledger, each, self.dataset.by_fingerprint)]
             if new:
-                scored = ((each.fingerprint, each.answer) for each in new if in_own_score(each))
+                scored = ((each.fingerprint, each.answer) for each in own)
                 picks = picks.with_answers(self.dataset, scored)
             self._kept[who] = read + len(new), picks
             if len(self._kept) > _MOST_KEPT:

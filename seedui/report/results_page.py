@@ -109,7 +109,7 @@ def latest_responses(figures: Figures, viewer: ResultsViewer) -> list[Block]:
         else:
             earned = score(item, response.answer)
             result = {1.0: "✓ right", 0.0: "✗ wrong"}.get(earned, f"partly right ({earned:.2f})")
-            outcome = [response.answer or "unparsed", item.key, result]
+            outcome = [response.answer or response.status, item.key, result]
         when = time.strftime("%d %b %H:%M:%S", time.gmtime(response.answered_at))
         cells = [name, item.question_id, *outcome, when]
         rows.append(TableRow(cells, Link(question_id=item.question_id)))

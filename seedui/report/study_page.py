@@ -1,13 +1,17 @@
-"""The baseline and its precision in a line each, for those who follow a study while it runs."""
+"""The baseline, its precision and missing images in a line each, for those who follow a running study."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from seedui.analysis.annotator_status import Contribution
+from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import Baseline
 from seedui.analysis.figures import Figures
 from seedui.analysis.forecast import Forecast
-from seedui.wording import baseline_name, count, percent, points, span
+from seedui.study.counting import Category
+from seedui.wording import baseline_name, count, listed, percent, points, span
+
+_MOST_NAMED = 50
 
 
 def baseline_sentence(found: Baseline | None, arm: str = "") -> str:
@@ -42,10 +46,25 @@ def precision_sentence(found: Forecast | None) -> str:
     )
 
 
+def missing_images_sentence(answers: Answers) -> str:
+    """Practice and the screening test too, which have categories of their own."""
+    rows = answers.of(Category.IMAGE_MISSING) | (answers.column("image_missing") > 0)
+    ids = [answers.items[each].question_id for each in sorted(set(answers.item[rows].tolist()))]
+    if not ids:
+        return ""
+    more = [f"{len(ids) - _MOST_NAMED:,} more"] if len(ids) > _MOST_NAMED else []
+    return (
+        f"An image could not be shown for {count(len(ids), 'item')}: {listed(ids[:_MOST_NAMED] + more)}. "
+        "What people gave there does not count, and others get those items. If an image is still broken, "
+        "repair its file and start the app again, or the study can't fill."
+    )
+
+
 @dataclass(frozen=True)
 class StudyFigures:
     baseline: str
     precision: str
+    missing_images: str
     contributions: Mapping[str, Contribution]
 
 
@@ -53,4 +72,5 @@ def study_figures(figures: Figures, people: Collection[str], arm: str = "") -> S
     """With the contributions of these people, by id."""
     theirs = {who: figures.contributions()[who] for who in people}
     baseline = baseline_sentence(figures.report.human, arm)
-    return StudyFigures(baseline, precision_sentence(figures.forecast()), theirs)
+    missing_images = missing_images_sentence(figures.answers)
+    return StudyFigures(baseline, precision_sentence(figures.forecast()), missing_images, theirs)

@@ -140,7 +140,7 @@ def _evidence(answers: Answers) -> list[Response]:
     for response in answers.select(rows & answers.has_answer):
         responder = snapshot.responders[response.responder_id]
         scripted = responder.kind == "human" and responder.simulated and not answers.simulated
-        if is_evidence(snapshot, response) and not scripted:
+        if is_evidence(snapshot, response, snapshot.dataset.by_fingerprint) and not scripted:
             first.setdefault((response.responder_id, response.fingerprint), response)
     return list(first.values())
 

@@ -14,7 +14,7 @@ from seedui.store.events import Event, WithdrawalEvent
 from seedui.store.ids import derived_id
 from seedui.store.ledger import Lease, Ledger
 from seedui.store.responders import Responder
-from seedui.store.responses import Provenance, Reply, Response, provenance_of, usable_seconds
+from seedui.store.responses import UNSCORED, Provenance, Reply, Response, provenance_of, usable_seconds
 
 Row = dict[str, Any]
 
@@ -74,7 +74,7 @@ class Change:
             image_id=item.image_id,
             key=item.key,
             accepted="".join(sorted(item.accepted)) if item.choices else "",
-            score=None if response.status == "error" else score(item, response.answer),
+            score=None if response.status in UNSCORED else score(item, response.answer),
         )
         row.update({name: storable(row[name]) for name in _FREE_TEXT if row[name]})
         return self.add_row("responses", row)

@@ -12,6 +12,7 @@ from seedui.items import Dataset, Item
 from seedui.scoring import score
 from seedui.scoring.choice import score_letter
 from seedui.store.responders import Responder
+from seedui.store.responses import UNSCORED
 
 BOM = b"\xef\xbb\xbf"
 _BLOCK_ROWS = 500
@@ -50,7 +51,7 @@ def iso_time(at: float) -> str:
 
 
 def _score(row: Mapping[str, Any], item: Item | None) -> float | None:
-    if row["status"] == "error":
+    if row["status"] in UNSCORED:
         return None
     if item:
         return score(item, row["choice"] if row["text"] is None else row["text"])

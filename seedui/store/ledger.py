@@ -93,6 +93,10 @@ class Ledger:
         found = self.events_of(kind, subject)
         return found[-1] if found else None
 
+    @property
+    def study(self) -> StudyEvent | None:
+        return self.latest(StudyEvent)
+
     def is_enrolled(self, who: str) -> bool:
         """Whether an imported person, who would stay apart, is in the study that is run here."""
         return who in self.responders and bool(self._by_subject.get((EnrolmentEvent, who)))

@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 from seedui.items import Item
 
 Phase = Literal["main", "practice", "check", "surplus", "follow_up", "screening"]
-Status = Literal["answered", "unparsed", "error", "timeout"]
+Status = Literal["answered", "unparsed", "error", "timeout", "skipped"]
+UNSCORED: tuple[Status, ...] = ("error", "skipped")
+"""A failed call, and an item whose image could not be shown. Neither is a wrong answer."""
 
 MOST_SECONDS = 24 * 3600
 """A longer time for one answer measures nothing. The answer counts, and its time reads as unknown."""

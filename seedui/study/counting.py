@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
-from seedui.store import Change, Ledger, Responder, Response, Snapshot, derived_id
+from seedui.items import Item
+from seedui.store import Change, Ledger, Phase, Responder, Response, Snapshot, derived_id
 from seedui.store.events import EnrolmentEvent
 from seedui.study.assignment import TASK_PHASES
 
@@ -34,6 +35,7 @@ class Category(IntEnum):
     SCREENING = 15
     VARIANT = 16  # a model's, under a rotation or in a repeated run
     OTHER_ITEM = 17  # to an item that the dataset in use does not have
+    IMAGE_MISSING = 18  # skipped or guessed, as an image could not be shown
 
 
 COUNTED = (Category.HEADLINE, Category.MODEL)
@@ -61,6 +63,7 @@ ACCOUNTS: Mapping[Category, Account] = {
     Category.PRACTICE: Account("practice", "practice"),
     Category.CHECK: Account("attention_check", "to attention checks"),
     Category.ASSISTED: Account("assisted", "given after seeing the key or others' answers"),
+    Category.IMAGE_MISSING: Account("image_missing", "where an image could not be shown"),
     Category.SURPLUS: Account("surplus", "surplus to an item's planned answers"),
     Category.FOLLOW_UP: Account("follow_up", "from the second round, on items whose key was in doubt"),
     Category.SCREENING: Account("screening", "to the screening test"),
@@ -90,16 +93,44 @@ def enrol(change: Change, who: str) -> None:
         change.add_event(EnrolmentEvent(who, event_id=derived_id("n", who)))
 
 
-def set_apart(response: Response) -> Category | None:
-    """Why an answer says nothing of how hard its item is, whoever gave it and in whichever phase."""
+def was_to_see_image(record: Ledger | Snapshot, person: Responder, item: Item, phase: Phase) -> bool:
+    """False too in an imported arm whose conditions are not on record."""
+    if not item.images or person.kind != "human":
+        return False
+    if not person.details.arm or phase == "screening":
+        return True
+    settings = person.details.study_settings or (record.study and record.study.settings)
+    arms = settings.get("arms") if isinstance(settings, Mapping) else None
+    return isinstance(arms, list) and any(
+        isinstance(arm, Mapping) and arm.get("name") == person.details.arm and arm.get("image", True)
+        for arm in arms
+    )
+
+
+def _lacked_image(record: Ledger | Snapshot, response: Response, items: Mapping[str, Item]) -> bool:
+    """Before format 3 the only sign was a width of 0, which is also noted where no image is due."""
+    if response.image_missing or response.shown_width != 0:
+        return response.image_missing
+    person, item = record.responders.get(response.responder_id), items.get(response.fingerprint)
+    return bool(person and item and was_to_see_image(record, person, item, response.phase))
+
+
+def set_apart(record: Ledger | Snapshot, response: Response, items: Mapping[str, Item]) -> Category | None:
+    """Why an answer says nothing of how hard its item is, whoever gave it and in whichever phase.
+
+    `items` is by fingerprint, here and below.
+    """
+    if _lacked_image(record, response, items):
+        return Category.IMAGE_MISSING
     return Category.ASSISTED if response.assisted else None
 
 
-def is_evidence(record: Ledger | Snapshot, response: Response) -> bool:
+def is_evidence(record: Ledger | Snapshot, response: Response, items: Mapping[str, Item]) -> bool:
     """Whether an answer may fill one of a study's places, or weigh in the audit."""
-    return not set_apart(response) and response.responder_id not in record.excluded
+    return not set_apart(record, response, items) and response.responder_id not in record.excluded
 
 
-def in_own_score(response: Response) -> bool:
+def in_own_score(record: Ledger | Snapshot, response: Response, items: Mapping[str, Item]) -> bool:
     """Wider than the headline: being excluded, informal or surplus takes nothing from one's own score."""
-    return response.phase in TASK_PHASES and not set_apart(response) and response.status != "error"
+    is_answer = response.phase in TASK_PHASES and response.status != "error"
+    return is_answer and not set_apart(record, response, items)

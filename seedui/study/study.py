@@ -172,14 +172,18 @@ class Study:
         return "follow_up" if wanted else "surplus"
 
     def answered(self, change: Change, person: Responder) -> None:
-        who, ledger = person.responder_id, change.ledger
+        who = person.responder_id
         enrol(change, who)
         self._renew(change, who, time.time())
         self.screening.settle(change, person)
-        # Once the owner has ruled on a person, the rules leave them alone.
-        if self.settings.exclude != _NO_RULES and not ledger.latest(ExclusionEvent, who):
-            conduct = quality.conduct(ledger.answers(who).values(), self.checks)
-            if breaches := conduct.breaches(self.settings.exclude, min(quality.ENOUGH_ANSWERS, self.quota)):
+        self.apply_rules(change, who)
+
+    def apply_rules(self, change: Change, who: str, *, stopped: bool = False) -> None:
+        """Once the owner has ruled on a person, the rules leave them alone."""
+        if self.settings.exclude != _NO_RULES and not change.ledger.latest(ExclusionEvent, who):
+            conduct = quality.conduct(change.ledger.answers(who).values(), self.checks)
+            enough = min(quality.ENOUGH_ANSWERS, self.quota)
+            if breaches := conduct.breaches(self.settings.exclude, enough, stopped=stopped):
                 change.add_event(ExclusionEvent(who, excluded=True, reason="; ".join(breaches), by="rule"))
 
     def _lease(self, change: Change, person: Responder, fetched: int) -> Mapping[str, None]:

@@ -157,9 +157,8 @@ async def upcoming(call: Call) -> Reply:
         ended = queue.state == "finished" and not subset
         more = _running_score(call, change.ledger) if work.feedback == "instant" else {}
         if ended and work.feedback != "none":
-            checks, assisted = own_score.unscored(change.ledger, person.responder_id)
             more = _score(call, change.ledger) | _against_models(call, change.ledger)
-            more["unscored"] = {"checks": checks, "assisted": assisted}
+            more["unscored"] = own_score.unscored(change.ledger, site.dataset, person.responder_id)
         screened_out = queue.state == "turned_away" and study and study.settings.access == "prolific"
         if work.name and (ended or screened_out or (queue.state == "waiting" and queue.answered)):
             more |= _completion(call, change)
@@ -248,6 +247,7 @@ def _completion(call: Call, change: Change) -> Reply:
     """The code, once every answer of this person is in the backup. Until then, the seconds left, if known."""
     site, who = call.site, call.person.responder_id
     assert site.study
+    site.study.apply_rules(change, who, stopped=True)
     last = max((each.seq for each in change.ledger.answers(who).values()), default=0)
     if site.workspace.backup and not site.workspace.backed_up(last):
         seconds = site.workspace.backup.seconds_until(last)
@@ -280,9 +280,11 @@ async def answer(call: Call) -> Reply:
         }
         if answering.is_second_try(given, response):
             reply["answered_before"] = True
-        if work.feedback == "instant" and not work.name:
+        # With no answer to the item, there is nothing to set beside the key.
+        tells = answering.feedback_on(work, task) == "instant" and response.status != "skipped"
+        if tells and not work.name:
             reply["model_answers"] = _model_answers(change.ledger, task)
-        if answering.feedback_on(work, task) == "instant":
+        if tells:
             reply |= _verdict(task, response.answer) | {"assisted": response.assisted}
         return reply | _running_score(call, change.ledger) if work.feedback == "instant" else reply
 

@@ -20,6 +20,7 @@ from seedui.store.backup.storage import default_backup
 from seedui.store.database import is_sqlite
 from seedui.study.assignment import Informal, Work
 from seedui.study.people import reveals
+from seedui.study.people.stopping import LapseWatcher
 from seedui.study.prolific.client import Account
 from seedui.study.prolific.sync import ProlificWatcher
 from seedui.study.settings import Feedback, StudySettings
@@ -156,7 +157,7 @@ def open_site(
         if workspace.study and workspace.study.settings.access == "prolific":
             options = replace(options, prolific=Account.from_environment(os.environ))
         site = Site(workspace, options, endpoints)
-        with closing(site.runs):
+        with closing(site.runs), closing(LapseWatcher(workspace.store, lambda: workspace.study)):
             workspace.store.mirror.start()
             if workspace.backup:
                 # The secret that seals tokens must outlive this disk before any token goes out.

@@ -1,5 +1,6 @@
 """What a browser is handed under seal: tickets, the names of images, and cohorts' links. Never a key."""
 
+import time
 from typing import Any
 
 from seedui.errors import SeeduiError
@@ -19,10 +20,14 @@ IMAGES = "/api/v1/images/"
 class Tickets:
     def __init__(self, workspace: Workspace, seals: Seals) -> None:
         self._workspace, self._seals = workspace, seals
+        self._issued: dict[tuple[str, str], float] = {}
+        """For timed items, by person and fingerprint. A ticket can't hold it, as it never changes."""
 
     def issue(self, person: Responder, task: Task) -> str:
         # Padded, or its length would tell an attention check from an item.
         sealed: list[object] = [task.item.fingerprint, task.shown.order, task.phase.ljust(8)]
+        if task.time_limit:
+            self._issued.setdefault((person.responder_id, task.item.fingerprint), time.time())
         if task.time_limit or task.hint:
             sealed += [task.time_limit, task.hint]
         return self._seals.seal(f"ticket {person.responder_id}", sealed)
@@ -33,7 +38,9 @@ class Tickets:
         fingerprint, order, phase, *conditions = sealed
         if not (item := work.item(fingerprint)):
             raise SeeduiError(Message("refusal.item_gone"))
-        return Task(item, Presentation(order), phase.strip(), *conditions)
+        time_limit, hint = conditions or (None, None)
+        issued_at = self._issued.get((person.responder_id, fingerprint), 0)
+        return Task(item, Presentation(order), phase.strip(), time_limit, hint, issued_at)
 
     def describe(
         self, item: Item, shown: Shown, root: str = "", words: Catalogue | None = None

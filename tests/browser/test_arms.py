@@ -68,7 +68,7 @@ def test_a_rushed_annotator_is_tested_briefed_timed_and_asked_how_sure(server, v
     expect(page.get_by_test_id("item-image")).to_be_visible()
     expect(clock).to_be_hidden()
     right = tested["choices"].index(KEYS[tested["question"], frozenset(tested["choices"])])
-    for key in (str(right + 1), "Enter", "5"):
+    for key in ("abcd"[right], "Enter", "5"):
         page.keyboard.press(key)
 
     expect(page.get_by_text("Be quick.")).to_be_visible()
@@ -85,9 +85,10 @@ def test_a_rushed_annotator_is_tested_briefed_timed_and_asked_how_sure(server, v
     expect(page.get_by_text("1 of 3")).to_be_visible()
     assert serious_faults(page) == []
 
+    page.clock.fast_forward(2000)
     page.keyboard.press("Enter")
     expect(clock).to_have_text(re.compile(r"^[89]\d s"))
-    for key in ("2", "Enter"):
+    for key in ("b", "Enter"):
         page.keyboard.press(key)
     expect(verdict).to_contain_text("How sure")
     assert serious_faults(page) == []

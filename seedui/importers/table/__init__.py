@@ -243,7 +243,7 @@ class TableImporter:
         )
         if not answer and not status and responder.kind == "model":
             answer = scorer_of(item).read(present(item), reply.reply)
-        if not answer and responder.kind == "human" and status != "timeout":
+        if not answer and responder.kind == "human" and status not in ("timeout", "skipped"):
             return None
         status = status or ("answered" if answer else "error" if cells.value("error") else "unparsed")
         if (status == "answered") != bool(answer):
@@ -274,6 +274,7 @@ class TableImporter:
             shown_width=cells.count("shown_width"),
             feedback=cells.word("feedback"),
             assisted=bool(cells.flag("assisted")),
+            image_missing=status == "skipped" or bool(cells.flag("image_missing")),
             tab_leaves=cells.count("tab_leaves") or 0,
             harness_choice=cells.word("harness_choice") or None,
             harness_correct=cells.flag("harness_correct"),

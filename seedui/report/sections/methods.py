@@ -182,7 +182,10 @@ def _rules(rules: ExclusionRules, is_typed: bool) -> str:
         return "No exclusion rule was set."
     grounds = listed(checks + habits, "or")
     judged = (
-        f" Habits were judged from {ENOUGH_ANSWERS} answers, or on all of a shorter task." if habits else ""
+        f" Habits were judged from {ENOUGH_ANSWERS} answers, or on all of a shorter task. For someone who "
+        "stopped sooner, a habit also had to pass a sign test."
+        if habits
+        else ""
     )
     return f"Rules set beforehand, none of which uses the key, excluded for {grounds}.{judged}"
 

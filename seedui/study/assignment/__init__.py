@@ -30,6 +30,8 @@ class Task:
     time_limit: float | None = None
     hint: str | None = None
     """A model's answer, as it is stored."""
+    issued_at: float = 0
+    """When a timed item was first handed to them, where this server did so."""
 
     @cached_property
     def shown(self) -> Shown:

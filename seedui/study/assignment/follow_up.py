@@ -60,7 +60,7 @@ class FollowUp:
         for response in ledger.responses[self._read :]:
             if response.phase == "follow_up" and in_study(ledger, self._study, response):
                 self._takers.add(response.responder_id)
-                if is_evidence(ledger, response):
+                if is_evidence(ledger, response, self._pools[0].items):
                     self.given.append(response)
         self._read = len(ledger.responses)
 

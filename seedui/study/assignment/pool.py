@@ -175,7 +175,7 @@ class Pool:
         person, fingerprint = response.responder_id, response.fingerprint
         if response.phase in TASK_PHASES:
             self.worked[person] += 1
-        if response.phase == "main" and is_evidence(ledger, response):
+        if response.phase == "main" and is_evidence(ledger, response, self.items):
             self.filled[fingerprint] += 1
         full = self.filled[fingerprint] >= self.wanted
         if full:

@@ -9,9 +9,10 @@ from seedui.errors import SeeduiError
 from seedui.items import Item
 from seedui.locales import Message
 from seedui.scoring import scorer_of
-from seedui.store import Change, Responder, Response, derived_id, response_id
+from seedui.store import Change, Ledger, Responder, Response, Status, derived_id, response_id
 from seedui.store.events import Event, FlagEvent
 from seedui.study.assignment import Task, Work
+from seedui.study.counting import was_to_see_image
 from seedui.study.people.reveals import BrowserOrigin, RevealLevel, hand_over, revealed
 from seedui.study.settings import Feedback
 
@@ -29,6 +30,8 @@ class Answer(BaseModel):
     seconds: float | None = Field(None, ge=0)
     timed_out: bool = False
     """In place of both, where the item's time limit ran out."""
+    image_missing: bool = False
+    """An image could not be shown. Then no answer is needed, and none counts."""
     confidence: int | None = Field(None, ge=1, le=5)
     unsure: bool | None = False
     shown_width: int | None = Field(None, ge=0, le=100_000)
@@ -57,12 +60,17 @@ def is_second_try(answer: Answer, stored: Response) -> bool:
     return stored.seconds != _stored_seconds(answer)
 
 
-def _timed_out(task: Task, answer: Answer) -> bool:
+def _timed_out(ledger: Ledger, person: Responder, task: Task, answer: Answer) -> bool:
     if task.time_limit is None:
         if answer.timed_out:
             raise SeeduiError("This item has no time limit, so it can't time out. Send an answer.")
         return False
-    return answer.timed_out or (answer.seconds or 0) > task.time_limit
+    if (seconds := answer.seconds) is None:
+        # Items are fetched ahead, so the time on this one can't have begun before the last was answered.
+        earlier = (each.answered_at for each in ledger.answers(person.responder_id).values())
+        joined = ledger.responders[person.responder_id].created_at
+        seconds = time.time() - max(joined, task.issued_at, *earlier)
+    return answer.timed_out or seconds > task.time_limit
 
 
 def feedback_on(work: Work, task: Task) -> Feedback:
@@ -77,9 +85,14 @@ def save_answer(
 ) -> Response:
     """The stored response: the earlier one, where the person has answered this item before."""
     item, who, ledger = task.item, person.responder_id, change.ledger
-    timed_out = _timed_out(task, answer)
     entry = (answer.choice if item.choices else answer.text) or ""
-    given = None if timed_out else scorer_of(item).parse(task.shown, entry)
+    # A page from before an upgrade tells of a missing image by its width alone.
+    no_image = answer.image_missing or answer.shown_width == 0
+    image_missing = no_image and was_to_see_image(ledger, person, item, task.phase)
+    status: Status = "timeout" if _timed_out(ledger, person, task, answer) else "answered"
+    if image_missing and not entry:
+        status = "skipped"
+    given = scorer_of(item).parse(task.shown, entry) if status == "answered" else None
     if item.fingerprint not in ledger.answers(who):
         hand_over(change, person, origin)
         response = Response(
@@ -88,7 +101,7 @@ def save_answer(
             item.fingerprint,
             time.time(),
             choice=None,
-            status="timeout" if timed_out else "answered",
+            status=status,
             phase=work.phase(change, person, task),
             study=work.name,
             unsure=bool(answer.unsure),
@@ -100,8 +113,9 @@ def save_answer(
             assisted=revealed(ledger, person, origin, item.fingerprint) > RevealLevel.NOTHING,
             tab_leaves=answer.tab_leaves,
             page_signs=_page_signs(work, answer),
-            confidence=None if timed_out else answer.confidence,
+            confidence=answer.confidence if given else None,
             shown_hint=task.hint,
+            image_missing=image_missing,
         )
         change.add_response(response.with_answer(item, given), item)
         work.answered(change, person)

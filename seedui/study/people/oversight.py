@@ -18,6 +18,7 @@ from seedui.store.events import (
     StudyStateEvent,
 )
 from seedui.study.people.joining import invited_id, withdraw
+from seedui.study.people.stopping import judge_everyone
 from seedui.study.settings import StudySettings
 from seedui.study.study import Study
 
@@ -36,6 +37,8 @@ class Invitation:
 def set_state(store: Store, study: Study, state: str) -> None:
     with store.write() as change:
         change.add_event(StudyStateEvent(study.name, state=state))
+        if state == "closed":
+            judge_everyone(change, study)
 
 
 def set_excluded(store: Store, who: str | None, reason: str, *, excluded: bool) -> None:

@@ -1,11 +1,13 @@
 """Signs that an annotator was not paying attention. None of them looks at the benchmark's keys."""
 
+import math
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
 from seedui.items import Item
+from seedui.items.item import LETTERS
 from seedui.scoring import is_right
 from seedui.scoring.scorer import trimmed
 from seedui.store import Response
@@ -15,6 +17,10 @@ from seedui.study.settings import ExclusionRules
 # A run of fast or same-position answers happens by chance, so habits are judged on at least this many.
 ENOUGH_ANSWERS = 20
 
+# The levels of a sign test, for someone who stops sooner. With two choices, honest answers run in one
+# position as often as a coin does, so that habit takes more.
+_LEVEL, _POSITION_LEVEL = 0.05, 0.01
+
 # What earns a flag on the owner's page. A flag excludes nobody.
 NOTABLE = ExclusionRules(failed_checks=1, median_seconds_below=3, same_position_share=0.8, left_tab_share=0.3)
 
@@ -23,45 +29,72 @@ NOTABLE = ExclusionRules(failed_checks=1, median_seconds_below=3, same_position_
 class Conduct:
     answers: int
     failed_checks: int
-    median_seconds: float | None
-    same_position_share: float
-    """The commonest position and the commonest typed answer together, as a share of all answers."""
-    left_tab_share: float
+    judged: int
+    """The answers that show habits: all but those with a missing image. The fields below are of these."""
+    seconds: Sequence[float]
+    same_position: int
+    """In the commonest position and with the commonest typed answer, together."""
+    left_tab: int
     has_typed: bool
 
-    def breaches(self, rules: ExclusionRules, enough: int) -> list[str]:
+    @property
+    def median_seconds(self) -> float | None:
+        return median(self.seconds) if self.seconds else None
+
+    def breaches(self, rules: ExclusionRules, enough: int, *, stopped: bool = False) -> list[str]:
+        """Under `enough` answers, a habit counts only once the person has `stopped`, and if it is marked."""
+
+        def is_habit(times: int, among: int, level: float = _LEVEL) -> bool:
+            return self.judged >= enough or (stopped and _by_a_coin(times, among) <= level)
+
         found = []
         if rules.failed_checks and self.failed_checks >= rules.failed_checks:
             found.append(f"failed {self.failed_checks} of the attention checks")
-        if self.answers < enough:
-            return found
-        if self.median_seconds is not None and self.median_seconds < (rules.median_seconds_below or 0):
-            found.append(f"too fast: a median of {self.median_seconds:.1f} s")
-        if rules.same_position_share and self.same_position_share >= rules.same_position_share:
+        pace, least = self.median_seconds, rules.median_seconds_below or 0
+        fast = sum(each < least for each in self.seconds)
+        if pace is not None and pace < least and is_habit(fast, len(self.seconds)):
+            found.append(f"too fast: a median of {pace:.1f} s")
+        same, away = (times / max(self.judged, 1) for times in (self.same_position, self.left_tab))
+        if same >= (rules.same_position_share or math.inf) and is_habit(
+            self.same_position, self.judged, _POSITION_LEVEL
+        ):
             habit = "gave one position or text" if self.has_typed else "picked one position"
-            found.append(f"{habit} on {self.same_position_share:.0%} of items")
-        if rules.left_tab_share and self.left_tab_share >= rules.left_tab_share:
-            found.append(f"left the tab on {self.left_tab_share:.0%} of items")
+            found.append(f"{habit} on {same:.0%} of items")
+        if away >= (rules.left_tab_share or math.inf) and is_habit(self.left_tab, self.judged):
+            found.append(f"left the tab on {away:.0%} of items")
         return found
 
 
+def _by_a_coin(times: int, among: int) -> float:
+    """The chance of at least so many heads."""
+    return sum(math.comb(among, heads) for heads in range(times, among + 1)) / 2**among
+
+
+def _passed(check: Item, response: Response) -> bool:
+    """Told to pick “3” or “C”, a person may fairly pick the third choice, whatever that reads."""
+    if response.status == "skipped" or is_right(check, response.answer):
+        return True
+    if not (check.choices and response.choice):
+        return False
+    place = (response.shown_order or check.letters).index(response.choice)
+    return check.choices[LETTERS.index(check.key)].strip().upper() in (str(place + 1), LETTERS[place])
+
+
 def conduct(responses: Collection[Response], checks: Mapping[str, Item]) -> Conduct:
-    real = [each for each in responses if each.phase in TASK_PHASES]
-    seconds = [each.seconds for each in real if each.seconds is not None]
+    given = [each for each in responses if each.phase in TASK_PHASES]
+    judged = [each for each in given if not each.image_missing]
     positions = Counter(
-        each.shown_order.find(each.choice) for each in real if each.choice and each.shown_order
+        each.shown_order.find(each.choice) for each in judged if each.choice and each.shown_order
     )
-    texts = Counter(trimmed(each.text) for each in real if each.text)
-    habitual = sum(max(tally.values(), default=0) for tally in (positions, texts))
+    texts = Counter(trimmed(each.text) for each in judged if each.text)
     return Conduct(
-        answers=len(real),
+        answers=len(given),
         failed_checks=sum(
-            not is_right(checks[each.fingerprint], each.answer)
-            for each in responses
-            if each.fingerprint in checks
+            not _passed(checks[each.fingerprint], each) for each in responses if each.fingerprint in checks
         ),
-        median_seconds=median(seconds) if seconds else None,
-        same_position_share=habitual / max(len(real), 1),
-        left_tab_share=sum(each.tab_leaves > 0 for each in real) / max(len(real), 1),
+        judged=len(judged),
+        seconds=[each.seconds for each in judged if each.seconds is not None],
+        same_position=sum(max(tally.values(), default=0) for tally in (positions, texts)),
+        left_tab=sum(each.tab_leaves > 0 for each in judged),
         has_typed=bool(texts),
     )

@@ -67,7 +67,10 @@ class Screening:
         if self._has_begun_task(ledger, who) or self.unanswered(ledger, who):
             return False
         answers = ledger.answers(who)
-        return sum(is_right(item, answers[item.fingerprint].answer) for item in self.items) < self._min_right
+        given = ((item, answers[item.fingerprint]) for item in self.items)
+        return (
+            sum(each.image_missing or is_right(item, each.answer) for item, each in given) < self._min_right
+        )
 
     def _has_begun_task(self, ledger: Ledger, who: str) -> bool:
         """Then they have passed, even if a key was corrected since or a wiped disk lost their test."""

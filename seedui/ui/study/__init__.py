@@ -32,6 +32,7 @@ def build(page: Page) -> None:
             settings=study.settings,
             baseline=figures.baseline,
             precision=figures.precision,
+            missing_images=figures.missing_images,
             invitations=oversight.invitations(store),
             cohort_links=site.tickets.cohort_links("."),
             prolific=site.prolific,

@@ -115,7 +115,8 @@ export class AnswerPage {
     const saved = session.confirm(item, { ...answer, ...this.#pageWatch.signs });
     // After a timeout the page waits, or someone who has stepped away would lose every item.
     const waits = "timed_out" in answer;
-    if (!waits && !item.practice && latest?.feedback !== "instant") return session.advance();
+    const hasVerdict = !("image_missing" in answer) && (item.practice || latest?.feedback === "instant");
+    if (!waits && !hasVerdict) return session.advance();
     this.#view.lock();
     const reply = await saved;
     if (session.item?.ticket !== item.ticket) return;

@@ -20,7 +20,9 @@
 
 /** @typedef {{choice: string} | {text: string}} Given What a response control contributes to an answer. */
 
-/** @typedef {(Given | {timed_out: true}) & {seconds: number, confidence?: number, unsure: boolean, shown_width: number, screen_width: number, tab_leaves: number, page_signs?: PageSign[]}} Answer */
+/** @typedef {{timed_out: true} | {image_missing: true}} NotGiven Why an item ends with none. */
+
+/** @typedef {(Given | NotGiven) & {seconds: number, confidence?: number, unsure: boolean, shown_width: number | null, screen_width: number, tab_leaves: number, page_signs?: PageSign[]}} Answer */
 
 /** @typedef {"copied" | "pasted" | "scripted"} PageSign */
 
@@ -56,7 +58,7 @@
  * @property {string} feedback
  * @property {boolean} named False where the name is a stand-in.
  * @property {Conditions} [conditions] Where there is anything to tell of them.
- * @property {{checks: number, assisted: number}} [unscored]
+ * @property {{checks: number, assisted: number, image_missing: number}} [unscored]
  * @property {{code: string, url: string} | null} [completion] Null until every answer is backed up.
  * @property {number | null} [completion_in] The seconds until then. Null while the backup is failing.
  */

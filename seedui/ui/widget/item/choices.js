@@ -6,9 +6,13 @@ import { el } from "../dom.js";
 import { richText } from "./rich-text.js";
 
 const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
+/** Keys that follow each other within this time spell one number. */
+const NUMBER_MS = 1000;
 
 /** @implements {ResponseControl} */
 export class ChoiceControl {
+  #typed = { text: "", at: 0 };
+  #hasDigit;
   #choices;
   #changed;
 
@@ -24,9 +28,12 @@ export class ChoiceControl {
       input.onchange = () => this.#pick(input);
       const marks = { class: "s-choice", "data-testid": `${prefix}choice`, "data-letter": letter };
       const content = el("span", { class: "s-text" }, ...richText(text, item.image_urls, { inChoice: true }));
-      return { letter, input, label: el("label", marks, input, content) };
+      return { letter, text: text.trim(), input, label: el("label", marks, input, content) };
     });
     this.nodes = this.#choices.map(({ label }) => label);
+    // Beside a choice that reads "3", that key can't also mean the third.
+    this.#hasDigit = this.#choices.some(({ text }) => /^\d$/.test(text));
+    this.takesUsualKeys = this.#hasDigit || this.#choices.length > LETTERS.indexOf("F");
   }
 
   get given() {
@@ -36,8 +43,11 @@ export class ChoiceControl {
 
   /** @param {string} key */
   key(key) {
-    const index = /^[1-9]$/.test(key) ? Number(key) - 1 : LETTERS.indexOf(key.toUpperCase());
-    const input = this.#choices[index]?.input;
+    const spelt = (performance.now() - this.#typed.at < NUMBER_MS ? this.#typed.text : "") + key;
+    this.#typed = { text: /^[\d.-]$/.test(key) ? spelt : "", at: performance.now() };
+    const byText = /^\d$/.test(key) && (this.#reading(spelt) ?? this.#reading(key));
+    const place = /^[1-9]$/.test(key) && !this.#hasDigit ? Number(key) - 1 : LETTERS.indexOf(key.toUpperCase());
+    const input = (byText || this.#choices[place])?.input;
     if (input && !input.matches(":disabled")) this.#pick(input);
     return Boolean(input);
   }
@@ -49,6 +59,11 @@ export class ChoiceControl {
       label.classList.toggle("s-right", right.includes(letter));
       label.classList.toggle("s-wrong", wrong && letter === stored);
     }
+  }
+
+  /** @param {string} text */
+  #reading(text) {
+    return this.#choices.find((choice) => choice.text === text);
   }
 
   /** @param {HTMLInputElement} input */

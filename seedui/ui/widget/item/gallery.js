@@ -11,11 +11,22 @@ import { Zoom } from "./zoom.js";
 /** @param {number} number */
 export const imageName = (number) => t("image.numbered", { number });
 
+/** An image that the server has sent so often, and the browser still can't draw, is broken. */
+const MOST_DELIVERIES = 2;
+
 /**
- * Whether the server refuses the image, so that waiting will not bring it.
+ * What the server does when asked for an image that failed to load.
  * @param {string} path
+ * @returns {Promise<"sent" | "refused" | "away">}
  */
-const isLost = (path) => request(path).then(() => false, (error) => error instanceof Refusal);
+async function askFor(path) {
+  try {
+    await (await request(path)).blob();
+    return "sent";
+  } catch (error) {
+    return error instanceof Refusal ? "refused" : "away";
+  }
+}
 
 export class Gallery {
   /** @type {string[] | null} */
@@ -37,24 +48,27 @@ export class Gallery {
   /**
    * Draws before it returns where the images were loaded ahead.
    * @param {string[]} urls
-   * @param {() => void} [shown] Not called if other images are asked for meanwhile.
+   * @param {(whole: boolean) => void} [shown] Told whether every image came. Not called if other images are asked for meanwhile.
    */
   async show(urls, shown) {
     this.#urls = urls;
     /** @type {(LoadingImage | null)[]} Null for one that is lost. */
     const images = urls.map((url) => this.#images.get(url));
     for (let index = 0; index < images.length; index++) {
+      let deliveries = 0;
       for (let image; (image = images[index]) && !image.ready; ) {
         this.stage.replaceChildren(el("p", { class: "s-wait" }, t("image.loading")));
         await image.settled;
-        const lost = !image.ready && (await isLost(image.path));
+        const outcome = image.ready ? null : await askFor(image.path);
+        if (outcome === "sent") deliveries += 1;
+        const lost = outcome === "refused" || deliveries >= MOST_DELIVERIES;
         if (!image.ready && !lost) await pause(1);
         if (this.#urls !== urls) return;
         if (!image.ready) images[index] = lost ? null : this.#images.get(urls[index]);
       }
     }
     this.#draw(images.map((image) => image?.node));
-    shown?.();
+    shown?.(images.every(Boolean));
   }
 
   clear() {

@@ -30,13 +30,15 @@ export class Stimulus {
     this.#gallery = new Gallery(this.stage, images, prefix);
   }
 
+  /** 0 says that there is no image, so one in a hidden part of the page has no width at all. */
   get shownWidth() {
-    return this.stage.querySelector("img")?.offsetWidth ?? 0;
+    const image = this.stage.querySelector("img");
+    return image ? image.offsetWidth || null : 0;
   }
 
   /**
    * @param {Item} item
-   * @param {() => void} shown Called once all is in place: at once, where it was loaded ahead.
+   * @param {(whole: boolean) => void} shown Called once all is in place, or an image is lost: at once, where it was loaded ahead.
    */
   show(item, shown) {
     this.#item = item;
@@ -45,7 +47,7 @@ export class Stimulus {
     this.question.classList.toggle("s-passage", item.question.length > LONGEST_HEADING);
     this.question.replaceChildren(...richText(item.question, item.image_urls));
     const maths = mathsFor(item);
-    this.#gallery.show(item.image_urls, maths ? () => maths.then(() => this.#item === item && shown()) : shown);
+    this.#gallery.show(item.image_urls, maths ? (whole) => maths.then(() => this.#item === item && shown(whole)) : shown);
   }
 
   clear() {

@@ -1,10 +1,11 @@
 // The answering widget: a stimulus, a response control and their buttons, in the markup of `templates/item.html`.
 // The page that holds it says which item shows, and what becomes of an answer.
 
-/** @import { Answer, Given, Item, Verdict } from "../types.js" */
+/** @import { Answer, Given, Item, NotGiven, Verdict } from "../types.js" */
 /** @import { Problem } from "./flag.js" */
 /** @import { ImageCache } from "./images.js" */
 import { closest, el, isShown, part } from "../dom.js";
+import { storage } from "../identity.js";
 import { pieces, t } from "../text.js";
 import { Stopwatch } from "../time.js";
 import { ChoiceControl } from "./choices.js";
@@ -25,6 +26,7 @@ import { TypedControl } from "./typed.js";
  * @property {Given | null} given Null until there is something to confirm.
  * @property {string} [objection] Why what is given can't be confirmed as it stands.
  * @property {(key: string) => boolean} [key] Whether the key was one of the control's shortcuts.
+ * @property {boolean} [takesUsualKeys] Whether a digit, F or U means something else here than on most items.
  * @property {(event: KeyboardEvent) => boolean} [takes] Whether the control took the focus, to have the key typed into it.
  * @property {() => void} [focus]
  * @property {(marks: Marks) => void} mark
@@ -39,15 +41,21 @@ import { TypedControl } from "./typed.js";
  * @property {() => void} [next] What Confirm does once the item is locked. Without it, the button goes.
  */
 
+/** After a timeout, keys do nothing until there has been none for this long: the person may still be typing. */
+const QUIET_MS = 1500;
+
 export class ItemView {
   watch = new Stopwatch();
   /** @type {ResponseControl | null} */
   #control = null;
-  /** @type {"loading" | "answering" | "rating" | "locked"} */
+  /** @type {"loading" | "answering" | "rating" | "skipping" | "locked"} */
   #step = "loading";
   #keyShown = false;
   #asksConfidence = false;
   #hasChoices = true;
+  /** Where the browser keeps this item's answer while it is being rated, for a reload or another tab. */
+  #unrated = "";
+  #deafUntil = 0;
   /** @type {EventTarget | null} */
   #tabbedTo = null;
   #host;
@@ -67,6 +75,7 @@ export class ItemView {
       actions: part(root, "actions", HTMLElement),
       practice: part(root, "practice", HTMLElement),
       screening: part(root, "screening", HTMLElement),
+      keys: [...root.querySelectorAll("[data-keys]")],
       hint: part(root, "hint", HTMLElement),
       response: part(root, "response", HTMLFieldSetElement),
       verdict: part(root, "verdict", HTMLElement),
@@ -75,7 +84,7 @@ export class ItemView {
     });
     this.#prefix = parts.response.dataset.prefix ?? "";
     this.stimulus = new Stimulus(root, host.images, this.#prefix);
-    this.#countdown = new Countdown(part(root, "clock", HTMLElement), () => this.#timeOut());
+    this.#countdown = new Countdown(part(root, "clock", HTMLElement), () => this.#catchUp());
     this.#scale = new ConfidenceScale(part(root, "confidence", HTMLElement));
     parts.confirm.onclick = (event) => {
       // The second click of a double click must not skip the verdict.
@@ -86,18 +95,22 @@ export class ItemView {
       if (event.key === "Tab") this.#tabbedTo = event.target;
     });
     addEventListener("pointerdown", () => (this.#tabbedTo = null));
+    // Before the page hears of another tab's timeout, which would bring the next item under the person's fingers.
+    addEventListener("storage", () => this.#catchUp());
   }
 
   get canConfirm() {
     return this.#step === "answering" && Boolean(this.#control?.given);
   }
 
-  /** @param {Item} item */
+  /** @param {Item & {ticket?: string}} item */
   show(item) {
     const { ask, practice, response, confirm, unsure } = this.#parts;
     const watch = (this.watch = new Stopwatch());
     this.#step = "loading";
     this.#keyShown = false;
+    this.#unrated = `unrated:${item.ticket}`;
+    this.#deafUntil = 0;
     this.#hasChoices = item.answer_type === "choice";
     const Control = this.#hasChoices ? ChoiceControl : TypedControl;
     this.#control = new Control(item, { prefix: this.#prefix, changed: () => this.#changed(), enter: () => this.#enter() });
@@ -111,9 +124,10 @@ export class ItemView {
     this.#changed();
     // A phone's keyboard would cover the item before it is read.
     if (this.#host.focusesField && !matchMedia("(pointer: coarse)").matches) this.#control.focus?.();
-    this.stimulus.show(item, () => {
-      if (this.#step === "loading") this.#step = "answering";
-      requestAnimationFrame(() => watch.start(isShown(this.stimulus.question), () => watch === this.watch && this.#countdown.start()));
+    this.stimulus.show(item, (whole) => {
+      if (this.#step === "loading") this.#open(whole);
+      const startClock = () => watch === this.watch && this.#step === "answering" && this.#countdown.start();
+      requestAnimationFrame(() => watch.start(isShown(this.stimulus.question), startClock));
     });
   }
 
@@ -133,7 +147,8 @@ export class ItemView {
     confirm.setAttribute("aria-disabled", "false");
     confirm.hidden = !this.#host.next;
     if (confirm.hidden) this.#rescueFocus();
-    else confirm.focus({ preventScroll: true });
+    // A space that was meant for the field would press the button.
+    else (this.#deafUntil ? this.stimulus.question : confirm).focus({ preventScroll: true });
     unsure.disabled = response.disabled = true;
   }
 
@@ -167,6 +182,10 @@ export class ItemView {
   key(event) {
     const { key, code, target } = event;
     if (this.#step === "rating") return this.#scale.key(event);
+    if (this.#isDeaf && key !== "Tab") {
+      if (key !== "Enter") this.#deafUntil = performance.now() + QUIET_MS;
+      return true;
+    }
     if (key === "Enter") {
       // Another button keeps its Enter while it has the keyboard's focus, but not just for having been clicked.
       if (target === this.#tabbedTo && target !== this.#parts.confirm && closest(event, "button, a, summary")) return false;
@@ -185,13 +204,19 @@ export class ItemView {
     return true;
   }
 
+  get #isDeaf() {
+    return performance.now() < this.#deafUntil;
+  }
+
   get #problems() {
     return problemsFor({ keyShown: this.#keyShown, hasChoices: this.#hasChoices });
   }
 
   /** @param {Item} item */
   #showConditions(item) {
-    const { screening, hint } = this.#parts;
+    const { screening, hint, keys } = this.#parts;
+    const forChoices = this.#control?.takesUsualKeys ? "letters" : "choice";
+    for (const line of keys) line.toggleAttribute("hidden", line.getAttribute("data-keys") !== (this.#hasChoices ? forChoices : "typed"));
     screening.hidden = !item.screening;
     hint.hidden = !item.hint;
     hint.replaceChildren(...pieces("item.hint", { answer: el("strong", {}, item.hint) }));
@@ -200,8 +225,24 @@ export class ItemView {
     this.#countdown.show(item);
   }
 
+  /** @param {boolean} whole Whether every image shows. Where one does not, an answer would be a guess. */
+  #open(whole) {
+    this.#step = "answering";
+    this.#changed();
+    if (this.#resumeRating() || whole) return;
+    const { response, confirm, unsure } = this.#parts;
+    this.#step = "skipping";
+    this.#countdown.show(null);
+    this.#rescueFocus();
+    unsure.disabled = response.disabled = true;
+    confirm.textContent = t("item.skip");
+    confirm.setAttribute("aria-disabled", "false");
+    confirm.hidden = !this.#host.next;
+    if (this.#host.next) this.say(t("item.skip_note"), "s-objection");
+  }
+
   #changed() {
-    this.#parts.confirm.setAttribute("aria-disabled", String(!this.#control?.given));
+    this.#parts.confirm.setAttribute("aria-disabled", String(!this.canConfirm));
     this.say("");
     if (this.#control?.given) this.#bringIntoView(":has(> :checked), .s-typed");
   }
@@ -220,32 +261,46 @@ export class ItemView {
   }
 
   #enter() {
+    if (this.#isDeaf) return;
     if (this.#step === "locked") return this.#host.next?.();
+    if (this.#step === "skipping") return this.#send(this.#finish({ image_missing: true }));
+    this.#catchUp();
     const given = this.#control?.given;
     if (this.#step !== "answering" || !given) return;
-    // A browser may hold a timer back.
-    if (this.#countdown.hasRunOut) return this.#timeOut();
     if (this.#control?.objection) {
       this.say(this.#control.objection, "s-objection");
       return this.#control.focus?.();
     }
     const answer = this.#finish(given);
     if (!this.#asksConfidence) return this.#send(answer);
-    this.#step = "rating";
-    this.#scale.ask((confidence) => this.#send({ ...answer, confidence }));
-    this.#parts.response.disabled = true;
-    this.say(t("confidence.question"));
+    storage.set(this.#unrated, answer);
+    this.#resumeRating();
   }
 
-  #timeOut() {
-    if (this.#step !== "answering") return;
+  /** Another tab may have confirmed an answer, and a browser may hold a timer back. */
+  #catchUp() {
+    if (this.#step !== "answering" || this.#resumeRating() || !this.#countdown.hasRunOut) return;
+    this.#deafUntil = performance.now() + QUIET_MS;
     this.say(t("clock.ran_out"), "s-objection");
     this.#send(this.#finish({ timed_out: true }));
   }
 
+  /** Whether there is a confirmed answer to rate. */
+  #resumeRating() {
+    const answer = this.#asksConfidence && storage.get(this.#unrated);
+    if (!answer) return false;
+    this.#step = "rating";
+    this.#countdown.stop();
+    this.#control?.mark({ stored: answer.choice ?? answer.text, right: [], wrong: false });
+    this.#scale.ask((confidence) => this.#send({ ...answer, confidence }));
+    this.#parts.response.disabled = true;
+    this.say(t("confidence.question"));
+    return true;
+  }
+
   /**
    * Stops the clock, so that rating an answer takes none of its time.
-   * @param {Given | {timed_out: true}} given
+   * @param {Given | NotGiven} given
    * @returns {Answer}
    */
   #finish(given) {
@@ -263,6 +318,7 @@ export class ItemView {
   /** @param {Answer} answer */
   #send(answer) {
     this.#countdown.forget();
+    if (this.#asksConfidence) storage.remove(this.#unrated);
     this.#host.confirm(answer);
   }
 

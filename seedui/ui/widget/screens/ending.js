@@ -24,10 +24,11 @@ function modelsTable(models) {
 }
 
 /** @param {Upcoming["unscored"]} unscored */
-function unscoredNotes({ checks, assisted } = { checks: 0, assisted: 0 }) {
+function unscoredNotes({ checks, assisted, image_missing } = { checks: 0, assisted: 0, image_missing: 0 }) {
   return [
     checks > 0 && ` ${t("score.checks", { count: checks })}`,
     assisted > 0 && ` ${t("score.assisted", { count: assisted })}`,
+    image_missing > 0 && ` ${t("score.image_missing", { count: image_missing })}`,
   ];
 }
 
