@@ -10,6 +10,8 @@ from functools import cached_property
 from typing import Protocol, overload
 
 LETTERS = string.ascii_uppercase
+YES_NO = ("Yes", "No")
+"""The choices of a question that came with none, and whose key is one of these."""
 TYPED_SCORERS = ("exact", "number", "relaxed", "anls", "contains")
 """The one list of them. Each names a module of `seedui.scoring`, whose `SCORER` does the scoring."""
 IMAGE_MARK = re.compile(r"<image[ _]?([1-9][0-9]?)>", re.IGNORECASE)

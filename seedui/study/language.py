@@ -4,9 +4,12 @@ import difflib
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from seedui.errors import SeeduiError
+from seedui.items.item import IMAGE_MARK, YES_NO, Item
+from seedui.items.presentation import Shown
 from seedui.items.readers.text import read_text
 from seedui.locales import PLACEHOLDER, Catalogue, Entry, built_in_languages, catalogue
 from seedui.wording import count, listed
@@ -16,12 +19,43 @@ LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-[0-9]{3})?", re.IG
 
 _PLURAL_FORMS = ("zero", "one", "two", "few", "many", "other")
 _MOST_LISTED = 5
+# What a `unit` column adds to a context. It is in the fingerprint, so it is stored in English.
+_UNIT = re.compile(r"^Unit: (.+)\Z", re.MULTILINE)
 
 
 def catalogue_of(language: str, own: Mapping[str, Entry]) -> Catalogue:
     """The owner's messages over built-in ones, which also stand in for any that an upgrade has outdated."""
     usable = {key: entry for key, entry in own.items() if not fault_in(key, entry)}
     return Catalogue({**catalogue(_nearest_built_in(language)).messages, **usable})
+
+
+def worded_choices(item: Item, words: Catalogue) -> dict[str, str]:
+    """By their stored text, the choices that seedui gave a yes-or-no question. Any others show as written."""
+    is_ours = item.choices == YES_NO and item.fixed_order
+    return dict(zip(YES_NO, (words("item.yes"), words("item.no")), strict=True)) if is_ours else {}
+
+
+def worded(item: Item, shown: Shown, words: Catalogue) -> Shown:
+    """For a person: what seedui added to the item is in their language, and no mark stands for an image."""
+
+    def unmarked(text: str) -> str:
+        if shown.images or not item.images:
+            return text
+        return IMAGE_MARK.sub(lambda mark: words("image.withheld", number=mark[1]), text)
+
+    ours = worded_choices(item, words)
+    return replace(
+        shown,
+        context=unmarked(_UNIT.sub(lambda line: words("item.unit", unit=line[1]), shown.context)),
+        question=unmarked(shown.question),
+        choices=tuple(unmarked(ours.get(choice, choice)) for choice in shown.choices),
+    )
+
+
+def without_images(words: Catalogue) -> Catalogue:
+    """With no instruction to copy an answer from the image."""
+    plain = dict.fromkeys(("format.short_as_written", "format.as_written"), words.messages["format.short"])
+    return Catalogue({**words.messages, **plain})
 
 
 def _nearest_built_in(language: str) -> str:

@@ -11,6 +11,7 @@ from seedui.locales import Catalogue, Message, catalogue
 from seedui.scoring import scorer_of
 from seedui.store import Responder
 from seedui.study.assignment import Task, Work
+from seedui.study.language import without_images, worded
 from seedui.web.seals import Seals
 from seedui.workspace import Workspace
 
@@ -46,7 +47,8 @@ class Tickets:
         self, item: Item, shown: Shown, root: str = "", words: Catalogue | None = None
     ) -> dict[str, Any]:
         """The `Item` of `ui/widget/types.js`."""
-        scorer = scorer_of(item)
+        scorer, words = scorer_of(item), words or catalogue()
+        shown = worded(item, shown, words)
         names = self._workspace.derived("image names", self._image_names)
         urls = [root + IMAGES + names[image] for image in shown.images]
         described = {
@@ -59,8 +61,10 @@ class Tickets:
         }
         if not (instruction := scorer.instruction(item)):
             return described
+        if item.images and not shown.images:
+            words = without_images(words)
         return described | {
-            "instruction": instruction.worded(words or catalogue()),
+            "instruction": instruction.worded(words),
             "reads_numbers": scorer.reads_numbers,
         }
 

@@ -172,7 +172,9 @@ def test_typing_fires_no_shortcut_and_an_input_methods_enter_does_not_confirm(se
     field.fill("dodecagan")
     assert serious_faults(page) == []
     page.keyboard.press("Enter")
-    expect(page.locator(".s-verdict")).to_have_text("✗ Not quite: 0.89 of a point. The answer is dodecagon.")
+    expect(page.locator(".s-verdict")).to_have_text(
+        "✗ Not quite: 0.89 of a point. The answer is “dodecagon”."
+    )
     assert stored(server, question_id="name", text="dodecagan")[0]["unsure"] == "false"
 
 

@@ -66,7 +66,7 @@ def take_part(page):
     expect(page.get_by_text("Type your answer")).to_be_visible()
     page.get_by_role("button", name="Start").click()
     answer()
-    expect(page.locator(".s-verdict")).to_have_text("✗ Wrong. The answer is square.")
+    expect(page.locator(".s-verdict")).to_have_text("✗ Wrong. The answer is “square”.")
     page.keyboard.press("Enter")
     for answered in range(len(MIXED) + 1):
         expect(page.locator(".s-progress")).to_have_text(f"{answered} of 8")

@@ -8,7 +8,7 @@ import { objectionTo } from "../../seedui/ui/widget/item/entry.js";
 import { useCatalogue } from "../../seedui/ui/widget/text.js";
 
 const { numbers, lone_commas, others } = JSON.parse(readFileSync(new URL("entries.json", import.meta.url)));
-useCatalogue({ language: "en", "typed.comma": "comma", "typed.not_a_number": "no number" });
+useCatalogue({ language: "en", "typed.comma": "comma", "typed.decimal_comma": "comma", "typed.not_a_number": "no number" });
 
 const objections = (item) => [numbers, lone_commas, others].map((entries) => [...new Set(entries.map((entry) => objectionTo(entry, item)))]);
 

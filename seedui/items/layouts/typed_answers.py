@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 
 from seedui.errors import SeeduiError
-from seedui.items.item import LETTERS, TYPED_SCORERS, plain_text
+from seedui.items.item import LETTERS, TYPED_SCORERS, YES_NO, plain_text
 from seedui.items.layouts.drafts import SAVED, Draft
 from seedui.items.layouts.spelled_out import lift
 
-_YES_NO = ("Yes", "No")
 _LETTER = re.compile(r"\(?([A-J])\)?")
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 
@@ -22,7 +21,7 @@ def settle_typed(drafts: Sequence[Draft], scorer: str) -> None:
     undecided = [each for each in typed if each.answers and not (scorer or each.scorer or each.layout.scorer)]
     if all(_yes_or_no(draft) for draft in undecided):
         for draft in undecided:
-            _set_choices(draft, _YES_NO, _YES_NO.index(_yes_or_no(draft)))
+            _set_choices(draft, YES_NO, YES_NO.index(_yes_or_no(draft)))
             draft.fixed_order = True
     else:
         _check_for_lost_choices([draft for draft in undecided if not draft.layout.name])
@@ -38,7 +37,7 @@ def _set_choices(draft: Draft, choices: tuple[str, ...], right: int) -> None:
 
 def _yes_or_no(draft: Draft) -> str:
     words = {answer.rstrip(".").capitalize() for answer in draft.answers}
-    return words.pop() if len(words) == 1 and words < set(_YES_NO) else ""
+    return words.pop() if len(words) == 1 and words < set(YES_NO) else ""
 
 
 def _lift_choices(draft: Draft) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields, replace
 from seedui.items import Dataset, Item
 from seedui.locales import Catalogue
 from seedui.store import derived_id
+from seedui.study.language import worded_choices
 
 # Stored answers name a check by the fingerprint of this wording, whatever it was shown in. It never changes.
 _IDENTIFYING_QUESTION = "To show that you read each question, please {} “{}” here."
@@ -111,7 +112,7 @@ def _check(dataset: Dataset, number: int, seed: int, words: Catalogue) -> Attent
         check = replace(
             model, question=_IDENTIFYING_QUESTION.format("pick", choice), key=model.letters[index]
         )
-        question = words("check.pick", choice=choice)
+        question = words("check.pick", choice=worded_choices(model, words).get(choice, choice))
     else:
         # A number suits every scorer's instruction, and the item's own answer would give its key away.
         key = str(rng.randrange(11, 100))

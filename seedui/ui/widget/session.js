@@ -9,6 +9,7 @@ import { fromAddress, identity, IN_STUDY, storage } from "./identity.js";
 import { ItemQueue } from "./queue.js";
 import { outbox } from "./saving.js";
 import { backupWait } from "./screens/ending.js";
+import { t } from "./text.js";
 
 /**
  * @typedef {object} Display
@@ -18,6 +19,7 @@ import { backupWait } from "./screens/ending.js";
  */
 
 const RENEW_AFTER_MS = 30_000;
+const LONGEST_BLANK_MS = 2000;
 
 export class Session {
   subset = "";
@@ -34,6 +36,8 @@ export class Session {
   #shownAnything = false;
   /** @type {Screen | null} Shown in place of the way in, once someone has left. */
   #farewell = null;
+  /** @type {string | undefined} The ticket of an unanswered item that is still drawn, though the session has begun anew. */
+  #interrupted;
   #syncing = false;
   /** @type {{strict: boolean} | null} A sync that was asked for during another. */
   #again = null;
@@ -61,11 +65,13 @@ export class Session {
   start() {
     this.#entrance.start();
     this.restart();
+    setTimeout(() => this.#shownAnything || this.#display.showScreen({ name: "connecting", reason: t("page.slow") }), LONGEST_BLANK_MS);
   }
 
   restart(subset = this.subset) {
     this.subset = subset;
     this.queue = new ItemQueue(api, outbox);
+    if (this.item && !this.#confirmed) this.#interrupted = this.item.ticket;
     this.latest = this.item = null;
     this.scored = {};
     if (identity.token) this.#farewell = null;
@@ -159,7 +165,10 @@ export class Session {
     this.latest = reply;
     this.#takeScore(reply);
     // What is said of the item on screen can change, as when its key was seen on another page.
-    if (this.item) this.item = this.queue.items.find(({ ticket }) => ticket === this.item?.ticket) ?? this.item;
+    // A ticket is one person's, so the work on an item outlasts a new name, and never passes to someone else.
+    const drawn = this.item?.ticket ?? this.#interrupted;
+    this.item = this.queue.items.find(({ ticket }) => ticket === drawn) ?? this.item;
+    this.#interrupted = undefined;
     this.#display.update();
     if (this.item && (!strict || this.#confirmed || this.queue.has(this.item))) return 0;
     if (this.queue.items.length) {
@@ -236,6 +245,7 @@ export class Session {
 
   /** @param {Screen} screen */
   #showScreen(screen) {
+    this.#interrupted = undefined;
     this.item = null;
     this.#shownAnything = true;
     this.#display.showScreen(screen);

@@ -7,6 +7,7 @@ import { t } from "../text.js";
 export const LONGEST_ANSWER = 500;
 
 const LONE_COMMA = /^[^\p{Nd}.]*(\p{Nd}+),(\p{Nd}+)\P{Nd}*$/u;
+const MAY_BE_THOUSANDS = /^[^0]\p{Nd}{0,2},\p{Nd}{3}$/u;
 const DIGITS = String.raw`(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+`;
 const NUMBER = new RegExp(String.raw`^[-+]?[$€£¥]? ?(?:${DIGITS})(?:e[-+]?\d{1,2})?(?: ?/ ?[1-9]\d*)? ?[%°$€£¥]?\.?$`, "i");
 
@@ -24,6 +25,9 @@ const narrowed = (text) => text.replace(/[！-～]/g, (wide) => wide.normalize("
 export function objectionTo(entry, item) {
   const text = narrowed(entry).trim().replace(/\s+/g, " ");
   const comma = item.reads_numbers && LONE_COMMA.exec(text);
-  if (comma) return t("typed.comma", { whole: comma[1], rest: comma[2] });
+  if (comma) {
+    const [, whole, rest] = comma;
+    return t(MAY_BE_THOUSANDS.test(`${whole},${rest}`) ? "typed.comma" : "typed.decimal_comma", { whole, rest });
+  }
   return item.answer_type === "number" && !NUMBER.test(text) ? t("typed.not_a_number") : "";
 }

@@ -43,6 +43,8 @@ import { TypedControl } from "./typed.js";
 
 /** After a timeout, keys do nothing until there has been none for this long: the person may still be typing. */
 const QUIET_MS = 1500;
+/** @type {Record<string, number | undefined>} How far each goes, as a share of what is in view. */
+const SCROLL_KEYS = { ArrowDown: 0.2, ArrowUp: -0.2, PageDown: 0.8, PageUp: -0.8 };
 
 export class ItemView {
   watch = new Stopwatch();
@@ -163,7 +165,10 @@ export class ItemView {
     const stored = choice ?? text ?? "";
     this.mark({ stored, right: correct ? [key, stored] : [key], wrong: !correct });
     const wording = correct ? "verdict.right" : points ? "verdict.partly" : stored ? "verdict.wrong" : "verdict.timeout";
-    const values = { key: el("span", {}, ...richText(key, [])), points: points?.toFixed(2) };
+    const written = el("span", {}, ...richText(key, []));
+    // Or the sentence's full stop would read as part of a typed key.
+    const quoted = this.#hasChoices ? written : el("span", {}, ...pieces("verdict.typed_key", { key: written }));
+    const values = { key: quoted, points: points?.toFixed(2) };
     const verdict = el("span", {}, ...pieces(wording, values));
     this.say(assisted ? el("span", {}, ...pieces("verdict.assisted", { verdict })) : verdict, correct ? "s-good" : "s-bad");
     this.#bringIntoView(".s-right, .s-typed");
@@ -200,7 +205,7 @@ export class ItemView {
     if (problem) this.#flag(problem);
     else if (key.toLowerCase() === "u") this.#parts.unsure.click();
     else if (key.toLowerCase() === "f") this.#flag();
-    else return this.stimulus.zoom.key(key);
+    else return this.stimulus.zoom.key(key) || this.#scroll(event);
     return true;
   }
 
@@ -255,6 +260,20 @@ export class ItemView {
     response.querySelector(selector)?.scrollIntoView({ block: "nearest" });
   }
 
+  /**
+   * A long question scrolls in a box of its own, which a browser's keys reach only while it has the focus.
+   * @param {KeyboardEvent} event
+   */
+  #scroll({ key, target }) {
+    const { ask } = this.#parts;
+    const movesPick = key.startsWith("Arrow") && target instanceof HTMLInputElement;
+    const pages = SCROLL_KEYS[key];
+    if (!pages || movesPick) return false;
+    const before = ask.scrollTop;
+    ask.scrollTop += pages * ask.clientHeight;
+    return ask.scrollTop !== before;
+  }
+
   /** A control that is removed or disabled would take the keyboard's focus with it. */
   #rescueFocus() {
     if (this.#parts.response.contains(document.activeElement)) this.stimulus.question.focus({ preventScroll: true });
@@ -264,11 +283,13 @@ export class ItemView {
     if (this.#isDeaf) return;
     if (this.#step === "locked") return this.#host.next?.();
     if (this.#step === "skipping") return this.#send(this.#finish({ image_missing: true }));
+    if (this.#step === "loading" && this.#control?.given) return this.say(t("image.awaited"), "s-objection");
     this.#catchUp();
     const given = this.#control?.given;
     if (this.#step !== "answering" || !given) return;
     if (this.#control?.objection) {
       this.say(this.#control.objection, "s-objection");
+      this.#bringIntoView(".s-typed");
       return this.#control.focus?.();
     }
     const answer = this.#finish(given);
