@@ -185,7 +185,7 @@ def test_offline_a_doubtful_number_is_queried_at_once_and_a_clear_one_is_kept(se
     page.context.set_offline(True)
     for entry, told in [
         ("1,500", "Write 1500 or 1.500."),
-        ("1,5", "Write 15 or 1.5."),
+        ("1,5", "Write 1.5, with a point"),
         ("1 500", "in digits"),
     ]:
         field.fill(entry)

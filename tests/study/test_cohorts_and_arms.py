@@ -41,7 +41,7 @@ def member(client, cohort):
 
 
 def details(person):
-    return person.client.site.access.viewer(person.headers, None).person.details
+    return person.client.site.access.viewer(person.headers).person.details
 
 
 def one_of_each_arm(client):

@@ -80,7 +80,7 @@ export class Gallery {
     const [first] = nodes;
     if (nodes.length > 1) this.stage.replaceChildren(this.#sheet(nodes));
     else if (first) this.stage.replaceChildren(first);
-    else if (nodes.length) this.stage.replaceChildren(el("p", {}, t("image.lost")));
+    else if (nodes.length) this.stage.replaceChildren(el("p", { class: "s-lost" }, t("image.lost")));
     else this.stage.replaceChildren(el("p", { class: "s-no-image" }, t("image.none")));
     // A node may have served another item in another place.
     for (const [index, node] of [...this.stage.querySelectorAll("img")].entries()) {
@@ -95,7 +95,7 @@ export class Gallery {
     const figures = nodes.map((node, index) => {
       const image = node && nodes.indexOf(node) < index ? node.cloneNode() : node;
       const caption = el("figcaption", {}, imageName(index + 1));
-      return el("figure", { "data-figure": index + 1 }, caption, el("div", {}, image ?? el("p", {}, t("image.lost"))));
+      return el("figure", { "data-figure": index + 1 }, caption, el("div", {}, image ?? el("p", { class: "s-lost" }, t("image.lost"))));
     });
     return el("div", { class: "s-sheet", style: `--columns: ${this.#bestColumns(nodes)}` }, ...figures);
   }
