@@ -11,7 +11,7 @@ from pathlib import Path
 
 from seedui.errors import SeeduiError
 from seedui.importers import FoundResults
-from seedui.importers.batch import OtherDataset, write
+from seedui.importers.batch import Batch, OtherDataset, write
 from seedui.importers.harness.conversion import HarnessImporter, under_their_models, without_unjudged_copies
 from seedui.importers.harness.matching import match
 from seedui.importers.harness.run import Origin
@@ -20,8 +20,11 @@ from seedui.importers.table import TableImporter, placing
 from seedui.items import sample_folder
 from seedui.items.readers.text import WrongEncoding
 from seedui.items.sources import SAMPLE
+from seedui.items.versions import ImagePrint
 from seedui.store import Store
 from seedui.store.change import storable
+from seedui.store.versions import note_images, with_versions
+from seedui.wording import count
 
 PathLike = str | os.PathLike[str]
 
@@ -45,6 +48,7 @@ def import_results(
     table's responder who was removed comes in anew. Raises SeeduiError, with nothing added, where any file
     is wrong.
     """
+    store.dataset = with_versions(store, store.dataset)
     found = FoundResults(encoding)
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     runs_by_path = [found.read(Path(path)) for path in given]
@@ -75,8 +79,28 @@ def import_results(
                 placing.hold_back(change.ledger, study, batch)
         imported = [write(change, batch) for batch in batches]
         placed = placing.place(change, study, batches, into_study=into_study)
+        for release in found.releases.values():
+            for fingerprint, digests in release.contents.earlier_versions.items():
+                if digests:
+                    note_images(change, fingerprint, list(map(ImagePrint, digests)))
+    store.dataset = with_versions(store, store.dataset)
     listed = under_their_models(store.dataset, batches, imported)
-    return Summary(listed, tuple(dict.fromkeys((*placed, *unused, *models.notes, *found.notes))))
+    return Summary(
+        listed,
+        tuple(dict.fromkeys((*placed, *_set_apart(store, batches), *unused, *models.notes, *found.notes))),
+    )
+
+
+def _set_apart(store: Store, batches: Iterable[Batch]) -> list[str]:
+    items = store.dataset.by_fingerprint
+    if not (
+        number := sum(entry.item.fingerprint not in items for batch in batches for entry in batch.entries)
+    ):
+        return []
+    return [
+        f"Set apart: {count(number, 'answer')} to items that are not as {store.dataset.name} has them now. "
+        "`seedui items changes` lists those."
+    ]
 
 
 def _check_has_responses(found: FoundResults) -> None:

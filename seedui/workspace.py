@@ -1,28 +1,27 @@
 """The one way in: an opened state folder, with its dataset, record, backup and study."""
 
-import json
 import logging
 import os
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from seedui.analysis import log as response_log
 from seedui.analysis.figures import Figures
 from seedui.analysis.live import LiveFigures
 from seedui.errors import NotFound, SeeduiError
-from seedui.items import Dataset, ReadOptions, open_dataset
+from seedui.items import Dataset
 from seedui.items.sources.download import DownloadPolicy
-from seedui.store import Store
+from seedui.location import ONCE, Location
+from seedui.store import Store, database, folders
 from seedui.store.backup import Backup
-from seedui.store.database import default_file
-from seedui.store.events import StudyEvent
+from seedui.store.backup.storage import absolute_url, default_backup
 from seedui.store.store import make_state_folder
+from seedui.store.versions import VersionNotes, note_wordings, with_versions
 from seedui.study.settings import StudySettings
-from seedui.study.start import start_study, stored_study
+from seedui.study.start import start_study, stored_study, wrong_file
 from seedui.study.study import Study
 
 if TYPE_CHECKING:
@@ -31,103 +30,21 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-_NO_OPTIONS = ReadOptions()
-_ONCE = DownloadPolicy()
-
-
-@dataclass(frozen=True, kw_only=True)
-class ReadFlags:
-    """How to read a dataset, as far as the user has said. Each field is the flag of its name."""
-
-    key_base: int | None = None
-    encoding: str | None = None
-    allow_outside_paths: bool = False
-    scorer: str | None = None
-    column: list[str] | None = None
-    where: list[str] | None = None
-    skip_bad: bool | None = None
-
-    def options(self, earlier: ReadOptions = _NO_OPTIONS) -> ReadOptions:
-        """`earlier` stands for each flag that is not given."""
-        return ReadOptions(
-            earlier.key_base if self.key_base is None else self.key_base,
-            self.encoding or earlier.encoding,
-            self.allow_outside_paths or earlier.allow_outside_paths,
-            earlier.scorer if self.scorer is None else self.scorer.lower(),
-            _pairs(self.column, "--column", "FIELD=NAME") if self.column else earlier.columns,
-            _pairs(self.where, "--where", "COLUMN=VALUE") if self.where else earlier.where,
-            earlier.skip_bad if self.skip_bad is None else self.skip_bad,
-        )
-
-
-def _pairs(texts: list[str], flag: str, form: str) -> tuple[tuple[str, str], ...]:
-    if wrong := [text for text in texts if text and "=" not in text]:
-        raise SeeduiError(f'{flag}: "{wrong[0]}" has no equals sign. Write it as {form}.')
-    return tuple((name, value) for name, _, value in (text.partition("=") for text in texts if text))
-
-
-@dataclass(frozen=True)
-class Location(ReadFlags):
-    """What to open. The state folder remembers the dataset, and how to read it, in `dataset.json`."""
-
-    data: str | None = None
-    state: Path = Path("seedui-data")
-    database: str | None = None
-
-    @property
-    def has_record(self) -> bool:
-        return bool(self.database) or default_file(self.state).is_file()
-
-    @property
-    def is_resumed(self) -> bool:
-        """Whether the dataset is the one that the state folder remembers."""
-        return not self.data and self._memory.exists()
-
-    def dataset(self, *, fall_back: bool, policy: DownloadPolicy = _ONCE) -> Dataset:
-        """The named dataset, else the remembered one, else the benchmark or, with `fall_back`, the sample."""
-        return open_dataset(*self._source(), fall_back=fall_back, policy=policy)
-
-    def remember(self, dataset: Dataset) -> None:
-        options = self._source()[1]
-        if self._remembered() != (dataset.source, options):
-            draft = self._memory.with_suffix(f".{os.getpid()}")
-            draft.write_text(json.dumps({"source": dataset.source, **asdict(options)}), encoding="utf-8")
-            draft.replace(self._memory)
-
-    @property
-    def _memory(self) -> Path:
-        return self.state / "dataset.json"
-
-    def _source(self) -> tuple[str | None, ReadOptions]:
-        remembered = self._remembered()
-        if self.is_resumed:
-            if not remembered:
-                raise SeeduiError(f"{self._memory} is damaged. Name the dataset again with --data.")
-            return remembered[0], self.options(remembered[1])
-        if self.data and remembered and remembered[0] in (self.data, os.path.abspath(self.data)):
-            # The file may have been saved anew, so how to decode it is not carried over.
-            earlier = replace(remembered[1], key_base=None, encoding=None, allow_outside_paths=False)
-            return self.data, self.options(earlier)
-        return self.data or None, self.options()
-
-    def _remembered(self) -> tuple[str, ReadOptions] | None:
-        try:
-            saved = json.loads(self._memory.read_text(encoding="utf-8"))
-            for pairs in ("columns", "where"):
-                saved[pairs] = tuple((str(name), str(value)) for name, value in saved.get(pairs, ()))
-            return saved.pop("source"), ReadOptions(**saved)
-        except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            return None
+Purpose = Literal["read", "add", "serve"]
+"""To `read` changes nothing that the folder remembers. To `add` answers remembers a new dataset or database.
+To `serve` also remembers how the dataset is read, and restores the backup."""
 
 
 class Workspace:
     """Ask it for the dataset and the study each time: both can change while the app runs."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, location: Location | None = None) -> None:
+        self.store, self._location = store, location
         self.backup: Backup | None = None
         self.live = LiveFigures(store)
+        self.versions = VersionNotes(store)
         self._derived: dict[str, Any] = {}
+        self._derived_from = store.dataset
         self._deriving = threading.RLock()
         self._open = ExitStack()
         self._open.enter_context(store)
@@ -137,25 +54,45 @@ class Workspace:
     def open(
         cls,
         location: Location,
+        purpose: Purpose = "read",
         *,
         fall_back: bool = False,
-        policy: DownloadPolicy = _ONCE,
+        policy: DownloadPolicy = ONCE,
         backup: str | None = None,
     ) -> "Workspace":
-        """With `fall_back`, the sample stands in for a benchmark that can't be had. `backup` is restored."""
-        make_state_folder(location.state)
-        dataset = location.dataset(fall_back=fall_back, policy=policy)
+        """With `fall_back`, the sample stands in for a benchmark that can't be had."""
+        state, serves = location.state, purpose == "serve"
+        make_state_folder(state)
+        backup = absolute_url(backup or folders.backup_of(state)) if serves else None
+        dataset = location.dataset(fall_back=fall_back, policy=policy, narrows=not serves)
         with ExitStack() as on_failure:
-            workspace = on_failure.enter_context(cls(Store(location.state, dataset, location.database)))
-            if backup:
-                workspace.backup = workspace._open.enter_context(closing(Backup(workspace.store, backup)))
-                workspace.backup.restore()
-            workspace._keep_items_of_study()
-            # One command with the wrong --data must not make a study's folder forget its dataset.
-            if not dataset.fallback_reason and workspace._fits_study(workspace.dataset):
-                location.remember(dataset)
+            workspace = on_failure.enter_context(cls(Store(state, dataset, location.database), location))
+            if serves:
+                workspace._restore(backup)
+            workspace.store.dataset = workspace._derived_from = with_versions(workspace.store, dataset)
+            if purpose != "read":
+                workspace._remember(location, for_app=serves)
+                workspace._open.callback(workspace.versions.catch_up)
             on_failure.pop_all()
         return workspace
+
+    def _restore(self, named: str | None) -> None:
+        """From the named backup, else from a Space's bucket, unless the database lasts by itself."""
+        if url := named or (default_backup() if database.is_sqlite(self.store.engine) else None):
+            self.backup = self._open.enter_context(closing(Backup(self.store, url)))
+            self.backup.restore()
+        folders.remember(self.store.state, "backup", named)
+
+    def _remember(self, location: Location, *, for_app: bool) -> None:
+        if location.database:
+            folders.remember(
+                location.state, "database", database.elsewhere(location.state, location.database)
+            )
+        with self.store.read() as ledger:
+            # One command with the wrong --data must not make a study's folder forget its dataset.
+            fits = not wrong_file(ledger, self.dataset)
+        if fits and not self.dataset.fallback_reason:
+            location.remember(self.dataset, for_app=for_app)
 
     def __enter__(self) -> Self:
         return self
@@ -164,7 +101,7 @@ class Workspace:
         self.close()
 
     def close(self) -> None:
-        self._forget_derived()
+        self._renew_derived()
         self._open.close()
 
     @property
@@ -190,14 +127,35 @@ class Workspace:
 
     def start_study(self, settings: StudySettings) -> Study:
         study = start_study(self.store, settings)
-        self._forget_derived(study=study)
+        self._renew_derived(study=study)
         return study
 
     def use_dataset(self, dataset: Dataset) -> None:
         """Raises SeeduiError, with nothing changed, where the study can't go on with these items."""
+        dataset = with_versions(self.store, dataset)
+        if dataset is self._derived_from:
+            return
         study = stored_study(self.store, dataset)
         self.store.dataset = dataset
-        self._forget_derived(study=study)
+        self._renew_derived(study=study)
+        self.note_study_items()
+
+    def follow_record(self) -> None:
+        """Note the versions that were just asked, and take in those that an import or a command brought."""
+        if self.versions.catch_up() or self.dataset is not self._derived_from:
+            self.use_dataset(self.dataset)
+
+    def reread_dataset(self) -> None:
+        """After an edit to its file or its images."""
+        if not self._location:
+            raise SeeduiError("These items did not come from a file, so there is nothing to read again.")
+        self.use_dataset(self._location.dataset(fall_back=False))
+
+    def note_study_items(self) -> None:
+        """So that the study can follow each of them through its next change."""
+        if study := self.study:
+            with self.store.write() as change:
+                note_wordings(change, [*study.sample, *study.screening.items])
 
     def derived(self, name: str, make: Callable[[], T]) -> T:
         """Something that is made from the dataset or the study, and kept until either changes."""
@@ -209,30 +167,12 @@ class Workspace:
                     kept[name] = make()
         return kept[name]
 
-    def _forget_derived(self, **known: Any) -> None:
+    def _renew_derived(self, **known: Any) -> None:
         with self._deriving:
-            old, self._derived = self._derived, known
+            old, self._derived, self._derived_from = self._derived, known, self.dataset
         for each in old.values():
             if hasattr(each, "close"):
                 each.close()
-
-    def _keep_items_of_study(self) -> None:
-        """A study that was begun on misread items goes on with those: its answers are to no others."""
-        if self._fits_study(self.dataset):
-            return
-        if (first := self.dataset.first_reading) and self._fits_study(first):
-            note = (
-                "The study was begun with an earlier seedui, which misread some of these items: it left out "
-                "their context or other images, or took their choices wrongly. The study goes on with them "
-                "as they were shown. For the whole items, start a new study with another --state."
-            )
-            log.warning("%s", note)
-            self.store.dataset = replace(first, notes=(note,))
-
-    def _fits_study(self, dataset: Dataset) -> bool:
-        with self.store.read() as ledger:
-            study = ledger.latest(StudyEvent)
-        return not study or all(each in dataset.by_fingerprint for each in study.sample)
 
 
 def open_for_report(location: Location) -> Workspace:
@@ -249,7 +189,6 @@ def open_for_report(location: Location) -> Workspace:
 
 def load_responses(
     state: str | os.PathLike[str] = "seedui-data",
-    *,
     data: str | os.PathLike[str] | None = None,
     database: str | None = None,
 ) -> "pandas.DataFrame":
@@ -260,8 +199,7 @@ def load_responses(
     location = Location(os.fspath(data) if data else None, Path(state).expanduser(), database)
     if not location.has_record:
         raise SeeduiError(
-            f"{location.state} holds no record. "
-            f"Name the state folder, which has {default_file(location.state).name} in it."
+            f"{location.state} holds no record. Name the state folder, which has seedui.db in it."
         )
     with open_for_report(location) as workspace:
         return response_log.data_frame(workspace.store, response_log.log_marks(workspace.figures()))

@@ -21,6 +21,7 @@ VISITOR = {"x-seedui-owner": ""}
 def opened_site(state, study=None, dataset=None, database_url=None, endpoints=(), owner=False, **options):
     """A client with `.site`. It is a visitor's, or with `owner` signed in."""
     with Workspace(Store(state, dataset or make_dataset(), database_url)) as workspace:
+        workspace.use_dataset(workspace.dataset)
         if study is not None:
             workspace.start_study(parse_study(study, "study.toml"))
         site = Site(workspace, Options(**options), Endpoints(endpoints))
@@ -30,7 +31,8 @@ def opened_site(state, study=None, dataset=None, database_url=None, endpoints=()
         if owner:
             client.headers.update(owner_headers(site))
         yield client
-        site.runs.close()
+        site.close()
+        workspace.versions.catch_up()
 
 
 def owner_headers(site):

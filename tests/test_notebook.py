@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import seedui
+from seedui.location import Location
 from seedui.store import Reply
-from seedui.workspace import Location, Workspace
+from seedui.workspace import Workspace
 from tests.report.studies import START, answer
 from tests.support import download_csv, png
 
@@ -17,7 +18,7 @@ def store(tmp_path):
     (tmp_path / "q.csv").write_text(
         "question_id,question,A,B,answer,image\n007,Q?,x,y,A,a.png\n1e3,R?,x,y,B,a.png"
     )
-    with Workspace.open(Location(str(tmp_path / "q.csv"), tmp_path / "state")) as workspace:
+    with Workspace.open(Location(str(tmp_path / "q.csv"), tmp_path / "state"), "add") as workspace:
         opened = workspace.store
         yield opened
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 import typer
 
 from seedui.cli.main import build
-from seedui.workspace import Location
+from seedui.location import Location
 
 SHARED = set(inspect.signature(Location).parameters)
 

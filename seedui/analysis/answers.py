@@ -14,6 +14,7 @@ from seedui.scoring import score, scorer_of
 from seedui.stats.clusters import codes, pairs, renumbered
 from seedui.store import Responder, Response, Snapshot, Status
 from seedui.study.assignment.arms import group_counts, group_of
+from seedui.study.assignment.sampling import study_items
 from seedui.study.counting import ACCOUNTS, COUNTED, Category, in_study, set_apart
 from seedui.study.settings import StudySettings
 
@@ -121,8 +122,17 @@ class Answers:
         """By id, the stored responses that have no row here. A study's own checks are among them."""
         if len(self.responses) == len(self.snapshot.responses):
             return {}
+        earlier = self.snapshot.dataset.earlier
+
+        def category(response: Response) -> Category:
+            if response.phase == "check":
+                return Category.CHECK
+            if response.fingerprint not in earlier:
+                return Category.OTHER_ITEM
+            return Category.RETRIED if response.status == "error" else Category.EARLIER_VERSION
+
         return {
-            each.response_id: Category.CHECK if each.phase == "check" else Category.OTHER_ITEM
+            each.response_id: category(each)
             for each in self.snapshot.responses
             if each.fingerprint not in self._place
         }
@@ -175,8 +185,17 @@ class Answers:
     @cached_property
     def local_study(self) -> str:
         """The name of the study that was run on this record and these items, if any."""
+        study, dataset = self.snapshot.study, self.snapshot.dataset
+        return study.subject if study and any(map(dataset.any_version, study.sample)) else ""
+
+    @cached_property
+    def sampled(self) -> np.ndarray:
+        """For each item, whether the study that was run here asks it now."""
         study = self.snapshot.study
-        return study.subject if study and any(each in self._place for each in study.sample) else ""
+        sample = study_items(self.snapshot, self.snapshot.dataset, study).sample if study else ()
+        found = np.zeros(len(self.items), dtype=bool)
+        found[[self._place[item.fingerprint] for item in sample]] = True
+        return found
 
     @cached_property
     def in_study(self) -> np.ndarray:
@@ -189,9 +208,7 @@ class Answers:
         rows = [self.responses[n] for n in examples.tolist()]
         if (study := self.snapshot.study) and self.local_study:
             found = np.array([in_study(self.snapshot, study.subject, row) for row in rows], bool)[kind]
-            sample = set(study.sample)
-            sampled = np.array([item.fingerprint in sample for item in self.items])[self.item]
-            found &= sampled | ~self._by(lambda each: bool(each.details.imported))
+            found &= self.sampled[self.item] | ~self._by(lambda each: bool(each.details.imported))
         else:
             found = np.array([bool(row.study) for row in rows], bool)[kind]
         return found & self._by(lambda each: each.kind == "human")
@@ -296,6 +313,17 @@ class Answers:
         room = np.array([wanted.get(group, 0) for group in groups], dtype=int)[self.who]
         return _earlier(pairs(codes(groups)[self.who], self.item), rows) >= room
 
+    def _saw_earlier_version(self) -> np.ndarray:
+        """True for each row whose responder had answered an earlier version of its item by then."""
+        dataset, since = self.snapshot.dataset, dict[tuple[str, str], float]()
+        for each in self.snapshot.responses if dataset.earlier else ():
+            if each.fingerprint in dataset.earlier and (item := dataset.successor(each.fingerprint)):
+                since.setdefault((each.responder_id, item.fingerprint), each.answered_at)
+        if not since:
+            return np.zeros(len(self.responses), dtype=bool)
+        times = ((since.get((each.responder_id, each.fingerprint)), each) for each in self.responses)
+        return np.array([at is not None and at < each.answered_at for at, each in times], dtype=bool)
+
     def _sorted(self) -> tuple[np.ndarray, list[str]]:
         """Each row's category, and the arms in order."""
         # The first rule that fits a row decides. What no rule takes is the headline.
@@ -317,6 +345,7 @@ class Answers:
         )
         category[left()] = phase[left()]
         mark(_earlier(pair, left()) > 0, Category.REPEAT)
+        mark(self._saw_earlier_version() & ~self.by_model, Category.REPEAT)
         items = self.snapshot.dataset.by_fingerprint
         reasons = [set_apart(self.snapshot, each, items) or Category.HEADLINE for each in self.responses]
         apart = np.array(reasons, dtype=np.int8)

@@ -26,9 +26,8 @@ def forecast(answers: Answers) -> Forecast | None:
     study, settings = answers.snapshot.study, answers.plan
     if not (study and settings and answers.local_study):
         return None
-    sample = set(study.sample)
     per_item = sum(settings.cohort_counts.values())
-    wanted = np.array([item.fingerprint in sample for item in answers.items]) * per_item
+    wanted = answers.sampled * per_item
     rows = answers.of(Category.HEADLINE)
     who, item, image = answers.who[rows], answers.item[rows], answers.cluster[rows]
     left = max(0, int(wanted.sum()) - len(who))
@@ -38,7 +37,9 @@ def forecast(answers: Answers) -> Forecast | None:
     if not left:
         return Forecast(so_far, so_far, 0, is_pilot(who))
 
-    workloads = _final_workloads(np.bincount(who), left, min(settings.items_per_annotator, len(sample)))
+    workloads = _final_workloads(
+        np.bincount(who), left, min(settings.items_per_annotator, int(answers.sampled.sum()))
+    )
     finished = planning.Design.of(workloads, wanted, np.bincount(answers.item_cluster, wanted))
     if min(finished.annotators.item(), finished.images.item()) <= 1:
         return Forecast(so_far, None, left, from_pilot=False)

@@ -8,7 +8,8 @@ from seedui.items import Dataset, Item
 from seedui.scoring import score, scorer_of
 from seedui.stats.intervals import wilson
 from seedui.store import Ledger, Snapshot, derived_id
-from seedui.store.events import ReviewSampleEvent, RulingEvent, UndoRulingEvent
+from seedui.store.events import ReviewSampleEvent
+from seedui.store.ledger import standing_rulings
 
 Verdict = Literal["keep", "change", "several", "extend", "drop"]
 
@@ -102,22 +103,20 @@ class KeyErrorRate:
 
 
 def current_rulings(record: Snapshot | Ledger, dataset: Dataset) -> dict[str, Ruling]:
-    """Each item's latest ruling that was not undone, by fingerprint, the oldest first."""
-    undone = {event.undoes for event in record.events_of(UndoRulingEvent)}
-    found: dict[str, Ruling] = {}
-    for event in record.events_of(RulingEvent):
-        if (item := dataset.by_fingerprint.get(event.fingerprint)) and event.event_id not in undone:
-            found.pop(event.fingerprint, None)
-            found[event.fingerprint] = Ruling(
-                item,
-                frozenset(event.accepted or event.answers),
-                event.author,
-                event.reason,
-                event.ruled_at,
-                event.event_id,
-                frozenset(event.rejected),
-            )
-    return found
+    """The standing rulings on the dataset's items, by fingerprint, the oldest first."""
+    return {
+        at: Ruling(
+            item,
+            frozenset(event.accepted or event.answers),
+            event.author,
+            event.reason,
+            event.ruled_at,
+            event.event_id,
+            frozenset(event.rejected),
+        )
+        for at, event in standing_rulings(record).items()
+        if (item := dataset.by_fingerprint.get(at))
+    }
 
 
 def corrections(snapshot: Snapshot) -> Mapping[str, frozenset[str]]:

@@ -136,13 +136,7 @@ _ABSENT = _AbsentImage()
 
 
 def _without_images(dataset: Dataset) -> Dataset:
-    first = dataset.first_reading
-    return _copy(dataset, first and _copy(first, None))
-
-
-def _copy(dataset: Dataset, first_reading: Dataset | None) -> Dataset:
-    items = tuple(map(_item, dataset))
-    return replace(dataset, items=items, read_as_at_first=partial(_itself, first_reading))
+    return replace(dataset, items=tuple(map(_item, dataset)))
 
 
 def _item(item: Item) -> Item:
@@ -152,7 +146,3 @@ def _item(item: Item) -> Item:
         more_images=(_ABSENT,) * len(item.more_images),
         metadata=dict(item.metadata),
     )
-
-
-def _itself(dataset: Dataset | None) -> Dataset | None:
-    return dataset

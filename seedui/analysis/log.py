@@ -38,13 +38,14 @@ class LogMarks:
     excluded: Collection[str]
     categories: Mapping[str, int]
     """By response id."""
+    same_as: Mapping[str, str]
 
 
 def log_marks(figures: Figures) -> LogMarks:
     answers, snapshot = figures.answers, figures.snapshot
     ids = (response.response_id for response in answers.responses)
     categories = dict(zip(ids, answers.category.tolist(), strict=True)) | dict(answers.elsewhere)
-    return LogMarks(snapshot.seq, snapshot.responders, set(snapshot.excluded), categories)
+    return LogMarks(snapshot.seq, snapshot.responders, set(snapshot.excluded), categories, snapshot.same_as)
 
 
 def log_rows(
@@ -53,7 +54,10 @@ def log_rows(
     """Rows of the responses table under the names in `COLUMNS`, without those of removed responders."""
     for row in stored:
         if responder := marks.responders.get(row["responder_id"]):
-            entry = csv_log.log_row(row, responder, dataset)
+            # A kept version's answer is scored by the item as it stands.
+            at = row["fingerprint"]
+            entry = csv_log.log_row({**row, "fingerprint": marks.same_as.get(at, at)}, responder, dataset)
+            entry["fingerprint"] = at
             entry["excluded"] = responder.responder_id in marks.excluded
             category = Category(marks.categories[row["response_id"]])
             entry["counted"], entry["counted_as"] = category in COUNTED, ACCOUNTS[category].word

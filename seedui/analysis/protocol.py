@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from seedui.analysis.answers import Answers
 from seedui.store import Responder, Snapshot
-from seedui.store.events import AdjustmentEvent, BackgroundEvent, TurnedAwayEvent
+from seedui.store.events import AdjustmentEvent, BackgroundEvent, StudyEvent, TurnedAwayEvent
 from seedui.study.counting import Category
 from seedui.study.settings import StudySettings
 
@@ -56,19 +57,56 @@ def public_settings(answers: Answers) -> StudySettings | None:
     """
     if not (settings := answers.plan):
         return None
-    secrets = list(filter(None, (settings.completion_url, settings.completion_code)))
-
-    def withheld(text: str) -> str:
-        for secret in secrets:
-            text = text.replace(secret, "[withheld]")
-        return text
-
+    withheld = partial(_withheld, settings)
     public = {name: getattr(settings, name) for name in _PUBLIC_SETTINGS}
     public["consent"], public["instructions"] = withheld(settings.consent), withheld(settings.instructions)
     public["arms"] = [
         arm.model_copy(update={"instructions": withheld(arm.instructions)}) for arm in settings.arms
     ]
     return StudySettings.model_construct(**public)
+
+
+def _withheld(settings: StudySettings, text: str) -> str:
+    for secret in filter(None, (settings.completion_url, settings.completion_code)):
+        text = text.replace(secret, "[withheld]")
+    return text
+
+
+@dataclass(frozen=True)
+class StudyWording:
+    consent: str
+    instructions: str
+    """With each arm's own after the study's."""
+    annotators: int
+    """Those who joined under it, and answered."""
+
+
+def wordings(answers: Answers) -> list[StudyWording]:
+    """The oldest first. Empty where all who answered were told the same."""
+    people = answers.among(answers.in_study)
+    if not answers.local_study:
+        brought = max((each.details.study_wordings or [] for each in people), key=len, default=[])
+        return [StudyWording(**each) for each in brought]
+    starts = answers.snapshot.events_of(StudyEvent)
+    told = [StudySettings.model_validate(each.settings) for each in starts]
+
+    def joined_under(person: Responder) -> str:
+        before = [
+            settings for start, settings in zip(starts, told, strict=True) if start.at <= person.created_at
+        ]
+        return person.details.wording or (before[-1] if before else told[0]).wording
+
+    joined = Counter(joined_under(each) for each in people if not each.details.imported)
+    joined[told[-1].wording] += 0
+
+    def wording(settings: StudySettings) -> StudyWording:
+        own = (f"{arm.name}: {arm.instructions.strip()}" for arm in settings.arms if arm.instructions)
+        instructions = "\n\n".join(filter(None, (settings.instructions.strip(), *own)))
+        consent = _withheld(settings, settings.consent)
+        return StudyWording(consent, _withheld(settings, instructions), joined[settings.wording])
+
+    found = {each.wording: wording(each) for each in told if each.wording in joined}
+    return list(found.values()) if len(found) > 1 else []
 
 
 def settings_json(public: StudySettings | None, without: Set[str] = frozenset()) -> dict[str, Any] | None:

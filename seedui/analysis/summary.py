@@ -10,8 +10,8 @@ import numpy as np
 from seedui.analysis import comparison, groups, people, protocol
 from seedui.analysis.answers import Answers, saw_no_image
 from seedui.analysis.baseline import Baseline, HumanAnswers, Split, baseline
+from seedui.analysis.changes import ChangedItem, changed_items, scorer_changes
 from seedui.analysis.comparison import Comparison, Disputes, ModelScore, Pair, Part
-from seedui.analysis.misread import Misread, misread
 from seedui.analysis.model_checks import Circular, PositionBias, Repeats, VariantRuns, position_biases
 from seedui.analysis.model_help import ModelHelp, help_signs, model_help
 from seedui.analysis.rescore import Corrected, rescore
@@ -113,7 +113,11 @@ class Report:
     exclusions: Exclusions | None
     informal: Baseline | None
     simulated_apart: Baseline | None
-    misread: Misread | None
+    changed_items: Sequence[ChangedItem]
+    kept_items: Sequence[ChangedItem]
+    """Changed too, but their earlier answers count, as the owner judged the question the same."""
+    wordings: Sequence[protocol.StudyWording]
+    """Empty unless what annotators were told was reworded after some had joined."""
     in_figures: Mapping[str, int]
     left_out: Mapping[str, int]
     """Each stored response is in one count of these two."""
@@ -196,7 +200,7 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
             len(dataset),
             bool(dataset.fallback_reason),
             dict(Counter(item.scorer for item in dataset)),
-            dataset.notes,
+            (*dataset.notes, *scorer_changes(snapshot)),
         ),
         simulated=answers.simulated,
         human=whole.human,
@@ -227,7 +231,9 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
         exclusions=_exclusions(answers),
         informal=baseline(answers, answers.of(Category.INFORMAL) & answers.plain, simulated=False),
         simulated_apart=baseline(answers, answers.of(Category.SIMULATED) & answers.plain, simulated=True),
-        misread=misread(answers),
+        changed_items=changed_items(snapshot, kept=False),
+        kept_items=changed_items(snapshot, kept=True),
+        wordings=protocol.wordings(answers),
         in_figures=answers.totals(in_figure=True),
         left_out=answers.totals(in_figure=False),
         corrected=rescore(answers, roster, whole, subset),

@@ -12,8 +12,9 @@ from rich.table import Table
 
 from seedui.analysis.keys import Ruling, current_rulings, key_error_rate
 from seedui.cli.flags import plain_console, with_location
+from seedui.location import Location
 from seedui.review.doubt import TRAP_OR_WRONG_KEY, Doubt, audit
-from seedui.workspace import Location, Workspace
+from seedui.workspace import Workspace
 
 log = logging.getLogger(__name__)
 

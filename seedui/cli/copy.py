@@ -9,10 +9,10 @@ import typer
 from seedui.cli.flags import Database, State
 from seedui.errors import SeeduiError
 from seedui.items import Credit, Dataset
+from seedui.location import Location
 from seedui.store import Store
 from seedui.store.backup import Backup
 from seedui.store.store import copy_record
-from seedui.workspace import Location
 
 # Rows carry their items with them, so a copy needs no download.
 _NO_ITEMS = Dataset("", "", (), Credit(""))

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from seedui.cli.flags import with_read_flags
+from seedui.location import ReadFlags
 from seedui.study.settings import Feedback
-from seedui.workspace import ReadFlags
 
 
 @with_read_flags

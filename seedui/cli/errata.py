@@ -9,9 +9,10 @@ import typer
 from seedui.analysis.keys import corrections
 from seedui.cli.flags import with_location
 from seedui.errors import SeeduiError
+from seedui.location import Location
 from seedui.review.errata import ERRATA_COLUMNS, errata_csv, import_errata
 from seedui.store.csv_log import document
-from seedui.workspace import Location, Workspace
+from seedui.workspace import Workspace
 
 command = typer.Typer(help="Share rulings on keys as one CSV.", no_args_is_help=True)
 

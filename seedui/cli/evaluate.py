@@ -23,6 +23,7 @@ from seedui.analysis.model_scores import HarnessScore
 from seedui.analysis.own_score import run_summary
 from seedui.cli.flags import plain_console, with_location
 from seedui.errors import SeeduiError
+from seedui.location import Location
 from seedui.models.endpoints import Endpoint, Settings, parse_extra_body
 from seedui.models.prompts import DEFAULT_PROMPT, PROMPTS, read_prompt
 from seedui.models.retry import DEFAULT_CONCURRENCY, Pace
@@ -30,7 +31,7 @@ from seedui.models.run_plan import MOST_REPEATS, PLAIN_RUN, RunPlan, Selection, 
 from seedui.models.runs import MOST_CONCURRENCY, SHUTDOWN_WAIT, Run, RunProgress
 from seedui.store import Store
 from seedui.wording import count, percent
-from seedui.workspace import Location, Workspace
+from seedui.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +84,7 @@ def command(
     selection = Selection(tuple(filter(None, map(str.strip, subsets.split(",")))), limit, answered)
     # Loading items and the client makes many objects that last, and the collector would keep going over them.
     gc.set_threshold(50_000)
-    with Workspace.open(location) as workspace:
+    with Workspace.open(location, "add") as workspace:
         store = workspace.store
         store.mirror.start()
         run = Run(store, endpoint, selection.items(store), Pace(concurrency), RunPlan(circular, repeats))

@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from seedui.cli.flags import with_location
+from seedui.location import Location
 from seedui.report.release import export
 from seedui.wording import count
-from seedui.workspace import Location, open_for_report
+from seedui.workspace import open_for_report
 
 
 @with_location

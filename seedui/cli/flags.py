@@ -12,7 +12,7 @@ from rich.console import Console
 
 from seedui.cli.terminal import harmless
 from seedui.items.item import TYPED_SCORERS
-from seedui.workspace import Location, ReadFlags
+from seedui.location import Location, ReadFlags
 
 _PANEL = "Data and state"
 
@@ -35,7 +35,10 @@ _FLAGS = {
         "DATA", "seed-bench-2-plus, sample, a Hub id, a file or a folder. The state folder remembers it."
     ),
     "state": _flag("STATE", "The folder for the database and responses.csv."),
-    "database": _flag("DATABASE", "A PostgreSQL URL, in place of the folder's SQLite."),
+    "database": _flag(
+        "DATABASE",
+        "A PostgreSQL URL, in place of the folder's SQLite. It is remembered, but never its password.",
+    ),
 }
 """For each field of `Location`."""
 State = Annotated[Path, _FLAGS["state"]]

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from seedui.cli.flags import with_location
+from seedui.location import Location
 from seedui.results import import_results
-from seedui.workspace import Location, Workspace
+from seedui.workspace import Workspace
 
 
 @with_location
@@ -26,6 +27,6 @@ def command(
     ] = False,
 ) -> None:
     """Add another harness's results, or people's answers from a CSV. It adds all of them or none."""
-    with Workspace.open(location) as workspace:
+    with Workspace.open(location, "add") as workspace:
         store, encoding = workspace.store, location.encoding
         print(import_results(store, files, name=name, encoding=encoding, into_study=into_study))

@@ -21,9 +21,9 @@ from seedui.items.layouts.seed_bench import PromptLengths
 from seedui.items.saving import item_fields
 from seedui.items.sources import read_source, skip_bad_advice
 from seedui.items.sources.local import LocalDataset
+from seedui.location import ReadFlags
 from seedui.models.prompts import prompt_text
 from seedui.wording import count
-from seedui.workspace import ReadFlags
 
 _SIZES_SHOWN = 5
 

@@ -18,6 +18,7 @@ from seedui.errors import SeeduiError
 COMMANDS = {
     "serve": "serve",
     "inspect": "inspect",
+    "items": "items",
     "eval": "evaluate",
     "import": "import_results",
     "rename": "rename",

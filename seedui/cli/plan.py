@@ -11,9 +11,10 @@ from rich.table import Table
 
 from seedui.cli.flags import plain_console, with_location
 from seedui.items.sources.download import Unavailable
+from seedui.location import Location
 from seedui.study.planning import Plan, plan_study
 from seedui.study.planning.designs import Goal
-from seedui.workspace import Location, Workspace
+from seedui.workspace import Workspace
 
 log = logging.getLogger(__name__)
 

@@ -10,6 +10,7 @@ import typer
 
 from seedui.cli.flags import with_location
 from seedui.errors import SeeduiError
+from seedui.location import Location
 from seedui.store import Ledger, Store
 from seedui.study.prolific import payments
 from seedui.study.prolific.client import Account, ProlificClient, is_id
@@ -18,7 +19,7 @@ from seedui.study.prolific.sync import sync
 from seedui.study.settings import read_study
 from seedui.study.study import Study
 from seedui.wording import count
-from seedui.workspace import Location, Workspace
+from seedui.workspace import Workspace
 
 command = typer.Typer(
     help="Recruit on Prolific. Nothing here publishes, pays or rejects.", no_args_is_help=True

@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from seedui.cli.flags import with_location
+from seedui.location import Location
 from seedui.store import edits
-from seedui.workspace import Location, Workspace
+from seedui.workspace import Workspace
 
 
 @with_location

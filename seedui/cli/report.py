@@ -13,9 +13,10 @@ import typer
 
 from seedui.analysis.summary import summarise
 from seedui.cli.flags import with_location
+from seedui.location import Location
 from seedui.report.formats import Format, render, render_main_table
 from seedui.report.sections import document
-from seedui.workspace import Location, open_for_report
+from seedui.workspace import open_for_report
 
 log = logging.getLogger(__name__)
 

@@ -15,8 +15,8 @@ import typer
 
 from seedui.cli.flags import with_location
 from seedui.errors import SeeduiError
+from seedui.location import Location
 from seedui.study.settings import Feedback, StudySettings, parse_study, read_study
-from seedui.workspace import Location
 
 if TYPE_CHECKING:
     from seedui.web.site import Site
@@ -54,7 +54,11 @@ def command(
     # No variable: a key left in the environment would go to whichever --api-url is typed next.
     api_key: Annotated[str | None, typer.Option(help="That endpoint's key.")] = None,
     backup: Annotated[
-        str | None, _flag("backup", "A folder or fsspec URL to back up to and restore from.")
+        str | None,
+        _flag(
+            "backup",
+            "A folder or fsspec URL to back up to and restore from. It is remembered; none stops it.",
+        ),
     ] = None,
     root_path: Annotated[str, _flag("root-path", "The sub-path that a proxy serves the app under.")] = "",
     visitor_calls: Annotated[

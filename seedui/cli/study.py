@@ -13,10 +13,11 @@ from seedui.analysis.annotator_status import background_csv, payment_csv
 from seedui.cli import plan
 from seedui.cli.flags import plain_console, with_location
 from seedui.errors import SeeduiError
+from seedui.location import Location
 from seedui.store import csv_log
 from seedui.study.people import oversight
 from seedui.study.template import write_study_file
-from seedui.workspace import Location, Workspace
+from seedui.workspace import Workspace
 
 command = typer.Typer(help="Set up and follow a study.", no_args_is_help=True)
 

@@ -93,7 +93,7 @@ def dataset_files(dataset: Dataset, scratch: Path) -> tuple[Files, str]:
     Nothing else from the dataset's folder leaves the machine, and no reading option has to follow.
     """
     path = scratch / "items.zip"
-    write_zip(path, item_files(dataset, dataset.notes, dataset.first_reading or ()))
+    write_zip(path, item_files(dataset, dataset.notes))
     for ours, theirs in zip(dataset, open_dataset(str(path)), strict=True):
         if (ours.fingerprint, ours) != (theirs.fingerprint, theirs):
             raise SeeduiError(

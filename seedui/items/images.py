@@ -78,10 +78,11 @@ class NoRoom(SeeduiError):
 class StoredImage:
     """An item's `image`. Items that show one file share one of these."""
 
-    __slots__ = ("_digest", "_open", "_spool", "_turned", "name")
+    __slots__ = ("_digest", "_open", "_spool", "_turned", "name", "stamp")
 
-    def __init__(self, name: str, opener: Opener, spool: Spool, digest: str = "") -> None:
+    def __init__(self, name: str, opener: Opener, spool: Spool, digest: str = "", stamp: str = "") -> None:
         self.name = name
+        self.stamp = stamp or digest
         self._open = opener
         self._spool = spool
         self._digest = digest

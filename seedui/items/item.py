@@ -4,10 +4,10 @@ import hashlib
 import re
 import string
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol, overload
+from typing import Literal, Protocol, overload
 
 LETTERS = string.ascii_uppercase
 YES_NO = ("Yes", "No")
@@ -54,6 +54,8 @@ class ImageSource(Protocol):
         Raises SeeduiError where the image is missing or broken.
         """
 
+    def __hash__(self) -> int: ...
+
 
 def plain_text(text: str) -> str:
     """Text without the differences that saving it in another file form brings."""
@@ -87,6 +89,8 @@ class Item:
     more_image_ids: tuple[str, ...] = ()
     fixed_order: bool = False
     """Whether the choices must keep their letters, as where the question or the image spells them out."""
+    identity: str = field(default="", compare=False)
+    """Its fingerprint, where that is not its `wording`: after its image was replaced, for one."""
 
     @property
     def images(self) -> tuple[ImageSource, ...]:
@@ -103,7 +107,12 @@ class Item:
 
     @cached_property
     def fingerprint(self) -> str:
-        """What ties a response to this item. Stored in every database, so the recipe never changes.
+        """What ties a response to this version of the item."""
+        return self.identity or self.wording
+
+    @cached_property
+    def wording(self) -> str:
+        """A hash of what the item says. Stored in every database, so the recipe never changes.
 
         The key, the scorer and the images' bytes are left out: answers follow a question into a file with
         a corrected key or re-encoded images, and never to another question that reuses the id.
@@ -126,6 +135,14 @@ class Item:
         if self.more_images and "<image" in text.lower():
             return frozenset(letter)
         return frozenset(LETTERS[i] for i, choice in enumerate(self.choices) if plain_text(choice) == text)
+
+
+@dataclass(frozen=True)
+class EarlierVersion:
+    item: Item
+    """With no images. Its question is empty where a release that kept no wording stored the answers."""
+    change: Literal["edited", "image", "removed", "check"]
+    """A `check` is an attention check that a study made up. It never was in the dataset."""
 
 
 @dataclass(frozen=True)
@@ -152,8 +169,6 @@ class ReadOptions:
     where: tuple[tuple[str, str], ...] = ()
     """Pairs of a column and a value that a row may have in it."""
     skip_bad: bool = False
-    first_reading: bool = False
-    """Read as seedui did at first: one image, no context, and the choices as they are written."""
 
 
 @dataclass(frozen=True)
@@ -168,7 +183,10 @@ class Dataset(Sequence[Item]):
     """Why the benchmark could not be had, where this is the sample standing in for it."""
     notes: tuple[str, ...] = ()
     """What a reader of any figure must know: what was left out, and where the score is not the official."""
-    read_as_at_first: Callable[[], "Dataset | None"] = field(default=lambda: None, compare=False, repr=False)
+    is_selection: bool = False
+    """Whether rows were left out for one command, so that a missing item is not a removed one."""
+    earlier: Mapping[str, EarlierVersion] = field(default_factory=dict, compare=False, repr=False)
+    """By fingerprint, the versions of these items that the record knows and the dataset no longer has."""
 
     @overload
     def __getitem__(self, index: int) -> Item: ...
@@ -196,11 +214,14 @@ class Dataset(Sequence[Item]):
         """Each item's place in `items`, by fingerprint."""
         return {item.fingerprint: place for place, item in enumerate(self.items)}
 
-    @cached_property
-    def first_reading(self) -> "Dataset | None":
-        """The items that seedui made of this source at first, if it misread any. Opens the source again."""
-        first = self.read_as_at_first()
-        return first if first and not first.by_fingerprint.keys() <= self.by_fingerprint.keys() else None
+    def any_version(self, fingerprint: str) -> Item | None:
+        earlier = self.earlier.get(fingerprint)
+        return earlier.item if earlier else self.by_fingerprint.get(fingerprint)
+
+    def successor(self, fingerprint: str) -> Item | None:
+        """The item as it stands, given any of its versions."""
+        earlier = self.earlier.get(fingerprint)
+        return self.by_id.get(earlier.item.question_id) if earlier else self.by_fingerprint.get(fingerprint)
 
     @cached_property
     def clusters(self) -> Mapping[str, int]:

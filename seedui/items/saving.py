@@ -10,8 +10,6 @@ from seedui.items.images import digest_of
 from seedui.items.item import ImageSource, Item
 
 TABLE = "items.jsonl"
-FIRST_READING = f"first-reading/{TABLE}"
-"""The items as seedui read them at first, for a study that was begun on those."""
 SAVED_MARK = "seedui_format"
 """A row with this column is taken as it is."""
 SAVED_NOTES = "dataset_notes"
@@ -29,20 +27,16 @@ def item_fields(item: Item) -> dict[str, object]:
     }
 
 
-def item_files(
-    items: Sequence[Item], notes: Sequence[str] = (), first_reading: Sequence[Item] = ()
-) -> Iterator[tuple[str, bytes]]:
+def item_files(items: Sequence[Item], notes: Sequence[str] = ()) -> Iterator[tuple[str, bytes]]:
     """The name and content of each distinct image, and then of the table."""
     names: dict[ImageSource, str] = {}
     by_digest: dict[str, str] = {}
-    for image in dict.fromkeys(image for item in (*items, *first_reading) for image in item.images):
+    for image in dict.fromkeys(image for item in items for image in item.images):
         picture = image.read()
         if (digest := digest_of(picture.data)) not in by_digest:
             by_digest[digest] = f"{len(by_digest)}.{picture.media_type.removeprefix('image/')}"
             yield by_digest[digest], picture.data
         names[image] = by_digest[digest]
-    if first_reading:
-        yield FIRST_READING, _table(first_reading, names, ())
     yield TABLE, _table(items, names, notes)
 
 

@@ -67,8 +67,7 @@ def prompt_text(item: Item, prompt: str = DEFAULT_PROMPT, presentation: Presenta
     pairs = zip(shown.letters, shown.choices, strict=True)
     choices = "\n".join(f"{letter}{form.after_letter} {choice}" for letter, choice in pairs)
     lead = f"{item.context}\n" if item.context and "{hint}" not in template else ""
-    # Only an item of the first reading has a hint outside its context. Its study goes on as it began.
-    hint = shown.context or item.metadata.get("hint", "")
+    hint = shown.context
     fields = {
         "question": lead + shown.question,
         "choices": choices or str(scorer_of(item).instruction(item)),

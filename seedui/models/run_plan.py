@@ -31,7 +31,9 @@ class Selection:
             )
         if self.limit is not None and self.limit < 1:
             raise SeeduiError(f"The limit {self.limit} is below 1. Leave it out to ask every item.")
-        items = [item for item in dataset if not self.subsets or item.subset in self.subsets]
+        with store.read() as ledger:
+            asked = [item for item in dataset if item.fingerprint not in ledger.dropped]
+        items = [item for item in asked if not self.subsets or item.subset in self.subsets]
         if self.answered:
             snapshot = store.snapshot()
             people = {id_ for id_, responder in snapshot.responders.items() if responder.kind == "human"}

@@ -2,8 +2,9 @@
 
 import hmac
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,8 @@ from seedui.report.formats import markdown
 from seedui.report.sections import CARD, credit, methods, opening, sections_for
 from seedui.report.sections.main_table import main_table
 from seedui.review.errata import errata_csv
-from seedui.store import Store, csv_log, response_id
-from seedui.store.events import SecretEvent
+from seedui.store import Response, Store, csv_log, response_id
+from seedui.store.events import ImagesEvent, SecretEvent
 from seedui.study.counting import Category
 from seedui.study.prolific.submissions import publishable
 
@@ -100,46 +101,59 @@ def export(store: Store, folder: Path) -> int:
     snapshot = publishable(store.snapshot())
     figures = Figures(snapshot)
     answers = figures.answers
-    if not answers.responses:
+    earlier = [each for each in snapshot.responses if _is_to_earlier_version(answers, each)]
+    if not (number := len(answers.responses) + len(earlier)):
         raise SeeduiError(
             f"{store.state} holds no responses to {store.dataset.name}, so there is nothing to export. "
             "Name the right folder with --state, or the right dataset with --data."
         )
-    masks = _Masks(store, answers)
+    masks = _Masks(store, answers, earlier)
     files: dict[str, Iterable[bytes]] = {
         _MARKER: [_description(answers, masks)],
-        "responses.csv": csv_log.blocks(_rows(store, figures, masks), log.COLUMNS),
-        "README.md": [dataset_card(summarise_answers(answers), len(answers.responses)).encode()],
+        "responses.csv": csv_log.blocks(_rows(store, figures, earlier, masks), log.COLUMNS),
+        "README.md": [dataset_card(summarise_answers(answers), number).encode()],
     }
     if corrections(snapshot):
         files["errata.csv"] = [errata_csv(snapshot, anonymous=True)]
     _write(folder, files, store.state)
-    return len(answers.responses)
+    return number
+
+
+def _is_to_earlier_version(answers: Answers, response: Response) -> bool:
+    return answers.elsewhere.get(response.response_id) in (Category.EARLIER_VERSION, Category.RETRIED)
 
 
 class _Masks:
     """Ids that are the same in every release of one record, and can't be traced to a platform's id."""
 
-    def __init__(self, store: Store, answers: Answers) -> None:
+    def __init__(self, store: Store, answers: Answers, earlier: Iterable[Response]) -> None:
         # The secret outlives a restore, which the database's id does not.
         secrets = answers.snapshot.events_of(SecretEvent)
         self._key = (secrets[0].key if secrets else store.database_id).encode()
         roster = Roster(answers)
-        self.ids = [
-            self.of("p", each.responder_id) if each.kind == "human" else each.responder_id
-            for each in answers.responders
-        ]
-        self.names = [roster.pseudonyms.get(who, each.name) for who, each in enumerate(answers.responders)]
+        self.responders = {each.responder_id: each for each in answers.responders}
+        self.names = {
+            who: roster.pseudonyms.get(n, each.name) for n, (who, each) in enumerate(self.responders.items())
+        }
+        numbers = count(len(roster.pseudonyms) + 1)
+        for who in dict.fromkeys(each.responder_id for each in earlier):
+            if who not in self.responders:
+                other = self.responders[who] = answers.snapshot.responders[who]
+                self.names[who] = f"Annotator {next(numbers)}" if other.kind == "human" else other.name
+        self.ids = {
+            who: self.of("p", who) if each.kind == "human" else who for who, each in self.responders.items()
+        }
 
     def of(self, prefix: str, original: str) -> str:
         return prefix + hmac.digest(self._key, f"release {original}".encode(), "sha256").hex()[:20]
 
 
 def _description(answers: Answers, masks: _Masks) -> bytes:
-    details = protocol.model_details(answers.snapshot, answers.responders)
+    snapshot, everyone = answers.snapshot, list(masks.responders.values())
+    details = protocol.model_details(snapshot, everyone)
     responders = {
         id_: own if each.kind == "model" else {"simulated": True} if each.simulated else {}
-        for id_, each, own in zip(masks.ids, answers.responders, details, strict=True)
+        for id_, each, own in zip(masks.ids.values(), everyone, details, strict=True)
     }
     settings = protocol.public_settings(answers)
     contents: dict[str, Any] = {
@@ -149,23 +163,40 @@ def _description(answers: Answers, masks: _Masks) -> bytes:
     }
     if turned_away := protocol.turned_away(answers):
         contents["turned_away"] = turned_away
+    if wordings := protocol.wordings(answers):
+        contents["wordings"] = list(map(vars, wordings))
+    if earlier := snapshot.dataset.earlier:
+        # Where only the image was replaced, the wording can't tell an importer which version a row answers.
+        replaced = {at for at, each in earlier.items() if each.change == "image"}
+        images = (each for each in snapshot.events_of(ImagesEvent) if each.fingerprint in replaced)
+        digests = {each.fingerprint: [image["digest"] for image in each.prints] for each in images}
+        contents["earlier_versions"] = {
+            at: digests.get(at, []) for at, each in earlier.items() if each.change != "check"
+        }
     return (json.dumps(contents, indent=2) + "\n").encode()
 
 
-def _rows(store: Store, figures: Figures, masks: _Masks) -> Iterator[dict[str, Any]]:
-    answers = figures.answers
-    whole_rows = store.response_rows(each.response_id for each in answers.responses)
+def _rows(
+    store: Store, figures: Figures, earlier: Sequence[Response], masks: _Masks
+) -> Iterator[dict[str, Any]]:
+    answers, snapshot = figures.answers, figures.snapshot
+    whole_rows = store.response_rows(each.response_id for each in (*answers.responses, *earlier))
     stored = log.log_rows(log.log_marks(figures), store.dataset, whole_rows)
-    rows = zip(
-        answers.responses, answers.who.tolist(), answers.category.tolist(), answers.in_study, strict=True
+    rows = chain(
+        zip(answers.responses, answers.category.tolist(), answers.in_study.tolist(), strict=True),
+        ((each, Category.EARLIER_VERSION, bool(each.study)) for each in earlier),
     )
-    for response, who, category, in_study in rows:
+    for response, category, in_study in rows:
         if not (entry := next(stored, None)) or entry["response_id"] != response.response_id:
             raise SeeduiError("Someone withdrew while the release was being written. Run it again.")
-        item = store.dataset.by_fingerprint[response.fingerprint]
-        first = response.response_id == response_id(response.responder_id, response.fingerprint)
+        item, who = store.dataset.any_version(response.fingerprint), response.responder_id
+        assert item
+        first = response.response_id == response_id(
+            who, snapshot.given_to.get(response.response_id, item.fingerprint)
+        )
         entry.update(
-            response_id=response_id(masks.ids[who], item.fingerprint)
+            fingerprint=item.fingerprint,
+            response_id=response_id(masks.ids[who], entry["fingerprint"])
             if first
             else masks.of("x", response.response_id),
             responder_id=masks.ids[who],

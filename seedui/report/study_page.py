@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from seedui.analysis.annotator_status import Contribution
 from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import Baseline
+from seedui.analysis.changes import VersionChange, scorer_changes, version_changes
 from seedui.analysis.figures import Figures
 from seedui.analysis.forecast import Forecast
 from seedui.study.counting import Category
@@ -74,3 +75,8 @@ def study_figures(figures: Figures, people: Collection[str], arm: str = "") -> S
     baseline = baseline_sentence(figures.report.human, arm)
     missing_images = missing_images_sentence(figures.answers)
     return StudyFigures(baseline, precision_sentence(figures.forecast()), missing_images, theirs)
+
+
+def changes_so_far(figures: Figures) -> tuple[list[VersionChange], list[str]]:
+    """Of the items, and of their scorers."""
+    return version_changes(figures.snapshot), scorer_changes(figures.snapshot)

@@ -86,6 +86,24 @@ def undo(store: Store, event_id: str, *, author: str) -> Ruling:
     raise SeeduiError("That ruling no longer stands, so there is nothing to undo.")
 
 
+def drop(store: Store, question_ids: Iterable[str], *, reason: str = "", back: bool = False) -> None:
+    """Drop these items or, with `back`, undo their dropping. An unknown id changes nothing."""
+    dataset, ids = store.dataset, list(dict.fromkeys(question_ids))
+    if unknown := [each for each in ids if each not in dataset.by_id]:
+        raise SeeduiError(f'{dataset.name} has no item "{unknown[0]}". Give each item\'s question_id.')
+    items = [dataset.by_id[each] for each in ids]
+    with store.write() as change:
+        dropped, standing = change.ledger.dropped, current_rulings(change.ledger, dataset)
+        if back and (asked := [item for item in items if item.fingerprint not in dropped]):
+            raise SeeduiError(f'Item "{asked[0].question_id}" is not dropped, so there is nothing to undo.')
+        for item in items:
+            if back:
+                undoes = standing[item.fingerprint].event_id
+                change.add_event(UndoRulingEvent(fingerprint=item.fingerprint, undoes=undoes, author="owner"))
+            elif item.fingerprint not in dropped:
+                add_ruling(change, Ruling(item, frozenset(), "owner", reason.strip(), iso_time(time.time())))
+
+
 def draw_sample(store: Store, size: int) -> None:
     """Grow the random sample to `size` items. It is never drawn anew, so nobody can fish for a good one."""
     dataset = store.dataset

@@ -97,7 +97,7 @@ class Change:
             if row["response_id"] in ledger.by_id:
                 return False
             usable = row | {"seconds": usable_seconds(row["seconds"])}
-            ledger.responses.append(Response._make(usable[name] for name in Response._fields))
+            ledger.add_responses([Response._make(usable[name] for name in Response._fields)])
             if said := provenance_of(*(row[name] for name in Provenance._fields)):
                 ledger.provenance[row["response_id"]] = said
         elif table == "responders":

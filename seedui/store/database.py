@@ -11,7 +11,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, m
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from seedui.errors import SeeduiError, StorageError
-from seedui.store import tables
+from seedui.store import folders, tables
 
 _MIGRATION_LOCK = 0x5EED
 LOCK_SECONDS = 30
@@ -19,7 +19,7 @@ LOCK_SECONDS = 30
 
 
 def connect(state: Path, database: str | None) -> Engine:
-    url = _url(state, database)
+    url = _url(state, database or folders.database_of(state))
     if url.get_backend_name() == "sqlite":
         engine = create_engine(url, connect_args={"timeout": LOCK_SECONDS}, hide_parameters=True)
         event.listen(engine, "connect", _set_up_sqlite)
@@ -39,6 +39,15 @@ def connect(state: Path, database: str | None) -> Engine:
 
 def default_file(state: Path) -> Path:
     return state / "seedui.db"
+
+
+def elsewhere(state: Path, database: str) -> str | None:
+    """The URL as it holds from any working folder. None for the state folder's own file."""
+    url = _url(state, database)
+    if url.get_backend_name() != "sqlite":
+        return database
+    file = Path(str(url.database)).resolve()
+    return None if file == default_file(state).resolve() else f"sqlite:///{file}"
 
 
 def _url(state: Path, database: str | None) -> URL:

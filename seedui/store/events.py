@@ -286,3 +286,31 @@ class ReviewSampleEvent(Event):
 
     kind = "review_sample"
     items: Sequence[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class VersionEvent(Event):
+    """This version of an item was drawn for a study, handed out or answered."""
+
+    kind = "version"
+    wording: Mapping[str, Any]
+    dataset: str
+    """The dataset's name. Empty for an attention check."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImagesEvent(Event):
+    """This version of an item was seen with these images, or with another file form of them."""
+
+    kind = "images"
+    prints: Sequence[Mapping[str, str]]
+    """An `ImagePrint` for each."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeepEvent(Event):
+    """The owner said that an edit left this version's question the same, or took that back."""
+
+    kind = "keep"
+    same_as: str
+    """The later version's fingerprint. Empty where it is taken back."""

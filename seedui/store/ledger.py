@@ -1,8 +1,8 @@
 """The record in memory, so that no answer or assignment has to search the database."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
 from typing import TypeVar
@@ -13,9 +13,14 @@ from seedui.store.events import (
     EnrolmentEvent,
     Event,
     ExclusionEvent,
+    ImagesEvent,
+    KeepEvent,
     RemovalEvent,
     RenameEvent,
+    RulingEvent,
     StudyEvent,
+    UndoRulingEvent,
+    VersionEvent,
     WithdrawalEvent,
 )
 from seedui.store.responders import Responder
@@ -45,6 +50,23 @@ def _exclusions(events: Sequence[ExclusionEvent]) -> dict[str, str]:
     return {person: event.reason for person, event in latest.items() if event.excluded}
 
 
+def standing_rulings(record: "Ledger | Snapshot") -> dict[str, RulingEvent]:
+    """Each item's latest ruling that was not undone, by fingerprint, the oldest first."""
+    undone = {event.undoes for event in record.events_of(UndoRulingEvent)}
+    found: dict[str, RulingEvent] = {}
+    for event in record.events_of(RulingEvent):
+        if event.event_id not in undone:
+            found.pop(event.fingerprint, None)
+            found[event.fingerprint] = event
+    return found
+
+
+def _dropped(record: "Ledger | Snapshot") -> frozenset[str]:
+    return frozenset(
+        at for at, ruling in standing_rulings(record).items() if not (ruling.accepted or ruling.answers)
+    )
+
+
 class Ledger:
     """Live and changing. Read it inside `Store.write` or `Store.read`; take a `Snapshot` for long work."""
 
@@ -65,10 +87,15 @@ class Ledger:
         self.withdrawn: set[str] = set()
         self.excluded: dict[str, str] = {}
         """The reason, for each person who is excluded now."""
+        self.same_as: dict[str, str] = {}
+        """For each kept version, the one that it counts as. Responses and events are read under that one."""
+        self.given_to: dict[str, str] = {}
+        """By response id, the version that was really answered, where it is a kept one."""
         self.epoch = object()
         """Replaced whenever a tally of `responses` would have to be made anew."""
         self._logical_times: dict[type, float] = defaultdict(float)
         self._last_lease_change: dict[str, int] = {}
+        self._dropped: frozenset[str] | None = None
         self._indexed = 0
         self._by_id: dict[str, Response] = {}
         self._answers: dict[str, dict[str, Response]] = defaultdict(dict)
@@ -87,7 +114,7 @@ class Ledger:
 
     def events_of(self, kind: type[E], subject: str | None = None) -> list[E]:
         found = self._by_kind.get(kind, ()) if subject is None else self._by_subject.get((kind, subject), ())
-        return _in_order(found)
+        return _in_order(self._under_later_versions(found))
 
     def latest(self, kind: type[E], subject: str | None = None) -> E | None:
         found = self.events_of(kind, subject)
@@ -96,6 +123,13 @@ class Ledger:
     @property
     def study(self) -> StudyEvent | None:
         return self.latest(StudyEvent)
+
+    @property
+    def dropped(self) -> frozenset[str]:
+        """The fingerprints of the items that a standing ruling drops. It is one object until they change."""
+        if self._dropped is None:
+            self._dropped = _dropped(self)
+        return self._dropped
 
     def is_enrolled(self, who: str) -> bool:
         """Whether an imported person, who would stay apart, is in the study that is run here."""
@@ -116,6 +150,44 @@ class Ledger:
             if response.status != "error":
                 self._answers[response.responder_id].setdefault(response.fingerprint, response)
         self._indexed = upto
+
+    def add_responses(self, responses: Iterable[Response]) -> None:
+        self.responses += map(self._under_later_version, responses) if self.same_as else responses
+
+    def _under_later_version(self, response: Response) -> Response:
+        if not (later := self.same_as.get(response.fingerprint)):
+            return response
+        self.given_to[response.response_id] = response.fingerprint
+        return response._replace(fingerprint=later)
+
+    def _under_later_versions(self, events: Sequence[E]) -> Sequence[E]:
+        if not self.same_as:
+            return events
+        return [
+            replace(event, fingerprint=self.same_as[event.fingerprint])
+            if event.fingerprint in self.same_as
+            and not isinstance(event, VersionEvent | ImagesEvent | KeepEvent)
+            else event
+            for event in events
+        ]
+
+    def _follow_keeps(self) -> None:
+        latest = {event.fingerprint: event.same_as for event in self.events_of(KeepEvent)}
+        steps = {earlier: later for earlier, later in latest.items() if later}
+        self.same_as = {}
+        for earlier in steps:
+            path = [earlier]
+            # Two servers that overlapped could each keep the other's version.
+            while path[-1] in steps and steps[path[-1]] not in path:
+                path.append(steps[path[-1]])
+            self.same_as[earlier] = path[-1]
+        given_to, responses = self.given_to, self.responses
+        self.given_to, self.responses, self._indexed = {}, [], 0
+        self._by_id, self._answers = {}, defaultdict(dict)
+        self.add_responses(
+            each._replace(fingerprint=given_to[each.response_id]) if each.response_id in given_to else each
+            for each in responses
+        )
 
     def set_lease(self, lease: Lease) -> None:
         self.leases[lease.responder_id] = lease
@@ -141,15 +213,28 @@ class Ledger:
         if isinstance(event, RenameEvent | RemovalEvent):
             self.directory.apply(event)
             self.edited_at = event.seq
-        if isinstance(event, ExclusionEvent | WithdrawalEvent | RemovalEvent | EnrolmentEvent):
+        if isinstance(event, KeepEvent):
+            self._follow_keeps()
+        if isinstance(event, RulingEvent | UndoRulingEvent | KeepEvent):
+            self._dropped = None
+        if isinstance(event, ExclusionEvent | WithdrawalEvent | RemovalEvent | EnrolmentEvent | KeepEvent):
             self.epoch = object()
 
     def snapshot(self, dataset: Dataset) -> "Snapshot":
         responders, responses = dict(self.responders), list(self.responses)
         if len(responders) < len(self.directory.stored):
             responses = [each for each in responses if each.responder_id in responders]
-        events = list(self.events.values())
-        return Snapshot(dataset, self.seq, responders, responses, events, dict(self.provenance))
+        events = self._under_later_versions(list(self.events.values()))
+        return Snapshot(
+            dataset,
+            self.seq,
+            responders,
+            responses,
+            events,
+            dict(self.provenance),
+            self.same_as,
+            dict(self.given_to),
+        )
 
     def _forget(self, person: str) -> None:
         self._index()
@@ -178,6 +263,8 @@ class Snapshot:
     responses: Sequence[Response]
     events: Sequence[Event]
     provenance: Mapping[str, Provenance] = field(default_factory=dict)
+    same_as: Mapping[str, str] = field(default_factory=dict)
+    given_to: Mapping[str, str] = field(default_factory=dict)
 
     def events_of(self, kind: type[E]) -> list[E]:
         return _in_order([event for event in self.events if isinstance(event, kind)])
@@ -186,6 +273,10 @@ class Snapshot:
     def excluded(self) -> Mapping[str, str]:
         """The reason, for each person who is excluded."""
         return _exclusions(self.events_of(ExclusionEvent))
+
+    @cached_property
+    def dropped(self) -> frozenset[str]:
+        return _dropped(self)
 
     @cached_property
     def study(self) -> StudyEvent | None:

@@ -42,8 +42,11 @@ def read_into(ledger: Ledger, connection: Connection, upto: int) -> None:
 
     for row in new(tables.responders):
         ledger.directory.add(Responder.from_row(row))
+    # Ahead of the responses, or each kept version would have them all gone through again.
+    for row in new(tables.events):
+        ledger.add_event(Event.from_row(row))
     for page in connection.execute(_RESPONSES, {"after": ledger.seq, "upto": upto}).partitions(2000):
-        ledger.responses += _responses(page)
+        ledger.add_responses(_responses(page))
     for id_, *values in connection.execute(_PROVENANCE, {"after": ledger.seq, "upto": upto}):
         if said := provenance_of(*values):
             ledger.provenance[id_] = said
@@ -51,8 +54,6 @@ def read_into(ledger: Ledger, connection: Connection, upto: int) -> None:
         ledger.set_lease(
             Lease(row["responder_id"], tuple(map(sys.intern, row["fingerprints"])), row["expires_at"])
         )
-    for row in new(tables.events):
-        ledger.add_event(Event.from_row(row))
     ledger.seq = upto
 
 

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, Self
 
@@ -36,6 +36,8 @@ class Details:
     resumed_by_name: bool = False
     """In the token of someone who came back by their name alone."""
     consented_at: int | None = None
+    wording: str = ""
+    """Names the consent and instructions that they were shown. See `StudySettings.wording`."""
     invite: str = ""
     prolific_pid: str = ""
     prolific_study: str = ""
@@ -49,6 +51,8 @@ class Details:
     """Those of the study that an imported person took part in."""
     study_turned_away: Mapping[str, int] | None = None
     """How many that study's screening turned away, by each means."""
+    study_wordings: Sequence[Mapping[str, Any]] | None = None
+    """That study's texts, where they were reworded as it ran."""
     in_headline_arm: bool = False
     """Whether the imported file marked answers in this person's arm as counted."""
     imported: bool = False

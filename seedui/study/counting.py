@@ -36,13 +36,14 @@ class Category(IntEnum):
     VARIANT = 16  # a model's, under a rotation or in a repeated run
     OTHER_ITEM = 17  # to an item that the dataset in use does not have
     IMAGE_MISSING = 18  # skipped or guessed, as an image could not be shown
+    EARLIER_VERSION = 19  # to an item that has since been edited or removed, or whose image was replaced
 
 
 COUNTED = (Category.HEADLINE, Category.MODEL)
 """In a headline figure: the baseline, or a model's accuracy."""
 
 
-class Account(NamedTuple):
+class Accounting(NamedTuple):
     """How the responses of one category are accounted for."""
 
     word: str
@@ -52,27 +53,28 @@ class Account(NamedTuple):
     in_figure: bool = False
 
 
-_EXCLUDED = Account("excluded", "by excluded people")
-ACCOUNTS: Mapping[Category, Account] = {
-    Category.HEADLINE: Account("headline", "in the headline", in_figure=True),
-    Category.OTHER_ARM: Account("other_arm", "in the other arms", in_figure=True),
-    Category.MODEL: Account("model", "in models' accuracies", in_figure=True),
-    Category.VARIANT: Account("variant", "in models' rotations and repeated runs", in_figure=True),
-    Category.INFORMAL: Account("informal", "informal, from outside the study", in_figure=True),
-    Category.SIMULATED: Account("simulated", "simulated, and shown apart", in_figure=True),
-    Category.PRACTICE: Account("practice", "practice"),
-    Category.CHECK: Account("attention_check", "to attention checks"),
-    Category.ASSISTED: Account("assisted", "given after seeing the key or others' answers"),
-    Category.IMAGE_MISSING: Account("image_missing", "where an image could not be shown"),
-    Category.SURPLUS: Account("surplus", "surplus to an item's planned answers"),
-    Category.FOLLOW_UP: Account("follow_up", "from the second round, on items whose key was in doubt"),
-    Category.SCREENING: Account("screening", "to the screening test"),
-    Category.REPEAT: Account("repeat", "given after a first answer to the same item"),
+_EXCLUDED = Accounting("excluded", "by excluded people")
+ACCOUNTS: Mapping[Category, Accounting] = {
+    Category.HEADLINE: Accounting("headline", "in the headline", in_figure=True),
+    Category.OTHER_ARM: Accounting("other_arm", "in the other arms", in_figure=True),
+    Category.MODEL: Accounting("model", "in models' accuracies", in_figure=True),
+    Category.VARIANT: Accounting("variant", "in models' rotations and repeated runs", in_figure=True),
+    Category.INFORMAL: Accounting("informal", "informal, from outside the study", in_figure=True),
+    Category.SIMULATED: Accounting("simulated", "simulated, and shown apart", in_figure=True),
+    Category.PRACTICE: Accounting("practice", "practice"),
+    Category.CHECK: Accounting("attention_check", "to attention checks"),
+    Category.ASSISTED: Accounting("assisted", "given after seeing the key or others' answers"),
+    Category.IMAGE_MISSING: Accounting("image_missing", "where an image could not be shown"),
+    Category.SURPLUS: Accounting("surplus", "surplus to an item's planned answers"),
+    Category.FOLLOW_UP: Accounting("follow_up", "from the second round, on items whose key was in doubt"),
+    Category.SCREENING: Accounting("screening", "to the screening test"),
+    Category.REPEAT: Accounting("repeat", "given after a first answer to the same item"),
     Category.EXCLUDED: _EXCLUDED,
     Category.EXCLUDED_OTHER: _EXCLUDED,
-    Category.ERROR: Account("failed_call", "from a failed call"),
-    Category.RETRIED: Account("retried_call", "from a failed call whose item was asked again"),
-    Category.OTHER_ITEM: Account("other_item", "to items that are not in this dataset"),
+    Category.ERROR: Accounting("failed_call", "from a failed call"),
+    Category.RETRIED: Accounting("retried_call", "from a failed call whose item was asked again"),
+    Category.EARLIER_VERSION: Accounting("earlier_version", "to items that were changed or removed since"),
+    Category.OTHER_ITEM: Accounting("other_item", "to items that are not in this dataset"),
 }
 
 

@@ -19,8 +19,10 @@ from pydantic import (
 )
 
 from seedui.errors import SeeduiError
+from seedui.items import plain_text
 from seedui.items.readers.text import parse_toml, read_text
 from seedui.locales import Entry
+from seedui.store import derived_id
 from seedui.study.language import catalogue_of, chosen_language, gaps_note
 
 log = logging.getLogger(__name__)
@@ -153,6 +155,12 @@ class StudySettings(_Strict):
     def headline_arm(self) -> str:
         """Empty in a study without arms, as its people's `Details.arm` is."""
         return self.arms[0].name if self.arms else ""
+
+    @property
+    def wording(self) -> str:
+        """A name for all that annotators are told."""
+        texts = self.consent, self.instructions, *(each.instructions for each in self.arms)
+        return derived_id("t", *map(plain_text, texts))[:9]
 
     def arm(self, name: str) -> Arm:
         """Plain conditions, for someone in none of the arms."""
@@ -292,8 +300,7 @@ _FIXED = {
     "feedback": "annotators would answer under different conditions",
     "shuffle_choices": "annotators would answer under different conditions",
     "access": "the report could no longer say how people took part",
-    "consent": "earlier annotators agreed to the earlier text",
-    "instructions": "annotators would work from different instructions",
+    "consent": "only some annotators would have been asked for it. It can be reworded",
     "practice": "annotators would be prepared differently",
     "attention_checks": "annotators would be held to different checks",
     "background": "the answers could not be tallied together",
@@ -316,7 +323,7 @@ def spoiling_changes(old: StudySettings, new: StudySettings, dataset_size: int) 
         *(
             f"{name} can't change: {why}"
             for name, why in _FIXED.items()
-            if getattr(old, name) != getattr(new, name)
+            if _substance(old, name) != _substance(new, name)
         ),
         *(
             f"{name} can't fall below {count(old, name)}: answers already given would stop counting"
@@ -325,6 +332,13 @@ def spoiling_changes(old: StudySettings, new: StudySettings, dataset_size: int) 
         ),
         *_cohort_changes(old, new),
     ]
+
+
+def _substance(settings: StudySettings, name: str) -> object:
+    """Without the wording of any text, which may change: the record keeps each, and who saw it."""
+    if name == "arms":
+        return [arm.model_copy(update={"instructions": ""}).model_dump() for arm in settings.arms]
+    return bool(settings.consent) if name == "consent" else getattr(settings, name)
 
 
 def _cohort_changes(old: StudySettings, new: StudySettings) -> Iterator[str]:

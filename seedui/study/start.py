@@ -1,13 +1,15 @@
 """Starting a study in a state folder, or taking it up again."""
 
 import logging
+from dataclasses import replace
 
 from seedui.errors import SeeduiError
 from seedui.items import Dataset
 from seedui.store import Ledger, Store
 from seedui.store.events import StudyEvent
+from seedui.store.versions import note_wordings, noted_version
 from seedui.study.assignment.arms import hint_models
-from seedui.study.assignment.sampling import draw_sample
+from seedui.study.assignment.sampling import draw_sample, study_items
 from seedui.study.counting import in_study
 from seedui.study.people.screening import check_test_keeps_images, draw_test
 from seedui.study.settings import StudySettings, spoiling_changes
@@ -43,24 +45,32 @@ def start_study(store: Store, settings: StudySettings) -> Study:
         if not last or _substance(last) != _substance(plan):
             change.add_event(plan)
         started = _stored(ledger, dataset)
-    assert started
+        assert started
+        note_wordings(change, [*started.sample, *started.screening.items])
     return started
 
 
 def _plan(
     ledger: Ledger, dataset: Dataset, settings: StudySettings, running: StudyEvent | None
 ) -> StudyEvent:
-    """A running study keeps its name, its items, its test and the models of its hints."""
+    """A running study keeps its name, its draw, its test and the models of its hints."""
     kept = running or StudyEvent(settings.title, settings={}, sample=())
-    sample = draw_sample(dataset, settings.items, settings.seed, kept.sample, barred=kept.screening)
+    today = study_items(ledger, dataset, kept)
+    asked = [item.fingerprint for item in today.sample]
+    barred = {*ledger.dropped, *(item.fingerprint for item in today.screening)}
+    size = settings.items and max(settings.items, len(asked))
+    # A sample that is short of spares must not grow by the practice items.
+    grows = not running or settings.items is None or settings.items != running.settings.get("items")
+    sample = draw_sample(dataset, size, settings.seed, asked, barred) if grows else asked
     items = [dataset.by_fingerprint[each] for each in sample]
-    test = [dataset.by_fingerprint[each] for each in kept.screening] or draw_test(dataset, items, settings)
+    usable = replace(dataset, items=tuple(item for item in dataset if item.fingerprint not in barred))
+    test = today.screening or draw_test(usable, items, settings)
     check_test_keeps_images(test, items, settings)
     return StudyEvent(
         kept.subject,
         settings=settings.model_dump(),
-        sample=sample,
-        screening=[item.fingerprint for item in test],
+        sample=[*kept.sample, *sample[len(asked) :]],
+        screening=kept.screening or [item.fingerprint for item in test],
         hint_models=kept.hint_models or hint_models(ledger, settings, sample),
     )
 
@@ -78,10 +88,32 @@ def _substance(study: StudyEvent) -> object:
 def _stored(ledger: Ledger, dataset: Dataset) -> Study | None:
     if not (last := ledger.latest(StudyEvent)):
         return None
-    asked = [*last.sample, *last.screening]
-    if missing := sum(each not in dataset.by_fingerprint for each in asked):
-        raise SeeduiError(
-            f"{missing} of the {len(asked)} items of the study “{last.subject}” are not in "
-            f"{dataset.name}. Open the study's own dataset with --data, or use another --state."
-        )
-    return Study(last, dataset)
+    if fault := wrong_file(ledger, dataset):
+        raise SeeduiError(f"{fault} Open the study's own dataset with --data, or use another --state.")
+    return Study(last, dataset, ledger)
+
+
+def wrong_file(ledger: Ledger, dataset: Dataset) -> str:
+    """Why the study can't go on with this dataset, if it can't: most of its items differ."""
+    if not (study := ledger.latest(StudyEvent)):
+        return ""
+    # Release 0.2 kept no wording, and a better reader may change every item. Its rows name their dataset.
+    answered = [each for each in dataset.earlier.values() if not each.item.question]
+    misread = 2 * sum(each.change != "removed" for each in answered) > len(answered)
+
+    def differs(fingerprint: str) -> bool:
+        today = dataset.successor(fingerprint)
+        if today and (today.fingerprint == fingerprint or noted_version(ledger, today.fingerprint)):
+            return False
+        return fingerprint not in ledger.dropped and not (misread and not noted_version(ledger, fingerprint))
+
+    asked = [*study.sample, *study.screening]
+    differing = list(filter(differs, asked))
+    if 2 * len(differing) <= len(asked):
+        return ""
+    known = [noted.wording["question_id"] for each in differing if (noted := noted_version(ledger, each))]
+    such_as = f", such as {', '.join(known[:3])}" if known else ""
+    return (
+        f"{len(differing)} of the {len(asked)} items of the study “{study.subject}” are not in "
+        f"{dataset.name} as they were{such_as}. That is too many for an edit."
+    )

@@ -4,21 +4,20 @@ import random
 import time
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from seedui.items import Dataset, Item
 from seedui.items.presentation import Presentation, shuffled_order
-from seedui.store import Change, Lease, Ledger, Phase, Responder
+from seedui.store import Change, Details, Lease, Ledger, Phase, Responder
 from seedui.store.events import ExclusionEvent, StudyEvent, StudyStateEvent
 from seedui.study.assignment import Queue, State, Task
 from seedui.study.assignment.arms import Group, draw_arm, group_counts, group_of, hint
 from seedui.study.assignment.follow_up import FollowUp
 from seedui.study.assignment.idle import IdleStarters, Place, give_up
 from seedui.study.assignment.pool import Pool
-from seedui.study.assignment.sampling import check_items, mixed_order, practice_items
+from seedui.study.assignment.sampling import check_items, mixed_order, study_items
 from seedui.study.counting import enrol
 from seedui.study.language import catalogue_of
 from seedui.study.people import quality
@@ -35,38 +34,42 @@ _BEST_FIRST: tuple[State, ...] = ("working", "waiting", "paused", "full", "close
 class Study:
     """Call its methods inside `Store.write` or `Store.read`: their lock guards the pools."""
 
-    def __init__(self, started: StudyEvent, dataset: Dataset) -> None:
+    def __init__(self, started: StudyEvent, dataset: Dataset, ledger: Ledger) -> None:
         self.name = name = started.subject
         self.settings = settings = StudySettings.model_validate(started.settings)
         self.feedback: Feedback = settings.feedback
         self.watches_page = settings.watch_page
         self.words = catalogue_of(settings.language, settings.messages)
-        self.sample = sample = [dataset.by_fingerprint[each] for each in started.sample]
-        self.pools = {group: self._new_pool(group, count) for group, count in group_counts(settings).items()}
         self._no_places = Pool(name, (), 0)
-        headline = [pool for group, pool in self.pools.items() if group.arm == settings.headline_arm]
-        self.follow_up = FollowUp(name, headline, settings.follow_up_answers)
-        self.screening = Screening([dataset.by_fingerprint[each] for each in started.screening], settings)
-        checks = check_items(dataset, settings.attention_checks, settings.seed, self.words)
-        self.checks = {item.fingerprint: item for item in checks}
+        self._checks_today = check_items(dataset, settings.attention_checks, settings.seed, self.words)
+        earlier = [each.item for each in dataset.earlier.values() if each.change == "check"]
+        self.checks = {item.fingerprint: item for item in (*earlier, *self._checks_today)}
+        """A check is made from one of the dataset's items, so it can have earlier versions too."""
         self.idle = IdleStarters(settings)
-        self._dataset = dataset
+        self._started, self._dataset = started, dataset
         self._hint_models = started.hint_models
-        taken = [*sample, *self.screening.items]
-        self._practice = practice_items(dataset, taken, settings.practice, settings.seed)
-        self._practice_inside = min(settings.practice - len(self._practice), len(sample) - 1)
-        self.quota = min(settings.items_per_annotator, len(sample) - self._practice_inside)
+        self._take_items(ledger)
+
+    def _take_items(self, ledger: Ledger) -> None:
+        settings, items = self.settings, study_items(ledger, self._dataset, self._started)
+        self._dropped, self._former = ledger.dropped, items.former
+        self.sample = items.sample
+        subsets = np.array([item.subset for item in self.sample])
+        self.subset_places = {str(name): np.flatnonzero(subsets == name) for name in np.unique(subsets)}
+        """Where each subset's items stand in `sample`."""
+        self.pools = {group: self._new_pool(group, count) for group, count in group_counts(settings).items()}
+        headline = [pool for group, pool in self.pools.items() if group.arm == settings.headline_arm]
+        self.follow_up = FollowUp(self.name, headline, settings.follow_up_answers)
+        self.screening = Screening(items.screening, settings)
+        self._practice = items.practice
+        self._practice_inside = max(0, min(settings.practice - len(self._practice), len(self.sample) - 1))
+        self.quota = max(1, min(settings.items_per_annotator, len(self.sample) - self._practice_inside))
 
     def _new_pool(self, group: Group, answers_per_item: int) -> Pool:
-        return Pool(
-            self.name, self.sample, answers_per_item, lambda its: group_of(self.settings, its) == group
-        )
+        def takes(details: Details) -> bool:
+            return group_of(self.settings, details) == group
 
-    @cached_property
-    def subset_places(self) -> Mapping[str, np.ndarray]:
-        """Where each subset's items stand in `sample`."""
-        subsets = np.array([item.subset for item in self.sample])
-        return {str(name): np.flatnonzero(subsets == name) for name in np.unique(subsets)}
+        return Pool(self.name, self.sample, answers_per_item, takes, self._former)
 
     def pool_of(self, person: Responder) -> Pool:
         return self.pools.get(group_of(self.settings, person.details), self._no_places)
@@ -75,13 +78,15 @@ class Study:
         return self.settings.arm(group_of(self.settings, person.details).arm)
 
     def follow(self, ledger: Ledger, now: float) -> None:
+        if ledger.dropped is not self._dropped and ledger.dropped != self._dropped:
+            self._take_items(ledger)
         for pool in self.pools.values():
             pool.follow(ledger, now)
         self.follow_up.follow(ledger, now)
         self.idle.follow(ledger, now)
 
     def item(self, fingerprint: str) -> Item | None:
-        return self._dataset.by_fingerprint.get(fingerprint) or self.checks.get(fingerprint)
+        return self.checks.get(fingerprint) or self._dataset.any_version(fingerprint)
 
     def switch(self, ledger: Ledger) -> str:
         """What the owner last chose: open, paused or closed."""
@@ -118,8 +123,8 @@ class Study:
     def _state(self, ledger: Ledger, group: Group, person: str) -> State:
         now = time.time()
         self.follow(ledger, now)
-        switch, answers = self.switch(ledger), ledger.answers(person)
         pool = self.pools.get(group, self._no_places)
+        switch, answers = self.switch(ledger), pool.seen_by(ledger, person)
         worked = pool.worked[person]
         if worked >= self.quota or person in ledger.excluded:
             return "finished"
@@ -141,16 +146,19 @@ class Study:
         return "waiting" if stuck else "working"
 
     def upcoming(self, change: Change, person: Responder, count: int, subset: str = "") -> Queue:
-        who, ledger, pool = person.responder_id, change.ledger, self.pool_of(person)
+        who, ledger = person.responder_id, change.ledger
         enrol(change, who)
+        self.follow(ledger, time.time())
+        pool = self.pool_of(person)
         self.screening.settle(change, person)
         answers = ledger.answers(who)
         barred = who in ledger.excluded or is_turned_away(ledger, who) or stop_of(ledger, who)
         held = self._lease(change, person, count) if self.switch(ledger) == "open" and not barred else {}
         state = "working" if held else self.expected_state(ledger, person)
         worked = pool.worked[who]
-        checks = [item for item in self.checks.values() if item.fingerprint not in answers]
-        answered = worked + len(self.checks) - len(checks)
+        taken = {item.question_id for at, item in self.checks.items() if at in answers}
+        checks = [item for item in self._checks_today if item.question_id not in taken]
+        answered = worked + len(taken)
         if not held:
             idle = Queue("waiting" if state == "working" else state, [], answered, answered)
             left = (len(pool.held_by(who)) or self.quota - worked) + len(checks)
@@ -165,6 +173,11 @@ class Study:
         self.follow(ledger, now)
         pool, group = self.pool_of(person), group_of(self.settings, person.details)
         if self.switch(ledger) == "closed" or pool.worked[who] >= self.quota:
+            return "surplus"
+        if task.item.fingerprint in self._former:
+            # It was on their screen when it changed, and counts again if the owner keeps it.
+            return "main"
+        if task.item.fingerprint in pool.seen_by(ledger, who):
             return "surplus"
         if task.item.fingerprint in pool.unfilled:
             return "main"
@@ -192,6 +205,12 @@ class Study:
         self.follow(ledger, now)
         if self._in_second_round(group_of(self.settings, person.details), who):
             return self._lease_follow_up(change, person, fetched, now)
+        if (lease := ledger.leases.get(who)) and not self._former.keys().isdisjoint(lease.fingerprints):
+            answers = ledger.answers(who)
+            left = tuple(each for each in lease.fingerprints if each in answers or each not in self._former)
+            if left != lease.fingerprints:
+                change.lease(replace(lease, fingerprints=left))
+                pool.follow(ledger, now)
         held = pool.held_by(who)
         short = self.quota - pool.worked[who] - len(held)
         if short < 0 and held:
@@ -199,7 +218,7 @@ class Study:
             change.lease(Lease(who, tuple(held)[:short], self._expiry(now)))
             pool.follow(ledger, now)
         elif short > 0 and pool.unfilled:
-            has = {*ledger.answers(who), *held, *(item.fingerprint for item in self._practice_for(who))}
+            has = {*pool.seen_by(ledger, who), *held, *(item.fingerprint for item in self._practice_for(who))}
             if (lacking := short - len(pool.free) + len(has & pool.free)) > 0:
                 give_up(change, islice(self._spare(ledger, pool, who, has, now), lacking))
                 pool.follow(ledger, now)
@@ -295,6 +314,6 @@ class Study:
         """One check in each equal stretch of the task, and never as its last item."""
         rng = random.Random(f"{who} checks")
         return {
-            fingerprint: int(length * (number + rng.random()) / len(self.checks))
-            for number, fingerprint in enumerate(self.checks)
+            item.fingerprint: int(length * (number + rng.random()) / len(self._checks_today))
+            for number, item in enumerate(self._checks_today)
         }

@@ -11,6 +11,7 @@ from seedui.errors import NotAllowed, NotSignedIn
 from seedui.locales import Message
 from seedui.store import Details, Responder, derived_id
 from seedui.store.events import SignOutEvent
+from seedui.study.assignment import not_for
 from seedui.study.people import joining
 from seedui.study.people.reveals import BrowserOrigin
 from seedui.study.settings import Feedback
@@ -100,8 +101,8 @@ class AccessControl:
         if self._feedback == "end" and viewer.person:
             with self._store.read() as ledger:
                 joining.check_may_work(ledger, viewer.person)
-                answers = ledger.answers(viewer.person.responder_id)
-                return all(item.fingerprint in answers for item in self._workspace.dataset)
+                dataset = self._workspace.dataset
+                return dataset.by_fingerprint.keys() <= not_for(ledger, dataset, viewer.person.responder_id)
         return self._feedback == "instant"
 
     def token(self, person: Responder) -> str:

@@ -12,7 +12,7 @@ from seedui.items import Item
 from seedui.models.forms import typed_endpoint, typed_run, whole_number
 from seedui.models.retry import DEFAULT_CONCURRENCY
 from seedui.review import rulings
-from seedui.store import edits
+from seedui.store import edits, versions
 from seedui.study.people import oversight
 from seedui.study.people.joining import given_name
 from seedui.study.prolific import submissions
@@ -23,7 +23,7 @@ from seedui.web.site import Site
 class OwnerAction(BaseModel):
     action: str
     who: str = ""
-    """What it is about: a responder's id, an invitation's code, a cohort, or an item's fingerprint."""
+    """What it is about: a responder's id, an invitation's code, a cohort, or an item."""
     text: str = ""
     form: dict[str, Any] = {}
     """The further fields of an action that has some."""
@@ -126,6 +126,15 @@ def _draw_sample(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
     rulings.draw_sample(site.store, whole_number(asked.text, "The sample's size") or 0)
 
 
+def _keep(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    versions.keep(site.store, [asked.who], undo=asked.action == "undo_keep")
+    site.workspace.follow_record()
+
+
+def _reread(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    site.workspace.reread_dataset()
+
+
 _ACTIONS: dict[str, Callable[[Site, Viewer, OwnerAction], str | None]] = {
     "open": _set_state,
     "paused": _set_state,
@@ -149,4 +158,7 @@ _ACTIONS: dict[str, Callable[[Site, Viewer, OwnerAction], str | None]] = {
     "rule": _rule,
     "undo_ruling": _undo_ruling,
     "draw_sample": _draw_sample,
+    "keep": _keep,
+    "undo_keep": _keep,
+    "reread": _reread,
 }

@@ -64,6 +64,7 @@ async def welcome(call: Call) -> Reply:
             {"question": each.question, "choices": each.choices, "required": each.needs_answer}
             for each in settings.background
         ],
+        "wording": settings.wording,
         "items": items,
         "typed": any(item.answers for item in study.sample),
         "screening": screening,
@@ -143,9 +144,7 @@ async def upcoming(call: Call) -> Reply:
     work = site.work_of(person)
     if study := site.study:
         live = site.workspace.live
-        await site.workspace.derived(
-            "reranker", lambda: Reranker(site.store, study.follow_up, live)
-        ).refresh()
+        await site.workspace.derived("reranker", lambda: Reranker(site.store, study, live)).refresh()
 
     def read(change: Change) -> tuple[Queue, reveals.Looks, Reply]:
         # Outside a study nothing is held for a person, so looking at items stores nobody.
@@ -154,6 +153,7 @@ async def upcoming(call: Call) -> Reply:
         else:
             joining.check_may_work(change.ledger, person)
         queue = work.upcoming(change, person, min(int(count), _MOST_ITEMS), subset)
+        site.workspace.versions.hand_out(change, [task.item for task in queue.tasks])
         ended = queue.state == "finished" and not subset
         more = _running_score(call, change.ledger) if work.feedback == "instant" else {}
         if ended and work.feedback != "none":
@@ -336,6 +336,7 @@ async def ticket(call: Call) -> Reply:
         raise NotAllowed("In a study, items come from /api/v1/next.")
     if not (item := site.dataset.by_id.get(call.request.query_params.get("question_id", ""))):
         raise NotFound("No item has this question_id.")
+    await call.commit(lambda change: site.workspace.versions.hand_out(change, [item]))
     return {"ticket": site.tickets.issue(call.person, Task(item))}
 
 

@@ -3,20 +3,24 @@
 import asyncio
 import logging
 import os
+import threading
 import time
 from collections.abc import Coroutine, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
+from seedui.analysis.changes import scorer_changes, version_changes
+from seedui.errors import SeeduiError
 from seedui.items import Dataset, Item
 from seedui.items.sources.download import DownloadPolicy
 from seedui.locales import Catalogue, catalogue
+from seedui.location import Location
 from seedui.models.configured import Endpoints
 from seedui.models.runs import Runs
 from seedui.results import add_recorded_replies
 from seedui.store import Responder, new_id
 from seedui.store.backup import ItemsBackup
-from seedui.store.backup.storage import default_backup
+from seedui.store.backup.storage import absolute_url, default_backup
 from seedui.store.database import is_sqlite
 from seedui.study.assignment import Informal, Work
 from seedui.study.people import reveals
@@ -28,11 +32,13 @@ from seedui.study.study import Study
 from seedui.web.access import AccessControl, Viewer
 from seedui.web.seals import Seals
 from seedui.web.tickets import Tickets
-from seedui.workspace import Location, Workspace
+from seedui.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
 _WARNING_SECONDS = 60
+_UPKEEP_SECONDS = 1
+_MOST_TOLD = 20
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,29 @@ class Site:
         """Tells a page from before a restart, whose Gradio session is gone."""
         self._tasks: set[asyncio.Task] = set()
         self._warned: dict[str, float] = {}
+        self._closed = threading.Event()
+        self._upkeep = threading.Thread(target=self._keep_up, name="seedui-upkeep", daemon=True)
+
+    def start(self) -> None:
+        self._upkeep.start()
+
+    def close(self) -> None:
+        self.runs.close()
+        self._closed.set()
+        if self._upkeep.is_alive():
+            self._upkeep.join()
+
+    def _keep_up(self) -> None:
+        watcher = None
+        while True:
+            if (wanted := self.prolific) is not watcher and (watcher := wanted):
+                watcher.start()
+            try:
+                self.workspace.follow_record()
+            except SeeduiError as error:
+                self.warn_once(str(error))
+            if self._closed.wait(_UPKEEP_SECONDS):
+                return
 
     @property
     def dataset(self) -> Dataset:
@@ -139,14 +168,13 @@ def open_site(
     backup: str | None = None,
 ) -> Iterator[Site]:
     """With its mirror, its backup and its watch on Prolific running."""
-    lasting = backup or default_backup()
+    lasting = absolute_url(backup) or default_backup()
     policy = DownloadPolicy(
         # A folder that is taken up again may hold a study.
         keep_trying=bool(settings) or options.on_space or location.is_resumed,
         storage=ItemsBackup(lasting) if options.on_space and lasting else None,
     )
-    backup = backup if location.database else lasting
-    with Workspace.open(location, fall_back=not settings, policy=policy, backup=backup) as workspace:
+    with Workspace.open(location, "serve", fall_back=not settings, policy=policy, backup=backup) as workspace:
         add_recorded_replies(workspace.store)
         if settings:
             workspace.start_study(settings)
@@ -154,17 +182,31 @@ def open_site(
             log.warning(
                 "%s holds a study, which goes on. To look around, use another --state.", location.state
             )
+        workspace.note_study_items()
+        _tell_of_changes(workspace)
         if workspace.study and workspace.study.settings.access == "prolific":
             options = replace(options, prolific=Account.from_environment(os.environ))
         site = Site(workspace, options, endpoints)
-        with closing(site.runs), closing(LapseWatcher(workspace.store, lambda: workspace.study)):
+        with closing(site), closing(LapseWatcher(workspace.store, lambda: workspace.study)):
             workspace.store.mirror.start()
             if workspace.backup:
                 # The secret that seals tokens must outlive this disk before any token goes out.
                 workspace.backup.flush()
                 workspace.backup.start()
-            if site.prolific:
-                site.prolific.start()
+            site.start()
             if site.storage_warning:
                 log.warning("%s", site.storage_warning)
             yield site
+
+
+def _tell_of_changes(workspace: Workspace) -> None:
+    snapshot = workspace.store.snapshot()
+    changes = [each for each in version_changes(snapshot) if not each.is_kept]
+    lines = [line for each in changes[:_MOST_TOLD] for line in each.lines]
+    if changes:
+        lines.append(
+            "`seedui items changes` lists every change. Where one left the question the same, "
+            "`seedui items keep ID` counts its answers again. The Study tab does both too."
+        )
+    for line in (*lines, *scorer_changes(snapshot)):
+        log.warning("%s", line)

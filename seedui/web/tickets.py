@@ -7,9 +7,10 @@ from seedui.errors import SeeduiError
 from seedui.items import Item
 from seedui.items.item import ImageSource
 from seedui.items.presentation import Presentation, Shown
+from seedui.items.versions import stamp_of, unknown_wording
 from seedui.locales import Catalogue, Message, catalogue
 from seedui.scoring import scorer_of
-from seedui.store import Responder
+from seedui.store import Responder, derived_id
 from seedui.study.assignment import Task, Work
 from seedui.study.language import without_images, worded
 from seedui.web.seals import Seals
@@ -37,7 +38,7 @@ class Tickets:
         if not (sealed := self._seals.open(f"ticket {person.responder_id}", ticket)):
             raise SeeduiError("This ticket is not one of yours. Take tickets from /api/v1/next.")
         fingerprint, order, phase, *conditions = sealed
-        if not (item := work.item(fingerprint)):
+        if not (item := work.item(fingerprint) or _drawn_long_ago(work, fingerprint, order)):
             raise SeeduiError(Message("refusal.item_gone"))
         time_limit, hint = conditions or (None, None)
         issued_at = self._issued.get((person.responder_id, fingerprint), 0)
@@ -70,17 +71,21 @@ class Tickets:
 
     def image(self, name: str) -> ImageSource | None:
         place = self._seals.open("image", name)
-        fingerprint, index = place if isinstance(place, list) else (place, 0)
-        item = self._workspace.dataset.by_fingerprint.get(fingerprint)
-        return item.images[index] if item else None
+        # In a page that release 0.2 served, a first image goes by the fingerprint alone.
+        fingerprint, index, *_ = place if isinstance(place, list) else (place, 0)
+        dataset = self._workspace.dataset
+        earlier, item = dataset.earlier.get(fingerprint), dataset.successor(fingerprint)
+        if not item or (earlier and earlier.change == "image") or index >= len(item.images):
+            return None
+        return item.images[index]
 
     def _image_names(self) -> dict[ImageSource, str]:
         """A name tells nothing of the item, and is the same for everyone and for all items with that file.
 
-        A first image goes by the fingerprint alone, as it does in pages that were opened before an upgrade.
+        It changes with the file, so that no browser shows a replaced image from its cache.
         """
         places = {
-            image: [item.fingerprint, index] if index else item.fingerprint
+            image: [item.fingerprint, index, derived_id("", stamp_of(image))[:6]]
             for item in self._workspace.dataset
             for index, image in enumerate(item.images)
         }
@@ -94,3 +99,8 @@ class Tickets:
     def cohort(self, code: str) -> str | None:
         """Empty for no code, and None for one that is not ours."""
         return self._seals.open("cohort", code) if code else ""
+
+
+def _drawn_long_ago(work: Work, fingerprint: str, order: str) -> Item | None:
+    """A version that release 0.2 handed out. It kept no wording, but the ticket tells enough."""
+    return unknown_wording(fingerprint, {"question_id": "(unknown)"}, len(order)) if work.name else None

@@ -5,8 +5,9 @@ from typer.testing import CliRunner
 
 from seedui.cli.main import build
 from seedui.errors import SeeduiError
+from seedui.location import Location
 from seedui.review.rulings import rule
-from seedui.workspace import Location, Workspace
+from seedui.workspace import Workspace
 from tests.support import add_answers, outside_data
 
 
@@ -20,7 +21,7 @@ def other_than_key(item):
 
 def answered(state):
     """A record in which three people and a model all dispute the fifth item's key."""
-    store = Workspace.open(Location("sample", state)).store
+    store = Workspace.open(Location("sample", state), "add").store
     choices = {item.question_id: item.key for item in store.dataset}
     choices[store.dataset[4].question_id] = other_than_key(store.dataset[4])
     for name in "abc":

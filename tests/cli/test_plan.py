@@ -6,9 +6,10 @@ from typer.testing import CliRunner
 from seedui.cli.main import build
 from seedui.items import sources
 from seedui.items.sources.download import Unavailable
+from seedui.location import Location
 from seedui.study.settings import parse_study
 from seedui.study.start import start_study
-from seedui.workspace import Location, Workspace
+from seedui.workspace import Workspace
 from tests.support import add_answers
 
 
@@ -22,7 +23,7 @@ def plan(*arguments):
 
 def test_plan_needs_no_flags_state_or_dataset(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delattr("seedui.workspace.open_dataset")
+    monkeypatch.delattr("seedui.location.open_dataset")
     text = plan()
     assert "To know people's accuracy to ±5 points, recruit 66 annotators" in text
     assert "people are right 64% (62% to 66%)" in " ".join(text.split())
@@ -32,7 +33,7 @@ def test_plan_needs_no_flags_state_or_dataset(tmp_path, monkeypatch):
 
 
 def test_plan_learns_from_counted_answers_alone(tmp_path):
-    with Workspace.open(Location("sample", tmp_path)) as workspace:
+    with Workspace.open(Location("sample", tmp_path), "add") as workspace:
         store = workspace.store
         keys = {item.question_id: item.key for item in store.dataset}
         for name in "abcd":
@@ -56,7 +57,7 @@ def test_budget_covers_the_fee_dropouts_and_follow_up_answers():
 
 
 def test_status_says_what_the_rest_of_the_study_should_bring(tmp_path):
-    with Workspace.open(Location("sample", tmp_path)) as workspace:
+    with Workspace.open(Location("sample", tmp_path), "add") as workspace:
         store = workspace.store
         start_study(store, parse_study("items_per_annotator = 12", "study.toml"))
     status = CliRunner().invoke(build("study"), ["study", "status", "--state", str(tmp_path)])
@@ -70,7 +71,7 @@ def test_plan_without_the_benchmark_says_what_it_assumes_and_not_that_it_opens_t
         raise Unavailable("No network.")
 
     monkeypatch.setattr(sources, "read_remote", offline)
-    Workspace.open(Location(None, tmp_path), fall_back=True).close()
+    Workspace.open(Location(None, tmp_path), "add", fall_back=True).close()
     caplog.clear()
     assert plan("--state", tmp_path) == plan("--state", tmp_path / "new")
     assert caplog.messages == ["No network.\nThis plan is for the benchmark, and uses no stored answers."]

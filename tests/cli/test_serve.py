@@ -75,7 +75,8 @@ def test_a_study_waits_for_its_dataset_and_never_falls_back_to_the_sample(tmp_pa
 
 def test_state_folder_remembers_its_dataset(tmp_path):
     write_items(tmp_path / "items", 3)
-    run_seedui("report", "--data", "items/items.json", "--state", tmp_path / "state", cwd=tmp_path)
+    (tmp_path / "log.csv").write_text("responder,question_id,choice\nAda,q0,A\n")
+    run_seedui("import", "log.csv", "--data", "items/items.json", "--state", tmp_path / "state", cwd=tmp_path)
     (tmp_path / "items" / "items.json").unlink()
     assert "items.json" in refusal("--port", 0, "--state", tmp_path / "state")
 

@@ -14,10 +14,12 @@ from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
 from seedui.importers.table.cells import as_number
 from seedui.items import load_items
+from seedui.location import Location
 from seedui.report.release import export
 from seedui.results import import_results, import_uploads
 from seedui.store import Details, Reply, Responder, Response, Store, csv_log, derived_id, response_id
 from seedui.store.events import ExclusionEvent
+from seedui.workspace import Workspace
 from tests.importers.runs import stored, write_csv, write_xlsx
 from tests.items import forms
 from tests.support import download_csv, make_dataset, read_log, run_seedui
@@ -188,7 +190,7 @@ def test_a_remembered_file_in_a_code_page_opens_whole_once_its_encoding_is_named
     before = run_seedui("report", *state).stdout
     path.write_bytes(text.encode("cp1252"))
     assert re.search(r"(?s)questions.csv, line \d: .*--encoding", run_seedui("report", *state).stderr)
-    assert run_seedui("import", log, "--encoding", "cp1252", *state).returncode == 0
+    Workspace.open(Location(state=tmp_path / "state", encoding="cp1252"), "serve").close()
     assert run_seedui("report", *state).stdout == before
 
 

@@ -16,7 +16,7 @@ from tests.durability.apps import Forked
 from tests.items import forms
 from tests.items.hubs import Hubs
 from tests.server import Person
-from tests.support import clean_environment, png
+from tests.support import clean_environment
 
 # The Hub's client libraries read their endpoint at import, so they run in a process of their own.
 OPEN_EACH = """
@@ -292,22 +292,6 @@ def test_the_good_rows_of_a_copy_on_disk_open_offline(hubs, monkeypatch):
     shutil.rmtree(cache.own_folder("items", seed_bench.NAME))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     assert forms.as_rows(open_dataset(None)) == forms.ROWS[2:]
-
-
-def test_a_download_that_the_first_release_kept_still_opens(hubs):
-    folder = cache.own_folder("items", "lab/quiz")
-    folder.mkdir(parents=True)
-    (folder / "0.png").write_bytes(png())
-    (folder / "about.json").write_text(
-        '{"name": "lab/quiz", "credit": {"title": "Quiz", "authors": "lab", "licence": "mit", "url": ""}}'
-    )
-    (folder / "items.jsonl").write_text(
-        '{"question_id": "7", "question": "Which?", "choices": ["B", "A"], "subset": "map", "subtype": "", '
-        '"image_id": "x", "answer_letter": "B", "image": "0.png", "metadata": {"level": "1"}}\n'
-    )
-    (item,) = load_items("lab/quiz")
-    assert (item.key, item.image_id, item.metadata) == ("B", "x", {"level": "1"})
-    assert item.image.read().data == png()
 
 
 def test_a_damaged_private_copy_is_replaced(hubs, tmp_path):

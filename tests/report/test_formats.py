@@ -195,7 +195,7 @@ def test_a_fallback_to_the_sample_is_announced_in_the_report_and_as_a_warning(tm
         return replace(make_dataset(), fallback_reason="no network")
 
     warnings = []
-    monkeypatch.setattr("seedui.workspace.open_dataset", stand_in)
+    monkeypatch.setattr("seedui.location.open_dataset", stand_in)
     monkeypatch.setattr("seedui.workspace.log.warning", warnings.append)
     build("report")(["report", "--state", str(tmp_path)], standalone_mode=False)
     assert "These results are for the bundled sample" in capsys.readouterr().out

@@ -55,9 +55,9 @@ def test_importing_a_release_gives_the_same_report(study, release, tmp_path):
         import_errata(fresh, release / "errata.csv")
         ours, theirs = figures(study), figures(fresh)
     assert ours["left_out"]["surplus"] == 2 and ours["corrected"]["changed"] == 1 and theirs["study"]
-    # A release holds neither background answers nor who made an exclusion.
+    # A release holds no background answers, no browsers, and not who made an exclusion.
     assert (ours["exclusions"].pop("by"), theirs["exclusions"].pop("by")) == ({"rule": 1}, {"import": 1})
-    for name in ours.keys() - {"background", "methods", "still_to_supply"}:
+    for name in ours.keys() - {"background", "sharing_a_browser", "methods", "still_to_supply"}:
         assert theirs[name] == ours[name], name
 
 

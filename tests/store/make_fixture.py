@@ -8,11 +8,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from seedui.location import Location
 from seedui.review.rulings import rule
 from seedui.store import Details, Reply, Responder, Response, response_id, tables
 from seedui.store.backup import Backup
 from seedui.study.people import oversight
-from seedui.workspace import Location, Workspace
+from seedui.workspace import Workspace
 from tests.server import Person
 from tests.site import opened_site, right_letter
 from tests.support import ROOT
@@ -114,7 +115,7 @@ def make(folder):
     folder.mkdir()
     with tempfile.TemporaryDirectory() as scratch:
         state = Path(scratch)
-        with Workspace.open(Location("sample", state)) as workspace:
+        with Workspace.open(Location("sample", state), "add") as workspace:
             store = workspace.store
             dataset = store.dataset
         with opened_site(state, STUDY, dataset) as client:
@@ -126,6 +127,7 @@ def make(folder):
             add_model(store)
             add_every_field(store)
             rule(store, dataset[-1], "AB", author="Simulated owner")
+            client.site.workspace.versions.catch_up()
             backup.flush()
         (folder / "backup/.gitignore").unlink()
         (folder / "state").mkdir()

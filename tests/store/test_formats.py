@@ -8,14 +8,16 @@ import tomlkit
 
 from seedui.analysis.keys import corrections
 from seedui.items import open_dataset
+from seedui.location import Location
 from seedui.store import Store, csv_log
 from seedui.store.backup import Backup
 from seedui.study.start import stored_study
-from seedui.workspace import Location, Workspace
+from seedui.workspace import Workspace
+from tests.server import Person
 from tests.site import opened_site
 from tests.store.make_fixture import make
 from tests.store.rows import all_rows
-from tests.support import ROOT, make_dataset, read_log
+from tests.support import ROOT, make_dataset, read_log, status_of
 
 FIXTURES = sorted((ROOT / "tests/fixtures").glob("format-*"))
 
@@ -30,7 +32,7 @@ def written(request, tmp_path_factory):
 def state(request, written, tmp_path):
     old = shutil.copytree(written / request.param, tmp_path / request.param)
     if request.param == "backup":
-        with Workspace.open(Location("sample", tmp_path / "state")) as workspace:
+        with Workspace.open(Location("sample", tmp_path / "state"), "add") as workspace:
             store = workspace.store
             Backup(store, str(old)).restore()
     return tmp_path / "state"
@@ -45,7 +47,7 @@ def assert_log_is_whole(state, written):
 
 
 def test_the_whole_record_is_there(state, written):
-    with Workspace.open(Location(state=state)) as workspace:
+    with Workspace.open(Location(state=state), "add") as workspace:
         store = workspace.store
         snapshot, study = store.snapshot(), stored_study(store)
         store.mirror.sync()
@@ -66,7 +68,7 @@ def test_the_whole_record_is_there(state, written):
 
 
 def sync_mirror(state):
-    with Workspace.open(Location(state=state)) as workspace:
+    with Workspace.open(Location(state=state), "add") as workspace:
         store = workspace.store
         store.mirror.sync()
 
@@ -127,3 +129,13 @@ def test_old_tokens_and_tickets_still_work(state, written):
         )
     [row] = [row for row in read_log(state) if row["response_id"] == reply.json()["response_id"]]
     assert (row["responder"], row["phase"], row["correct"]) == ("Simulated, half way", "main", "1")
+
+
+def test_a_half_done_study_finishes(state, wait):
+    # The items that were held for the annotator who left half way are free again.
+    wait(60)
+    with opened_site(state, dataset=open_dataset("sample")) as client:
+        while Person(client, "Simulated newcomer", simulated=True).work():
+            pass
+        status = status_of(client.site.store, client.site.study)
+        assert (status.state, status.overall.answers) == ("full", 36)

@@ -2,8 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from seedui.analysis.answers import Answers
 from seedui.errors import SeeduiError
 from seedui.store.events import FlagEvent
+from seedui.study.counting import Category
 from tests.server import Person
 from tests.site import VISITOR, item_of, opened_site, right_letter
 from tests.support import make_dataset, read_log
@@ -107,7 +109,9 @@ def test_ticket_is_not_scored_against_another_question_with_the_same_id(tmp_path
         shown = person.next()["items"][0]
     items = tuple(replace(item, question="Other?") for item in client.site.dataset)
     with opened_site(tmp_path, dataset=replace(client.site.dataset, items=items)) as person.client:
-        assert person.post("answers", ticket=shown["ticket"], choice="A").status_code == 400
+        person.answer(shown)
+        answers = Answers(person.client.site.store.snapshot())
+    assert (answers.responses, list(answers.elsewhere.values())) == ([], [Category.EARLIER_VERSION])
 
 
 def test_only_the_owner_resumes_by_name(open_site):

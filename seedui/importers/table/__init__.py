@@ -17,10 +17,11 @@ from seedui.importers.files import OnDisk
 from seedui.importers.table.cells import Cells, TimeColumn, as_number
 from seedui.importers.table.group_columns import GroupColumns
 from seedui.importers.table.release import Release
-from seedui.items import Dataset, Item, plain_text
+from seedui.items import LETTERS, Dataset, Item, plain_text
 from seedui.items.images import Spool
 from seedui.items.presentation import present
 from seedui.items.readers import Row
+from seedui.items.versions import family, unknown_wording
 from seedui.scoring import scorer_of
 from seedui.store import Details, Phase, Reply, Responder, Response, Status, Variant, derived_id, response_id
 from seedui.store.change import storable
@@ -89,7 +90,7 @@ class TableImporter:
         times = TimeColumn(rows.distinct["answered_at"])
         decimal_comma = not any("." in cell for cell in rows.distinct["seconds"])
         exclusions: dict[str, bool] = {}
-        strangers, fingerprinted = Counter[str](), False
+        strangers, fingerprinted, unknown = Counter[str](), False, 0
         label = self._label(rows.file)
         self._plain_runs |= _plain_runs_in(rows, (*self._first_names, *self.batches))
         for cells in rows:
@@ -99,11 +100,12 @@ class TableImporter:
             if is_check and cells.word("question_id") not in self._dataset.by_id:
                 batch.skipped["of attention checks, which never count"] += 1
                 continue
-            if not (item := self._item(cells)):
+            if not (item := self._item(cells, release)):
                 strangers[cells.word("dataset")] += 1
                 fingerprinted |= bool(cells.value("fingerprint"))
                 batch.skipped[f"of another dataset ({cells.word('dataset')})"] += 1
                 continue
+            unknown += not (item.question or self._dataset.any_version(item.fingerprint) or release)
             if (excluded := cells.flag("excluded")) is not None:
                 if exclusions.setdefault(batch.responder.responder_id, excluded) != excluded:
                     raise SeeduiError(
@@ -118,6 +120,11 @@ class TableImporter:
                 batch.entries.append(entry)
             else:
                 batch.skipped["with no choice" if item.choices else "with no text"] += 1
+        if unknown and unknown == rows.count:
+            raise SeeduiError(
+                f'{rows.file}: by its fingerprint, no row answers an item of "{self._dataset.name}". '
+                "Name the dataset that was answered with --data."
+            )
         if strangers and strangers.total() == rows.count:
             names = " and ".join(f'"{name}"' for name in sorted(strangers))
             hint = "" if fingerprinted else " If it is the same, remove the dataset column."
@@ -179,7 +186,7 @@ class TableImporter:
             who = derived_id("p" if kind == "human" else "m", "again", who)
         return who
 
-    def _item(self, cells: Cells) -> Item | None:
+    def _item(self, cells: Cells, release: Release | None) -> Item | None:
         """The row's item, or None where the row says that it is another dataset's."""
         dataset = self._dataset
         question_id, fingerprint = cells.word("question_id"), cells.value("fingerprint").lower()
@@ -193,15 +200,20 @@ class TableImporter:
                     f'"{question_id}". Correct the question_id, or empty the fingerprint cell.'
                 )
             return item
-        first = dataset.first_reading if _FINGERPRINT.fullmatch(fingerprint) else None
-        if first and (item := first.by_fingerprint.get(fingerprint)):
-            return item
+        if earlier := dataset.earlier.get(fingerprint):
+            return earlier.item
         item = named or self._retyped(question_id)
         if item and _same_number(fingerprint, item.fingerprint):
             return item
         source = cells.value("dataset")
-        if source and _stem(source) != _stem(dataset.name):
+        is_new_image = item and family(item.wording) == family(fingerprint)
+        if item and is_new_image and _FINGERPRINT.fullmatch(fingerprint):
+            return replace(item, identity=fingerprint)
+        vouched = release and fingerprint in release.contents.earlier_versions
+        if source and _stem(source) != _stem(dataset.name) and not vouched:
             return None
+        if question_id and _FINGERPRINT.fullmatch(fingerprint) and (source or vouched):
+            return _earlier_version(cells, fingerprint)
         if not item:
             raise SeeduiError(
                 f'{cells.place}: the dataset "{dataset.name}" has no question_id "{question_id[:60]}". '
@@ -282,6 +294,14 @@ class TableImporter:
         ).with_answer(item, answer)
         is_other_id = former_id != id_ and _OWN_ID.fullmatch(former_id)
         return ImportedResponse(response, item, OnDisk(self._spool, reply), former_id if is_other_id else "")
+
+
+def _earlier_version(cells: Cells, fingerprint: str) -> Item:
+    """The row's item has since been edited or removed. The row is stored, and set apart."""
+    row = {name: cells.word(name) for name in ("question_id", "key", "subset", "subtype", "image_id")}
+    has_letters = re.fullmatch("[A-Z]", row["key"]) and not cells.value("text")
+    choices = len(cells.value("shown_order")) or (len(LETTERS) if has_letters else 0)
+    return unknown_wording(fingerprint, row, choices)
 
 
 def _tokens(cell: str) -> int | None:

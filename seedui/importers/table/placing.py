@@ -59,7 +59,7 @@ def _under_id_of(person: Responder, batch: Batch) -> Batch:
 def live_study(change: Change, *, required: bool) -> str:
     """The name of the study that is run on this record and these items, if any."""
     study = change.ledger.latest(StudyEvent)
-    if study and any(each in change.dataset.by_fingerprint for each in study.sample):
+    if study and any(map(change.dataset.any_version, study.sample)):
         return study.subject
     if required:
         raise SeeduiError("No study has been started here. Start it first, or leave out --into-study.")

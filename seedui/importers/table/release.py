@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue, NonNegativeInt, ValidationError
 
+from seedui.analysis.protocol import StudyWording
 from seedui.errors import SeeduiError
 from seedui.importers.batch import as_share
 from seedui.importers.files import ResultFile
@@ -18,7 +19,7 @@ _FORMAT = 1
 # These say how a person gets in, and only this server may say that.
 _LOCAL = frozenset({"owner", "browser", "invite"})
 # The file gives this once, for the whole study.
-_OF_THE_STUDY = frozenset({"study_turned_away"})
+_OF_THE_STUDY = frozenset({"study_turned_away", "study_wordings"})
 
 
 class _ReleaseFile(BaseModel):
@@ -28,6 +29,9 @@ class _ReleaseFile(BaseModel):
     study: dict[str, JsonValue] | None = None
     turned_away: dict[Literal["background", "test"], NonNegativeInt] = {}
     responders: dict[str, dict[str, JsonValue]] = {}
+    wordings: list[StudyWording] = []
+    earlier_versions: dict[str, list[str]] = {}
+    """By fingerprint, with their images' digests where those were replaced."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class Release:
             details["study_settings"] = self.contents.study
             if self.contents.turned_away:
                 details["study_turned_away"] = self.contents.turned_away
+            if self.contents.wordings:
+                details["study_wordings"] = list(map(vars, self.contents.wordings))
         return details
 
     @cached_property

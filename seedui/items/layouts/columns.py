@@ -80,7 +80,7 @@ class Columns:
 
         fields = {field: next(iter(present(field, usual)), "") for field, usual in _NAMES.items()}
         images, numbered = present("image", _IMAGES), {}
-        if "image" not in named and not options.first_reading:
+        if "image" not in named:
             numbered = _numbered_images(bare)
         elif "image" in named and len(images) > 1:
             images, numbered = [], dict(enumerate(images, 1))
@@ -99,7 +99,7 @@ class Columns:
             used |= {"answer", "answer_option"}
         return cls(
             **fields,
-            context=() if options.first_reading else tuple(present("context", _CONTEXT)),
+            context=tuple(present("context", _CONTEXT)),
             images=tuple(images),
             numbered_images=numbered,
             lettered=lettered,

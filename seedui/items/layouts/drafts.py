@@ -118,7 +118,7 @@ class Drafter:
             self._add_answer(draft, values, typed=row.typed)
         if layout is SAVED:
             _add_saved(draft, values)
-        elif not self._options.first_reading:
+        else:
             _add_context(draft, values)
         with draft.noting():
             self._add_image_cells(draft, values)
@@ -136,10 +136,7 @@ class Drafter:
                 raise SeeduiError(
                     f'{row.file} has no column "{missing[0]}". Give --column one of {", ".join(names)}.'
                 )
-            if SAVED_MARK in names:
-                layout = SAVED
-            else:
-                layout = Layout(as_written=True) if self._options.first_reading else layout_of(row)
+            layout = SAVED if SAVED_MARK in names else layout_of(row)
             derived = layout.derive(row.values) if layout.derive else {}
             columns = Columns.of(dict.fromkeys((*names, *derived)), layout, self._options)
             if layout is SAVED:
@@ -153,8 +150,6 @@ class Drafter:
         absent = ("", "nan") if tidy and columns.lettered and "hint" in values else ("",)
         key, draft.choices = values.get(columns.key), choices_in(values, columns, absent)
         if not draft.choices:
-            if self._options.first_reading:
-                raise SeeduiError("it has no choices.")
             draft.answers = tuple(dict.fromkeys(answers_in(key) + answers_in(values.get(columns.answers))))
             return
         key = key[0] if isinstance(key, list) and len(key) == 1 else key
@@ -163,8 +158,7 @@ class Drafter:
         )
         if tidy and (lifted := lift(draft.question)) and _folded(lifted.choices) == _folded(draft.choices):
             draft.question = lifted.question
-        if not self._options.first_reading:
-            draft.fixed_order |= names_letters(draft.question, draft.choices)
+        draft.fixed_order |= names_letters(draft.question, draft.choices)
 
     def _add_image_cells(self, draft: Draft, values: Mapping[str, Any]) -> None:
         taken = (self._finder.take(values.get(name)) for name in draft.columns.images)
@@ -174,8 +168,6 @@ class Drafter:
             for number, name in draft.columns.numbered_images.items()
             if (found := self._finder.take(values.get(name)))
         }
-        if self._options.first_reading and len(cells) != 1:
-            raise SeeduiError(f"it has {len(cells)} images.")
         if by_number:
             cells = [cell for cell in cells if cell not in by_number.values()]
             _renumber(draft, list(by_number), len(cells))

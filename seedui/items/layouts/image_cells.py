@@ -57,8 +57,9 @@ class ImageFinder:
             )
         for tree, path in self._places(name, folder):
             if found := tree.find(path):
-                limits.check_size(label, "its size", found[1], limits.IMAGE_BYTES)
-                return self._files.setdefault((folder, name), StoredImage(label, found[0], self._spool))
+                limits.check_size(label, "its size", found.size, limits.IMAGE_BYTES)
+                image = StoredImage(label, found.open, self._spool, stamp=found.stamp)
+                return self._files.setdefault((folder, name), image)
         raise SeeduiError(f"{label} is missing. Put it beside the questions' file, or correct the path.")
 
     def _places(self, name: str, folder: str) -> Iterator[tuple[Tree, str]]:

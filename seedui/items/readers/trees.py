@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from seedui.errors import SeeduiError
 from seedui.items import limits
@@ -31,6 +31,13 @@ class Outside(SeeduiError):
         )
 
 
+class FoundFile(NamedTuple):
+    open: Opener
+    size: int
+    stamp: str
+    """Had without reading the file, and another once it has changed."""
+
+
 class Tree(ABC):
     depth = 0
     """How many zips this is inside of, itself included."""
@@ -40,8 +47,8 @@ class Tree(ABC):
         """The names of the folders and of the files directly in `folder`, without hidden ones."""
 
     @abstractmethod
-    def find(self, name: str) -> tuple[Opener, int] | None:
-        """How to open this file and its size, or None where there is none."""
+    def find(self, name: str) -> FoundFile | None:
+        """None where there is no such file."""
 
     @abstractmethod
     def open(self, name: str) -> IO[bytes]:
@@ -80,14 +87,16 @@ class Folder(Tree):
         folders = [name for name in folders if not os.path.islink(os.path.join(self._path, folder, name))]
         return list(filter(_visible, folders)), list(filter(_visible, files))
 
-    def find(self, name: str) -> tuple[Opener, int] | None:
+    def find(self, name: str) -> FoundFile | None:
         try:
             if not _leads_out(name) and not os.path.lexists(os.path.join(self._path, name)):
                 name = self._respelled(name)
             facts = os.stat(path := self._confined(name))
         except (OSError, ValueError):
             return None
-        return (partial(_open_binary, path), facts.st_size) if stat.S_ISREG(facts.st_mode) else None
+        if not stat.S_ISREG(facts.st_mode):
+            return None
+        return FoundFile(partial(_open_binary, path), facts.st_size, f"{facts.st_size} {facts.st_mtime_ns}")
 
     def open(self, name: str) -> IO[bytes]:
         return open_file(Path(self._confined(name)))
@@ -153,14 +162,18 @@ class Archive(Tree):
         folders, files = self._folders.get(folder, ((), ()))
         return sorted(folders), sorted(files)
 
-    def find(self, name: str) -> tuple[Opener, int] | None:
+    def find(self, name: str) -> FoundFile | None:
         name = posixpath.normpath(name)
         if _leads_out(name):
             raise SeeduiError(
                 f'"{name}" is outside {self.name}. Put the file in the zip, with a relative path.'
             )
         member = self._members.get(name) or self._folded_members.get(_folded(name))
-        return (partial(self._open_member, member), member.file_size) if member else None
+        if not member:
+            return None
+        return FoundFile(
+            partial(self._open_member, member), member.file_size, f"{member.file_size} {member.CRC}"
+        )
 
     def open(self, name: str) -> IO[bytes]:
         limits.check_size(name, "the file", self._members[name].file_size, limits.FILE_BYTES)

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from seedui.errors import SeeduiError
@@ -19,7 +18,6 @@ from seedui.items.sources.download import (
     Unavailable,
     is_benchmark_name,
     read_remote,
-    was_downloaded_at_first,
 )
 from seedui.items.sources.local import LocalDataset, read_path
 
@@ -86,34 +84,11 @@ def open_dataset(
         log.warning("%s", warning)
     if len(warnings) > _WARNINGS_SHOWN:
         log.warning("`seedui inspect` lists all %d warnings.", len(warnings))
-    return Dataset(
-        found.name,
-        source,
-        found.built.items,
-        found.credit,
-        notes=found.built.notes,
-        read_as_at_first=partial(_first_reading, source, options),
-    )
+    return Dataset(found.name, source, found.built.items, found.credit, notes=found.built.notes)
 
 
 def skip_bad_advice(found: LocalDataset) -> str:
     return " --skip-bad opens the other rows." if found.built.items else ""
-
-
-def _first_reading(source: str, options: ReadOptions) -> Dataset | None:
-    """None where seedui could not open the source at first, or it would take a download to tell."""
-    if options.where or options.columns:
-        return None  # The items that these leave out or change were not misread.
-    options = ReadOptions(options.key_base, options.encoding, options.allow_outside_paths, first_reading=True)
-    if not os.path.isabs(source) and not was_downloaded_at_first(source, options):
-        return None
-    try:
-        found, _ = read_source(source, options, "header")
-    except SeeduiError:
-        return None
-    if found.built.errors:
-        return None
-    return Dataset(found.name, source, found.built.items, found.credit)
 
 
 def read_source(

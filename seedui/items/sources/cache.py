@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from seedui.errors import SeeduiError
 from seedui.items.item import Credit, ReadOptions
-from seedui.items.layouts import Checks, seed_bench
+from seedui.items.layouts import Checks
 from seedui.items.saving import TABLE, item_files
 from seedui.items.sources.local import LocalDataset, read_path
 
@@ -42,15 +42,14 @@ def has(source: str) -> bool:
     return (own_folder("items", source) / "about.json").is_file()
 
 
-def saved_copy(source: str, checks: Checks, *, first_reading: bool = False) -> LocalDataset | None:
+def saved_copy(source: str, checks: Checks) -> LocalDataset | None:
     if not has(source):
         return None
     folder = own_folder("items", source)
     try:
         about = json.loads((folder / "about.json").read_text(encoding="utf-8"))
-        options = ReadOptions(first_reading=first_reading or about["name"] == seed_bench.NAME)
         # Its images were looked at when they came.
-        built = read_path(folder / TABLE, options, "decode" if checks == "decode" else "exists").built
+        built = read_path(folder / TABLE, ReadOptions(), "decode" if checks == "decode" else "exists").built
         found = LocalDataset(
             replace(built, layout=about.get("layout", ""), columns=about.get("columns", {})),
             about["name"],

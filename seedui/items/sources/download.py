@@ -6,7 +6,7 @@ import logging
 import re
 import zipfile
 from collections.abc import Callable
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from time import sleep
 from typing import Protocol
@@ -25,8 +25,6 @@ log = logging.getLogger(__name__)
 HUB_ID = re.compile(
     r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?P<parts>(:\w[\w ().-]*){0,2})(@(?P<revision>\w[\w./-]*))?"
 )
-_UNREAD = r"(image|img|picture|figure)_?\d+|context|passage"
-"""Columns that the first reading kept as metadata only."""
 
 
 class ItemsStorage(Protocol):
@@ -60,8 +58,6 @@ def read_remote(source: str, options: ReadOptions, checks: Checks, policy: Downl
         fetch = partial(benchmark.read, name, checks, hurried=hurried)
         failed = "SEED-Bench-2-Plus could not be downloaded."
     else:
-        if found := _first_download(source, options, checks):
-            return found
         name = _download_name(source, options)
         fetch = partial(_from_hub, source, name, options, checks)
         failed = f'"{source}" is not on this machine, and could not be downloaded:'
@@ -82,35 +78,15 @@ def is_benchmark_name(source: str) -> bool:
     return source.lower() in (each.lower() for each in (seed_bench.NAME, *benchmark.COPIES))
 
 
-def was_downloaded_at_first(source: str, options: ReadOptions) -> bool:
-    return cache.has(_first_name(source, options))
-
-
-def _first_name(source: str, options: ReadOptions) -> str:
-    return " ".join(str(part) for part in (source, options.key_base, options.encoding) if part is not None)
-
-
 def _download_name(source: str, options: ReadOptions) -> str:
     """The options decide what the items are, so each reading is kept apart."""
     # An encoding may be named for a file to import, and does not affect a dataset that opened without one.
     if options.encoding and cache.has(plain := _download_name(source, replace(options, encoding=None))):
         return plain
-    reading = astuple(replace(options, allow_outside_paths=False))
+    # Downloads and their copies in backups go by this hash, so the list keeps its form.
+    decoding = [options.key_base, options.encoding, False]
+    reading = [*decoding, options.scorer, options.columns, options.where, options.skip_bad, False]
     return f"{source} {digest_of(json.dumps(reading).encode())[:8]}"
-
-
-def _first_download(source: str, options: ReadOptions, checks: Checks) -> LocalDataset | None:
-    """What an earlier seedui kept, unless it lacks what this reading needs."""
-    name = _first_name(source, options)
-    if options.first_reading:
-        return cache.saved_copy(name, checks, first_reading=True)
-    if options.columns or options.where or not (found := cache.saved_copy(name, checks)):
-        return None
-    misread = any(
-        item.choices[-1] == "nan" or any(re.fullmatch(_UNREAD, each) for each in item.metadata)
-        for item in found.built.items
-    )
-    return None if misread else found
 
 
 def _from_hub(source: str, name: str, options: ReadOptions, checks: Checks) -> LocalDataset:

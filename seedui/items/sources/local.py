@@ -17,7 +17,6 @@ from seedui.items.layouts.columns import CONFIGURATION, WANTED, is_header, lacki
 from seedui.items.layouts.image_cells import ImageFinder
 from seedui.items.readers import SUFFIXES, Request, Row, WrongColumns, stream_rows
 from seedui.items.readers.trees import Archive, Folder, Tree, is_archive, open_file
-from seedui.items.saving import FIRST_READING
 
 log = logging.getLogger(__name__)
 
@@ -122,8 +121,6 @@ def _rows(
 
 def _questions(tree: Tree, label: str, options: ReadOptions, *, typed: bool) -> _QuestionsFile:
     """The table of questions that is nearest the top, with all its shards."""
-    if options.first_reading and tree.find(FIRST_READING):
-        return _QuestionsFile(tree, [FIRST_READING], _rows(tree.open, [FIRST_READING], options, typed=typed))
     refusals: list[SeeduiError] = []
     zips: list[str] = []
     for files in tree.levels():

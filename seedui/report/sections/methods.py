@@ -31,7 +31,11 @@ def section(report: Report) -> list[Block]:
 def set_up(report: Report) -> list[Block]:
     """What people and models were told, which is too long for the methods paragraph."""
     blocks: list[Block] = []
-    if _has_methods(report) and report.study and report.study.instructions:
+    for n, wording in enumerate(report.wordings, 1):
+        texts = {"consent text": wording.consent, "instructions": wording.instructions}
+        for name, text in texts.items():
+            blocks += [Text(f"Wording {n} of the {name}:"), Text(text.strip(), "verbatim")] if text else []
+    if _has_methods(report) and report.study and report.study.instructions and not report.wordings:
         blocks += [Text("The instructions were:"), Text(report.study.instructions.strip(), "verbatim")]
     return [*blocks, *models.setups(report), *models.provenance(report)]
 
@@ -59,6 +63,7 @@ def paragraph(report: Report) -> str:
         _who(report),
         _design(report),
         cohorts_and_arms.methods_sentences(report),
+        _changes(report),
         _conduct(report),
         people.help_sentences(report),
         _choice_order(report),
@@ -188,6 +193,32 @@ def _rules(rules: ExclusionRules, is_typed: bool) -> str:
         else ""
     )
     return f"Rules set beforehand, none of which uses the key, excluded for {grounds}.{judged}"
+
+
+def _changes(report: Report) -> list[str]:
+    sentences = []
+    if changed := [each for each in report.changed_items if each.answers]:
+        items, answers = {each.question_id for each in changed}, sum(each.answers for each in changed)
+        sentences.append(
+            f"After answering had begun, the researcher changed or removed {count(len(items), 'item')}, and "
+            f"left out the {count(answers, 'answer')} given before."
+        )
+    if kept := [each for each in report.kept_items if each.answers]:
+        items, answers = {each.question_id for each in kept}, sum(each.answers for each in kept)
+        sentences.append(
+            f"The researcher edited {count(len(items), 'item')} in a way that they judged to leave the "
+            f"question the same, and kept the {count(answers, 'answer')} given before."
+        )
+    if wordings := report.wordings:
+        parts = {"instructions": "the instructions", "consent": "the consent text"}
+        what = [words for part, words in parts.items() if len({getattr(each, part) for each in wordings}) > 1]
+        joined = listed(
+            [f"{each.annotators:,} joined under wording {n}" for n, each in enumerate(wordings, 1)]
+        )
+        sentences.append(
+            f"The researcher reworded {listed(what)} during the study: of those who answered, {joined}."
+        )
+    return sentences
 
 
 def _departures(report: Report) -> list[str]:

@@ -1,5 +1,6 @@
 """How the report, Results and the dataset card open: any warning, the main table, and what it shows."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from seedui import wording
@@ -25,7 +26,17 @@ def simulation_warning(report: Report) -> list[Block]:
 
 
 def item_notes(report: Report) -> list[Block]:
-    return [Text(note, "note") for note in report.dataset.notes]
+    return [Text(note, "note") for note in (*report.dataset.notes, *changes_to_items(report))]
+
+
+def changes_to_items(report: Report) -> list[str]:
+    if not (answered := [each for each in report.changed_items if each.answers]):
+        return []
+    kinds = {"edited": "edited", "image": "given another image", "removed": "removed"}
+    items = Counter(each.change for each in answered)
+    how = listed([f"{count(items[kind], 'item')} {words}" for kind, words in kinds.items() if items[kind]])
+    answers = sum(each.answers for each in answered)
+    return [f"Set apart, and in no figure: {count(answers, 'answer')} from before a change ({how})."]
 
 
 def table_and_findings(report: Report, main: MainTable) -> list[Block]:

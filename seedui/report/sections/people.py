@@ -38,7 +38,7 @@ def what_counts(report: Report) -> list[Block]:
         "Informal, outside the study": report.informal,
         "Simulated": report.simulated_apart,
     }
-    return [*blocks, *_crowds("Answers that are not the headline.", "Answers", apart), *_misread(report)]
+    return [*blocks, *_crowds("Answers that are not the headline.", "Answers", apart)]
 
 
 def _accounts(report: Report) -> list[Text]:
@@ -97,20 +97,6 @@ def _crowds(caption: str, title: str, groups: Mapping[str, Baseline | None]) -> 
         if each
     ]
     return filled_table(caption, (title, *SCORE_HEADER, "Answers", "Annotators", "Items"), rows)
-
-
-def _misread(report: Report) -> list[Table]:
-    if not (found := report.misread):
-        return []
-    rows = [TableRow([model.name, percent(model.accuracy), f"{model.items:,}"]) for model in found.models]
-    if human := found.human:
-        who = "Simulated annotators" if human.simulated else "People"
-        rows.insert(0, TableRow([who, percent(human.accuracy), f"{human.answers:,}"]))
-    caption = (
-        "Answers to items that an earlier seedui misread: it left out their context or other images, or took "
-        "their choices wrongly. They are in no other figure."
-    )
-    return filled_table(caption, ("Responder", "Accuracy", "Answers"), rows)
 
 
 def annotators(report: Report) -> list[Block]:

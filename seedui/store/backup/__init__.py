@@ -26,8 +26,8 @@ from seedui.store.backup.storage import (
     draft_name,
     failing_clearly,
     is_abandoned_draft,
-    without_secrets,
 )
+from seedui.store.folders import without_secrets
 from seedui.store.responders import Responder
 from seedui.store.store import Store
 from seedui.wording import count

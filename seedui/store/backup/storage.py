@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Protocol
 
 from seedui.errors import SeeduiError, StorageError
-from seedui.store.folders import make_private_folder
+from seedui.store.folders import NO_BACKUP, make_private_folder, without_secrets
 
 MOUNT_PATH = "/data"
 FOLDER = "seedui-backup"
@@ -41,6 +41,13 @@ def default_backup() -> str | None:
     """The folder to use without being asked. One that has a backup already goes before the others."""
     folders = [bucket / FOLDER for bucket in mounted_buckets()]
     return str(min(folders, key=lambda folder: not folder.is_dir())) if folders else None
+
+
+def absolute_url(backup: str | None) -> str | None:
+    """What `--backup` names, as it holds from any working folder."""
+    if not backup or backup.lower() == NO_BACKUP:
+        return None
+    return backup if "://" in backup else str(Path(backup).expanduser().absolute())
 
 
 class BackupStorage(Protocol):
@@ -132,12 +139,6 @@ def _sync(descriptor: int) -> None:
     except OSError as error:
         if error.errno not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):
             raise
-
-
-def without_secrets(text: str) -> str:
-    """The text with no password or query in any URL that it holds."""
-    text = re.sub(r"(?<=://)[^/\s:]*:\S*@", "", text)
-    return re.sub(r"(://[^\s?]*)\?\S*", r"\1", text)
 
 
 @contextmanager

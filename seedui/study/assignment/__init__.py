@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 
 from seedui.items import Dataset, Item
 from seedui.items.presentation import PLAIN, Presentation, Shown, present
-from seedui.store import Change, Phase, Responder
+from seedui.store import Change, Ledger, Phase, Responder
 from seedui.study.assignment.sampling import mixed_order
 from seedui.study.settings import Feedback
 
@@ -67,6 +67,12 @@ class Work(Protocol):
         """Called once an answer is stored."""
 
 
+def not_for(ledger: Ledger, dataset: Dataset, who: str) -> set[str]:
+    """The fingerprints of the items that are dropped, or that this person has answered in any version."""
+    answered = filter(None, map(dataset.successor, ledger.answers(who)))
+    return {*ledger.dropped, *(item.fingerprint for item in answered)}
+
+
 class Informal:
     name = ""
     watches_page = False
@@ -78,19 +84,21 @@ class Informal:
         self._order = lru_cache(maxsize=1000)(lambda person: mixed_order(dataset, random.Random(person)))
 
     def item(self, fingerprint: str) -> Item | None:
-        return self._dataset.by_fingerprint.get(fingerprint)
+        return self._dataset.any_version(fingerprint)
 
     def upcoming(self, change: Change, person: Responder, count: int, subset: str = "") -> Queue:
-        answers = change.ledger.answers(person.responder_id)
+        dataset, dropped = self._dataset, change.ledger.dropped
 
         def wanted(item: Item | None) -> bool:
             return item is not None and subset in ("", item.subset)
 
+        done = not_for(change.ledger, dataset, person.responder_id)
         order = self._order(person.responder_id)
-        left = (item for item in order if item.fingerprint not in answers and wanted(item))
+        left = (item for item in order if item.fingerprint not in done and wanted(item))
         tasks = [Task(item) for item in islice(left, count)]
-        answered = sum(wanted(self.item(fingerprint)) for fingerprint in answers)
-        total = self._sizes[subset] if subset else len(self._dataset)
+        gone = sum(wanted(dataset.by_fingerprint.get(each)) for each in dropped)
+        answered = sum(wanted(dataset.by_fingerprint.get(each)) for each in done) - gone
+        total = (self._sizes[subset] if subset else len(dataset)) - gone
         return Queue("working" if answered < total else "finished", tasks, answered, total)
 
     def phase(self, change: Change, person: Responder, task: Task) -> Phase:

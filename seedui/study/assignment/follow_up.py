@@ -84,7 +84,7 @@ class FollowUp:
 
     def state(self, ledger: Ledger, who: str, now: float) -> State | None:
         """What the round has for a person: work, a wait for others' places, or nothing."""
-        if not self.is_open(who) or not any(self._choices(ledger.answers(who))):
+        if not self.is_open(who) or not any(self._choices(self._pools[0].seen_by(ledger, who))):
             return None
         return "working" if self.room_for(ledger, who, now) > 0 else "waiting"
 
@@ -98,12 +98,13 @@ class FollowUp:
         """The rest of a person's task: the items that their page has `fetched`, then the most uncertain."""
         others = self._held_by_others(ledger, who, now)
         count = max(0, min(most, self._room(others)))
-        kept = _unanswered(ledger, who)[: min(count, max(fetched, AHEAD))]
+        seen, asked = self._pools[0].seen_by(ledger, who), self._pools[0].items
+        kept = [each for each in _unanswered(ledger, who) if each in asked][: min(count, max(fetched, AHEAD))]
         priorities = self._priorities
         # Without these, all who ask between two rankings would get the same items.
         unranked = Counter(fingerprint for held in others for fingerprint in held[:AHEAD])
         unranked.update(each.fingerprint for each in self.given if each.seq > priorities.seq)
-        best = islice(self._choices({*ledger.answers(who), *kept, *barred}), count + len(unranked))
+        best = islice(self._choices({*seen, *kept, *barred}), count + len(unranked))
         fresh = sorted(best, key=lambda each: -priorities.uncertainty[each] / (1 + unranked[each]))
         return [*kept, *fresh][:count]
 

@@ -109,8 +109,13 @@ class Pool:
         sample: Sequence[Item],
         answers_per_item: int,
         takes: Callable[[Details], bool] = lambda details: True,
+        former: Mapping[str, str] | None = None,
     ) -> None:
-        """`takes` says whose answers and leases are this pool's, where a study has several."""
+        """`takes` says whose answers and leases are this pool's, where a study has several.
+
+        An answer to one of the `former` versions is part of a person's task, and fills no place.
+        """
+        self._former = former or {}
         self.items = {item.fingerprint: item for item in sample}
         self._study = study
         self.wanted = answers_per_item
@@ -138,6 +143,13 @@ class Pool:
         """The unanswered items of a live lease, in order."""
         return self._held.get(person, {})
 
+    def seen_by(self, ledger: Ledger, person: str) -> Collection[str]:
+        """The items that they have answered, in this version or an earlier one."""
+        answers = ledger.answers(person)
+        if not self._former:
+            return answers
+        return {*answers, *(self._former.get(each, each) for each in answers)}
+
     def has_member(self, ledger: Ledger, who: str) -> bool:
         return who in ledger.responders and self._takes(ledger.responders[who].details)
 
@@ -147,7 +159,7 @@ class Pool:
         for response in ledger.responses[self._responses_read :]:
             who = response.responder_id
             if (
-                response.fingerprint in self.items
+                (response.fingerprint in self.items or response.fingerprint in self._former)
                 and in_study(ledger, self._study, response)
                 and self.has_member(ledger, who)
             ):
@@ -175,6 +187,10 @@ class Pool:
         person, fingerprint = response.responder_id, response.fingerprint
         if response.phase in TASK_PHASES:
             self.worked[person] += 1
+        if fingerprint not in self.items:
+            if (later := self._former[fingerprint]) in self.items:
+                self._release(person, later)
+            return
         if response.phase == "main" and is_evidence(ledger, response, self.items):
             self.filled[fingerprint] += 1
         full = self.filled[fingerprint] >= self.wanted
@@ -196,7 +212,7 @@ class Pool:
         self._held.pop(person, None)
         self._held_from.pop(person, None)
         if lease:
-            answered = ledger.answers(person)
+            answered = self.seen_by(ledger, person)
             held = [each for each in lease.fingerprints if each in self.unfilled and each not in answered]
             self._held[person], self._held_from[person] = dict.fromkeys(held), lease.fingerprints
             for fingerprint in held:

@@ -3,11 +3,12 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 from seedui.items import Dataset, Item
 from seedui.locales import Catalogue
-from seedui.store import derived_id
+from seedui.store import Ledger, Snapshot, derived_id
+from seedui.store.events import StudyEvent, UndoRulingEvent
 from seedui.study.language import worded_choices
 
 # Stored answers name a check by the fingerprint of this wording, whatever it was shown in. It never changes.
@@ -16,7 +17,7 @@ _IDENTIFYING_QUESTION = "To show that you read each question, please {} “{}”
 
 def drawn_order(items: Iterable[Item], *seed: object) -> list[Item]:
     """A random order that depends on neither the file's order of rows nor Python's version."""
-    return sorted(items, key=lambda item: derived_id("", *map(str, seed), item.fingerprint))
+    return sorted(items, key=lambda item: derived_id("", *map(str, seed), item.wording))
 
 
 def _shares(sizes: Mapping[str, int], total: int, start: Mapping[str, int]) -> Counter[str]:
@@ -48,7 +49,7 @@ def draw_sample(
     return list(sample)
 
 
-def practice_items(dataset: Dataset, sample: Sequence[Item], count: int, seed: int) -> list[Item]:
+def practice_items(dataset: Iterable[Item], sample: Sequence[Item], count: int, seed: int) -> list[Item]:
     """Up to `count` items outside the sample: on other images where there are any, across subsets."""
     if not count:
         return []
@@ -67,6 +68,74 @@ def practice_items(dataset: Dataset, sample: Sequence[Item], count: int, seed: i
         outside.remove(best)
         picked.append(best)
     return picked
+
+
+@dataclass(frozen=True)
+class StudyItems:
+    """A study's items as they stand today."""
+
+    sample: list[Item]
+    screening: list[Item]
+    practice: list[Item]
+    former: Mapping[str, str]
+    """For each version that is no longer asked, the fingerprint of the one that is, or nothing."""
+
+
+def study_items(record: Ledger | Snapshot, dataset: Dataset, started: StudyEvent) -> StudyItems:
+    """The draw is never rewritten. An edited item keeps its place, and a spare takes that of a lost one."""
+    dropped, seed = record.dropped, started.settings.get("seed", 1)
+
+    def today(fingerprint: str) -> Item | None:
+        item = dataset.successor(fingerprint)
+        return item if item and item.fingerprint not in dropped else None
+
+    def standing(fingerprints: Iterable[str]) -> list[Item]:
+        return list({item.fingerprint: item for item in filter(None, map(today, fingerprints))}.values())
+
+    sample, test = standing(started.sample), standing(started.screening)
+    usable = [item for item in dataset if item.fingerprint not in dropped]
+    test += practice_items(usable, [*sample, *test], len(started.screening) - len(test), seed)
+    practice = practice_items(usable, [*sample, *test], started.settings.get("practice", 0), seed)
+    lost = [dataset.any_version(each) for each in started.sample if not today(each)]
+    if (lost or dataset.earlier or record.events_of(UndoRulingEvent)) and not dataset.is_selection:
+        by_phase = defaultdict(set)
+        for response in record.responses:
+            person = record.responders.get(response.responder_id)
+            if response.study == started.subject and person and not person.details.imported:
+                by_phase[response.phase].add(response.fingerprint)
+        drawn = {item.fingerprint for item in sample}
+        in_use = [item for item in standing(sorted(by_phase["main"])) if item.fingerprint not in drawn]
+        # People have seen the keys of the practice items and may have passed on the test's.
+        shown = [*test, *practice, *standing(by_phase["practice"] | by_phase["screening"]), *in_use]
+        taken = drawn.union(item.fingerprint for item in shown)
+        fresh = sorted(
+            (item for item in usable if item.fingerprint not in taken),
+            key=lambda item: derived_id("", str(seed), "spare", item.question_id),
+        )
+        sample += {item.fingerprint: item for item in (*_spares(lost, [*in_use, *fresh]), *in_use)}.values()
+    asked = {item.fingerprint for item in sample}
+    gone = {*dataset.earlier, *dropped, *started.sample} - asked
+    former = {each: item.fingerprint if (item := today(each)) else "" for each in gone}
+    return StudyItems(sample, test, [item for item in practice if item.fingerprint not in asked], former)
+
+
+def _spares(lost: Sequence[Item | None], candidates: Sequence[Item]) -> list[Item]:
+    """For each lost item the first candidate of its subtype, else of its subset, else of any."""
+    picked: dict[str, Item] = {}
+    for depth in (2, 1, 0):
+        queues: dict[tuple[str, ...], list[Item]] = defaultdict(list)
+        for item in reversed(candidates):
+            if item.fingerprint not in picked:
+                queues[(item.subset, item.subtype)[:depth]].append(item)
+        left = []
+        for old in lost:
+            if queue := queues[(old.subset, old.subtype)[:depth] if old else ()]:
+                spare = queue.pop()
+                picked[spare.fingerprint] = spare
+            else:
+                left.append(old)
+        lost = left
+    return list(picked.values())
 
 
 def mixed_order(items: Iterable[Item], rng: random.Random) -> list[Item]:
@@ -90,21 +159,14 @@ def mixed_order(items: Iterable[Item], rng: random.Random) -> list[Item]:
     return order
 
 
-@dataclass(frozen=True)
-class AttentionCheck(Item):
-    identity: str = ""
-
-    @property
-    def fingerprint(self) -> str:
-        return self.identity
-
-
 def check_items(dataset: Dataset, count: int, seed: int, words: Catalogue) -> list[Item]:
     return [_check(dataset, number, seed, words) for number in range(1, count + 1)]
 
 
-def _check(dataset: Dataset, number: int, seed: int, words: Catalogue) -> AttentionCheck:
-    model = replace(drawn_order(dataset, seed, "check", number)[0], question_id=f"check-{number}")
+def _check(dataset: Dataset, number: int, seed: int, words: Catalogue) -> Item:
+    model = replace(
+        drawn_order(dataset, seed, "check", number)[0], question_id=f"check-{number}", identity=""
+    )
     rng = random.Random(f"{seed} check {number}")
     if model.choices:
         index = rng.randrange(len(model.choices))
@@ -118,5 +180,4 @@ def _check(dataset: Dataset, number: int, seed: int, words: Catalogue) -> Attent
         key = str(rng.randrange(11, 100))
         check = replace(model, question=_IDENTIFYING_QUESTION.format("type", key), key=key, answers=(key,))
         question = words("check.type", answer=key)
-    parts = {field.name: getattr(check, field.name) for field in fields(Item)}
-    return replace(AttentionCheck(**parts, identity=check.fingerprint), question=question)
+    return replace(check, question=question, identity=check.fingerprint)

@@ -93,7 +93,8 @@ def save_answer(
     if image_missing and not entry:
         status = "skipped"
     given = scorer_of(item).parse(task.shown, entry) if status == "answered" else None
-    if item.fingerprint not in ledger.answers(who):
+    counted_as = ledger.same_as.get(item.fingerprint, item.fingerprint)
+    if counted_as not in ledger.answers(who):
         hand_over(change, person, origin)
         response = Response(
             response_id(who, item.fingerprint),
@@ -119,7 +120,7 @@ def save_answer(
         )
         change.add_response(response.with_answer(item, given), item)
         work.answered(change, person)
-    return ledger.answers(who)[item.fingerprint]
+    return ledger.answers(who)[counted_as]
 
 
 def save_flag(

@@ -41,6 +41,8 @@ class Application(Naming):
     """What a person says when they ask to join."""
 
     consent: bool | None = None
+    wording: Short = ""
+    """As `/api/v1/study` gave it, since the texts may be reworded while someone reads them."""
     invite: Short | None = None
     cohort_link: Annotated[str, Field(max_length=1000)] = ""
     """The code in a cohort's own link."""
@@ -188,6 +190,7 @@ def join_study(
         browser=browser,
         simulated=application.simulated,
         consented_at=consented_at,
+        wording=application.wording or settings.wording,
         cohort=cohort,
         arm="" if turned_away else study.arm_for(ledger, cohort),
         turned_away=turned_away,

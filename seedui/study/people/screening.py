@@ -45,7 +45,7 @@ def is_turned_away(ledger: Ledger, who: str) -> bool:
 class Screening:
     def __init__(self, items: Sequence[Item], settings: StudySettings) -> None:
         self.items = items
-        self._min_right = settings.screening.min_right if settings.screening else 0
+        self._min_right = min(settings.screening.min_right, len(items)) if settings.screening else 0
 
     def unanswered(self, ledger: Ledger, who: str) -> list[Item]:
         if self._has_begun_task(ledger, who):

@@ -1,9 +1,11 @@
 """The owner's Study page: progress, annotators, and the controls."""
 
+import os
+
 import gradio as gr
 
 from seedui.analysis import study_status
-from seedui.report.study_page import study_figures
+from seedui.report.study_page import changes_so_far, study_figures
 from seedui.study.people import oversight
 from seedui.ui.events import Page, html_block
 from seedui.ui.render import render, static
@@ -19,6 +21,14 @@ def build(page: Page) -> None:
     lists_all = gr.State(False)
 
     def show(viewer: Viewer, everyone: bool) -> str:
+        changes, rescored = site.workspace.live.ask(changes_so_far)
+        from_file = os.path.isabs(site.dataset.source)
+        listed = render(
+            "study/changes.html", changes=changes, rescored=rescored, from_file=from_file, most=_MOST_LISTED
+        )
+        return progress(everyone) + listed
+
+    def progress(everyone: bool) -> str:
         if not (study := site.study):
             return render("study/none.html")
         members = study_status.members(store, study)

@@ -113,7 +113,7 @@ export class Entrance {
       return this.#enrol(this.#welcomed);
     }
     /** @param {Introduction} introduction */
-    const start = (introduction) => join({ ...this.#way, ...introduction, attempt: identity.attempt, consent: Boolean(study.consent) });
+    const start = (introduction) => join({ ...this.#way, ...introduction, attempt: identity.attempt, consent: Boolean(study.consent), wording: study.wording });
     const agree = () => this.#host.show({ name: "instructions", study, askName: !personal, start });
     const decline = () => this.#host.show({ name: "declined" });
     if (study.consent) this.#host.show({ name: "consent", study, agree, decline });

@@ -71,6 +71,7 @@
  * @property {Partial<Record<string, {code: string, url: string}>>} return_codes By outcome, on Prolific.
  * @property {string} consent
  * @property {string} instructions
+ * @property {string} wording Names the two texts above.
  * @property {string} contact
  * @property {{question: string, choices: string[], required: boolean}[]} background
  * @property {boolean} typed Whether any answer is typed.
