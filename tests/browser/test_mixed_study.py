@@ -110,7 +110,7 @@ def test_a_mixed_set_goes_from_a_study_to_an_export_that_imports_to_the_same_fig
     expect(footers).to_contain_text(["dodecagan ✗ 0.89 of a point", "12-gon ✓ Right"])
 
     page.get_by_role("tab", name="Audit").click()
-    page.locator("form[data-action=open] input").fill("several")
+    page.locator("form[data-action=find] input").fill("several")
     page.keyboard.press("Enter")
     expect(page.locator(".s-audit-image img")).to_have_count(5)
     expect(page.get_by_test_id("audit-desk").locator(".s-choice img")).to_have_count(4)
