@@ -16,7 +16,7 @@ from seedui.importers.harness.conversion import HarnessImporter, under_their_mod
 from seedui.importers.harness.matching import match
 from seedui.importers.harness.run import Origin
 from seedui.importers.summary import Summary
-from seedui.importers.table import TableImporter, placing
+from seedui.importers.table import TableImporter, merging, placing
 from seedui.items import sample_folder
 from seedui.items.readers.text import WrongEncoding
 from seedui.items.sources import SAMPLE
@@ -39,14 +39,17 @@ def import_results(
     name: str | None = None,
     encoding: str | None = None,
     into_study: bool = False,
+    label: str | None = None,
+    merge: bool = False,
     renew_removed: bool = True,
 ) -> Summary:
     """Add the responses in these files, folders or zips to the store: all of them, or none.
 
     `name` is for a harness's model, in place of the one in its files. `encoding` is for a text file that
-    is not Unicode. `into_study` counts people in the study that is run here. With `renew_removed`, a
-    table's responder who was removed comes in anew. Raises SeeduiError, with nothing added, where any file
-    is wrong.
+    is not Unicode. `into_study` counts people in the study that is run here. A `label` keeps a table's
+    responders apart from others of their names, and `merge` takes them for the same though their answers
+    differ. With `renew_removed`, a table's model that was removed comes in anew. Raises SeeduiError, with
+    nothing added, where any file is wrong.
     """
     store.dataset = with_versions(store, store.dataset)
     found = FoundResults(encoding)
@@ -61,23 +64,31 @@ def import_results(
     if name and len(models.batches) != 1:
         raise SeeduiError(
             f"The name is for one harness's model, and these files hold {len(models.batches) or 'none'}. "
-            "Leave it out, or import one run at a time. A responses CSV names its own responders."
+            "Leave it out, or import one run at a time. A responses CSV names its own responders, and "
+            "--label keeps them apart from another file's."
         )
 
+    label = " ".join(storable(label or "").split())
+    if label and not found.tables:
+        raise SeeduiError("A label is for a responses CSV. To keep a harness's model apart, give it a name.")
+
     with store.read() as ledger:
-        tables = TableImporter(store.dataset, ledger.directory, found.spool, renew_removed=renew_removed)
+        tables = TableImporter(store.dataset, ledger, found.spool, label=label, renew_removed=renew_removed)
     for path, rows in found.tables.items():
         tables.add(rows, found.releases.get(path.parent))
     unused = tables.finish()
 
     with store.write() as change:
         from_tables = placing.with_known_ids(change.ledger, list(tables.batches.values()))
+        merged = [] if merge else merging.check(change.ledger, from_tables, tables.files)
+        files = merging.name_files(change.ledger, from_tables, tables.files)
         batches = [*models.batches.values(), *models.variants.values(), *from_tables]
         study = placing.live_study(change, required=into_study)
         if study and not into_study:
             for batch in batches:
                 placing.hold_back(change.ledger, study, batch)
         imported = [write(change, batch) for batch in batches]
+        merging.note_files(change, from_tables, files)
         placed = placing.place(change, study, batches, into_study=into_study)
         for release in found.releases.values():
             for fingerprint, digests in release.contents.earlier_versions.items():
@@ -87,7 +98,11 @@ def import_results(
     listed = under_their_models(store.dataset, batches, imported)
     return Summary(
         listed,
-        tuple(dict.fromkeys((*placed, *_set_apart(store, batches), *unused, *models.notes, *found.notes))),
+        tuple(
+            dict.fromkeys(
+                (*merged, *placed, *_set_apart(store, batches), *unused, *models.notes, *found.notes)
+            )
+        ),
     )
 
 
@@ -135,7 +150,13 @@ def _add_runs(store: Store, found: FoundResults, origins: set[Origin], models: H
 
 
 def import_uploads(
-    store: Store, uploads: Iterable[str], name: str | None, *, into_study: bool = False
+    store: Store,
+    uploads: Iterable[str],
+    name: str | None,
+    *,
+    into_study: bool = False,
+    label: str = "",
+    merge: bool = False,
 ) -> Summary:
     """Import the files, and delete them whether or not that works."""
     paths = list(dict.fromkeys(map(Path, uploads)))
@@ -149,7 +170,7 @@ def import_uploads(
                 folder = Path(scratch, str(copies[path.name]), _UPLOADED_MODEL)
                 folder.mkdir(parents=True, exist_ok=True)
                 gathered.append(shutil.move(path, folder / path.name))
-            return import_results(store, gathered, name=name, into_study=into_study)
+            return import_results(store, gathered, name=name, into_study=into_study, label=label, merge=merge)
     except WrongEncoding as error:
         raise SeeduiError(error.without_flag) from error
     finally:
@@ -162,4 +183,4 @@ def import_uploads(
 def add_recorded_replies(store: Store) -> None:
     """Add them where the open dataset is the sample. A second call adds nothing, even once removed."""
     if store.dataset.source == SAMPLE and (tables := sorted((sample_folder() / "recorded").glob("*.csv"))):
-        import_results(store, tables, renew_removed=False)
+        import_results(store, tables, merge=True, renew_removed=False)

@@ -9,6 +9,7 @@ from seedui.analysis.answers import NO_CORRECTIONS, Answers, Corrections
 from seedui.analysis.baseline import Split, Tally
 from seedui.analysis.model_checks import Circular, Repeats, VariantRuns
 from seedui.items import Dataset, Item
+from seedui.models.outcomes import changes_in_words
 from seedui.scoring import is_right
 from seedui.store import Responder, Response, Snapshot
 from seedui.store.events import AdjustmentEvent
@@ -106,7 +107,7 @@ def model_scores(answers: Answers) -> dict[str, HarnessScore]:
         given = answers.by_item(who)
         return HarnessScore(
             models[who],
-            [e.change for e in adjustments if e.subject == who],
+            changes_in_words(adjustments, who),
             rows.tallies(place[who], whole)[0],
             {name: tally for name, tally in by_subset if tally.ours.answered or tally.failed},
             [(item, given[at]) for at, item in asked.items() if at in given and _differs(item, given[at])],

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from seedui.analysis.answers import Answers
+from seedui.models.cuts import Cuts, count_cuts
+from seedui.models.outcomes import changes_in_words
 from seedui.store import Responder, Snapshot
 from seedui.store.events import AdjustmentEvent, BackgroundEvent, StudyEvent, TurnedAwayEvent
 from seedui.study.counting import Category
@@ -120,7 +122,7 @@ def model_details(snapshot: Snapshot, models: Sequence[Responder]) -> list[dict[
     for model in models:
         stored = model.details.to_json()
         details = {name: stored[name] for name in _PUBLIC_DETAILS if name in stored}
-        if changes := [event.change for event in events if event.subject == model.responder_id]:
+        if changes := changes_in_words(events, model.responder_id):
             details["adjustments"] = changes
         found.append(details)
     return found
@@ -168,6 +170,7 @@ class RunRecord:
     input_tokens: int | None
     output_tokens: int | None
     replies_with_tokens: int
+    cuts: Cuts
 
 
 def run_record(answers: Answers, model: Responder) -> RunRecord:
@@ -175,6 +178,8 @@ def run_record(answers: Answers, model: Responder) -> RunRecord:
     rows = own[answers.who] & answers.of(Category.MODEL, Category.VARIANT)
     responses = list(answers.select(rows))
     said = list(filter(None, (answers.snapshot.provenance.get(each.response_id) for each in responses)))
+    plain = np.array([each.responder_id == model.responder_id for each in answers.responders])[answers.who]
+    standing = list(answers.select(plain & answers.of(Category.MODEL, Category.ERROR)))
     return RunRecord(
         replies=len(responses),
         versions=_distinct(each.model_version for each in said),
@@ -183,6 +188,7 @@ def run_record(answers: Answers, model: Responder) -> RunRecord:
         input_tokens=_total(each.input_tokens for each in said),
         output_tokens=_total(each.output_tokens for each in said),
         replies_with_tokens=sum((each.input_tokens, each.output_tokens) != (None, None) for each in said),
+        cuts=count_cuts(standing, answers.snapshot.provenance, model.details.settings),
     )
 
 

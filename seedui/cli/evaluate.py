@@ -24,8 +24,9 @@ from seedui.analysis.own_score import run_summary
 from seedui.cli.flags import plain_console, with_location
 from seedui.errors import SeeduiError
 from seedui.location import Location
+from seedui.models import resuming
 from seedui.models.endpoints import Endpoint, Settings, parse_extra_body
-from seedui.models.prompts import DEFAULT_PROMPT, PROMPTS, read_prompt
+from seedui.models.prompts import DEFAULT_PROMPT, DETAILS, PROMPTS, read_prompt
 from seedui.models.retry import DEFAULT_CONCURRENCY, Pace
 from seedui.models.run_plan import MOST_REPEATS, PLAIN_RUN, RunPlan, Selection, calls_needed
 from seedui.models.runs import MOST_CONCURRENCY, SHUTDOWN_WAIT, Run, RunProgress
@@ -50,6 +51,9 @@ def command(
     api_url: Annotated[str | None, _flag("Model", "The base URL. Else OPENAI_BASE_URL, else OpenAI.")] = None,
     api_key: Annotated[str | None, _flag("Model", "Else the variable that belongs to that URL.")] = None,
     name: Annotated[str, _flag("Model", "A label for the results. Another label is another run.")] = "",
+    same_model: Annotated[
+        bool, _flag("Model", "Go on with a run that was begun at another URL.", "--same-model")
+    ] = False,
     limit: Annotated[int | None, _flag("Items", "The first N of each subset.", min=1)] = None,
     subsets: Annotated[str, _flag("Items", "Some subsets, such as chart,map.")] = "",
     answered: Annotated[bool, _flag("Items", "Only items that people have answered.", "--answered")] = False,
@@ -61,6 +65,9 @@ def command(
     ] = 1,
     prompt: Annotated[str, _flag("Request", f"{', '.join(PROMPTS)}, or a template file.")] = DEFAULT_PROMPT,
     no_image: Annotated[bool, _flag("Request", "Send the text alone.", "--no-image")] = False,
+    detail: Annotated[
+        str, _flag("Request", f"For images: {', '.join(DETAILS)}. Else the prompt's own.")
+    ] = "",
     temperature: Annotated[float, _flag("Request", "The sampling temperature.")] = 0.0,
     max_tokens: Annotated[int | None, _flag("Request", "A cap on each reply's tokens.", min=1)] = None,
     extra_body: Annotated[str, _flag("Request", "More fields for the request, as a JSON object.")] = "",
@@ -77,15 +84,24 @@ def command(
         api_key=api_key,
         name=name,
         prompt=read_prompt(prompt, Path()),
-        settings=Settings(temperature, max_tokens, not no_image, parse_extra_body(extra_body)),
+        settings=Settings(
+            temperature, max_tokens, not no_image, parse_extra_body(extra_body), detail.lower()
+        ),
         timeout=timeout,
         stream=stream,
+        same_model=same_model,
     )
     selection = Selection(tuple(filter(None, map(str.strip, subsets.split(",")))), limit, answered)
     # Loading items and the client makes many objects that last, and the collector would keep going over them.
     gc.set_threshold(50_000)
     with Workspace.open(location, "add") as workspace:
         store = workspace.store
+        with store.read() as ledger:
+            endpoint = resuming.as_stored(ledger, endpoint)
+            if doubt := resuming.doubt(ledger, endpoint):
+                raise SeeduiError(
+                    f"{doubt} If it is another model, name it apart with --name. If not, add --same-model."
+                )
         store.mirror.start()
         run = Run(store, endpoint, selection.items(store), Pace(concurrency), RunPlan(circular, repeats))
         if run.plan != PLAIN_RUN:

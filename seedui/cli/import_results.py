@@ -25,8 +25,22 @@ def command(
     into_study: Annotated[
         bool, typer.Option("--into-study", help="Count a CSV's people in the study that is run here.")
     ] = False,
+    label: Annotated[
+        str, typer.Option(help="Added to a CSV's names, to keep them apart from another file's: P1 (LABEL).")
+    ] = "",
+    merge: Annotated[
+        bool, typer.Option("--merge", help="Take one name for one responder, though their answers differ.")
+    ] = False,
 ) -> None:
     """Add another harness's results, or people's answers from a CSV. It adds all of them or none."""
     with Workspace.open(location, "add") as workspace:
-        store, encoding = workspace.store, location.encoding
-        print(import_results(store, files, name=name, encoding=encoding, into_study=into_study))
+        summary = import_results(
+            workspace.store,
+            files,
+            name=name,
+            encoding=location.encoding,
+            into_study=into_study,
+            label=label,
+            merge=merge,
+        )
+        print(summary)

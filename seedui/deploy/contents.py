@@ -1,5 +1,6 @@
 """All that a deploy sends, checked beforehand: the program in public, the dataset and models in private."""
 
+import json
 import os
 import re
 from collections.abc import Iterable
@@ -110,8 +111,8 @@ def model_files(endpoints: Iterable[Endpoint]) -> tuple[Files, dict[str, str], s
     for number, endpoint in enumerate(endpoints, 1):
         if endpoint.api_url.rstrip("/") != endpoint.public_url.rstrip("/"):
             raise SeeduiError(
-                f"The URL of {endpoint.name} holds a password or a query, which would be written to a file. "
-                "Give the key with api_key_env, or add this model on the owner's page."
+                f"The URL of {endpoint.name} holds a password, a key or a query, which would be written to a "
+                "file. Give the key with api_key_env, or add this model on the owner's page."
             )
         table = {
             "model": endpoint.model,
@@ -131,6 +132,11 @@ def model_files(endpoints: Iterable[Endpoint]) -> tuple[Files, dict[str, str], s
                 "SEEDUI_KEY_", endpoint.api_url, endpoint.name
             ).upper()
             secrets[variable] = endpoint.api_key
+        if endpoint.settings.public != endpoint.settings:
+            table["extra_body_env"] = variable = derived_id(
+                "SEEDUI_BODY_", endpoint.api_url, endpoint.name
+            ).upper()
+            secrets[variable] = json.dumps(table.pop("extra_body"))
         tables.append(table)
     files[f"{MODELS}models.toml"] = tomlkit.dumps({"models": tables}).encode()
     return files, secrets, f"{MOUNT_PATH}/{MODELS}models.toml"

@@ -12,6 +12,7 @@ from seedui.importers.summary import ALREADY, ImportedResponder
 from seedui.items import Item
 from seedui.scoring.replies.typed import LONGEST_ANSWER
 from seedui.store import Change, Ledger, Reply, Responder, Response, derived_id
+from seedui.store.credentials import public_name
 from seedui.store.csv_log import iso_time
 from seedui.store.events import ExclusionEvent
 from seedui.store.responses import MOST_SECONDS, usable_seconds
@@ -38,6 +39,9 @@ class ImportedResponse:
     reply: OnDisk[Reply]
     former_id: str = ""
     """The id that the file gave it."""
+    table: int = 0
+    """Which of an import's tables it is from."""
+    place: str = ""
 
 
 @dataclass
@@ -50,6 +54,8 @@ class Batch:
     entries: list[ImportedResponse] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     excluded: bool = False
+    id_in_file: str = ""
+    """A table's responder's id, before a label or a removal changed it."""
 
 
 def write(change: Change, batch: Batch) -> ImportedResponder:
@@ -67,6 +73,8 @@ def write(change: Change, batch: Batch) -> ImportedResponder:
             here = None
         if response.status == "error":
             here = here or failures.get((response.fingerprint, iso_time(response.answered_at)))
+        elif here and here.status == "error":
+            here = ledger.answers(who).get(response.fingerprint)
         if who in ledger.withdrawn:
             skipped["withdrawn"] += 1
         elif here and here.fingerprint == response.fingerprint and here.answer == response.answer:
@@ -81,8 +89,9 @@ def write(change: Change, batch: Batch) -> ImportedResponder:
     if batch.excluded and who in ledger.responders and not ledger.latest(ExclusionEvent, who):
         reason, event_id = "Marked as excluded in an imported file", derived_id("e", "import", who)
         change.add_event(ExclusionEvent(who, excluded=True, reason=reason, by="import", event_id=event_id))
+    name = public_name(responder.name, {}) if responder.kind == "model" else responder.name
     imported = ImportedResponder(
-        who, responder.name, responder.kind, added, dict(skipped), batch.harness, responder.simulated
+        who, name, responder.kind, added, dict(skipped), batch.harness, responder.simulated
     )
     if responder.kind != "model":
         return imported

@@ -5,14 +5,15 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
+from seedui.errors import SeeduiError
 from seedui.items import Item
-from seedui.models import outcomes, request
+from seedui.models import outcomes, request, resuming
 from seedui.models.client import Client, Completion
 from seedui.models.endpoints import Endpoint
 from seedui.models.faults import Cause, Fault, Scrubber
 from seedui.models.retry import Pace, Retrier
 from seedui.models.run_plan import PlannedCall
-from seedui.store import Reply, Response, Store, edits
+from seedui.store import Reply, Response, Store
 
 _FRAME = 0.05
 _WATCHED = Pace(patience=10)
@@ -25,12 +26,18 @@ class PartialReply:
     text: str = ""
     response: Response | None = None
     """Set on the last one alone. With status `error`, `text` is the message."""
+    failure: str = ""
+    """In its place, where the fault is in how the model is set up. Nothing is stored then."""
 
 
 async def stream_answer(store: Store, endpoint: Endpoint, item: Item) -> AsyncIterator[PartialReply]:
     """The reply as it grows, then the stored response. A stored answer is replayed, not paid for again."""
-    await asyncio.to_thread(edits.bring_back, store, endpoint.responder)
-    known, changes = await asyncio.to_thread(_so_far, store, endpoint, item)
+    try:
+        endpoint = await asyncio.to_thread(resuming.resume, store, endpoint)
+    except SeeduiError as error:
+        yield PartialReply(failure=str(error))
+        return
+    known, has_worked, changes = await asyncio.to_thread(_so_far, store, endpoint, item)
     if known:
         yield await _stored(store, known)
         return
@@ -49,8 +56,11 @@ async def stream_answer(store: Store, endpoint: Endpoint, item: Item) -> AsyncIt
             result = asking.result()
     except Fault as fault:
         result = fault
-    response, reply = await asyncio.to_thread(outcomes.outcome, endpoint, call, result)
-    yield await _stored(store, await outcomes.save(store, endpoint, call, response, reply, changes))
+    if isinstance(result, Fault) and (result.cause in (Cause.FATAL, Cause.UNREACHABLE) or not has_worked):
+        yield PartialReply(failure=str(result))
+        return
+    response, _ = await outcomes.save(store, endpoint, call, result, changes)
+    yield await _stored(store, response)
 
 
 async def try_endpoint(endpoint: Endpoint, item: Item) -> tuple[Response, Reply, list[str]]:
@@ -77,10 +87,12 @@ async def _ask(client: Client, item: Item) -> Completion:
     return await Retrier(_WATCHED).call(lambda: client.complete(message))
 
 
-def _so_far(store: Store, endpoint: Endpoint, item: Item) -> tuple[Response | None, request.Adjustments]:
+def _so_far(
+    store: Store, endpoint: Endpoint, item: Item
+) -> tuple[Response | None, bool, request.Adjustments]:
     with store.read() as ledger:
         answers = ledger.answers(endpoint.responder.responder_id)
-        return answers.get(item.fingerprint), outcomes.adjustments(ledger, endpoint)
+        return answers.get(item.fingerprint), bool(answers), outcomes.adjustments(ledger, endpoint)
 
 
 async def _stored(store: Store, response: Response) -> PartialReply:

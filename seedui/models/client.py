@@ -14,9 +14,11 @@ from urllib.parse import parse_qsl, urlsplit, urlunsplit
 from seedui.errors import SeeduiError
 from seedui.items import Item
 from seedui.models import request
+from seedui.models.cuts import Room, token_cap
 from seedui.models.endpoints import Endpoint, default_url, same_endpoint
 from seedui.models.faults import Cause, Fault, from_status, quoted
 from seedui.store import Variant
+from seedui.store.responses import CUT, finish_reason_of
 
 _LONGEST_LABEL = 200
 
@@ -26,6 +28,11 @@ _WANTS_STREAM = re.compile(
     r"|\bstream\W{0,2}(?:must be (?:set to )?|[=:] ?)true",
     re.I,
 )
+_ABOUT_ROOM = re.compile(r"max\w*[_ ]tokens|output tokens|completion tokens|context|in the completion", re.I)
+# A server's words for a reply that it gave up on.
+_FAILED = ("error", "abort", "insufficient_system_resource")
+
+MORE_ROOM = "replies that the server cut at its own token cap were asked for again with more room"
 
 
 @dataclass
@@ -43,6 +50,8 @@ class Completion:
     output_tokens: int | None = None
     model_version: str = ""
     system_fingerprint: str = ""
+    had_more_room: bool = False
+    is_image_shrunk: bool = False
     seconds: float = 0.0
     started: float = field(default_factory=time.monotonic)
 
@@ -54,11 +63,14 @@ class Completion:
         if isinstance(usage := body.get("usage"), dict):
             self.input_tokens = _count(usage.get("prompt_tokens"))
             self.output_tokens = _count(usage.get("completion_tokens"))
+            # Gemini counts its thinking in the total alone.
+            if self.input_tokens is not None and (total := _count(usage.get("total_tokens"))):
+                self.output_tokens = max(self.output_tokens or 0, total - self.input_tokens)
         choices = body.get("choices")
         choice = choices[0] if isinstance(choices, list) and choices else None
         if not isinstance(choice, dict) or choice.get("index"):
             return
-        self.finish_reason = _text(choice.get("finish_reason")) or self.finish_reason
+        self.finish_reason = finish_reason_of(_label(choice.get("finish_reason"))) or self.finish_reason
         self.error = choice.get("error") or self.error
         message = choice.get("delta") or choice.get("message")
         if not isinstance(message, dict):
@@ -84,7 +96,7 @@ class Completion:
 
     @property
     def is_cut_off(self) -> bool:
-        return self.finish_reason == "length" or self.is_blocked
+        return self.finish_reason == CUT or self.is_blocked
 
     @property
     def is_all_reasoning(self) -> bool:
@@ -95,7 +107,7 @@ class Completion:
     def is_reply(self) -> bool:
         """False where nothing came and nothing says why: that is the endpoint's failure, not the model's."""
         explained = self.refusal or self.reasoning or self.is_cut_off
-        return self.finish_reason != "error" and bool(self.has_content or explained)
+        return bool(self.has_content or explained)
 
 
 def _text(content: object) -> str:
@@ -114,6 +126,14 @@ def _label(value: object) -> str:
     return " ".join(value[:_LONGEST_LABEL].split()) if isinstance(value, str) else ""
 
 
+@contextmanager
+def _reading_images() -> Iterator[None]:
+    try:
+        yield
+    except SeeduiError as error:
+        raise Fault(Cause.IMAGE, str(error)) from error
+
+
 class Client:
     """Making one imports `openai` and loads certificates: on an event loop, use `Client.open`."""
 
@@ -125,6 +145,9 @@ class Client:
         self.streams = endpoint.stream
         self.latest = Completion()
         """The newest call's reply, which grows while it streams."""
+        self.input_tokens = self.output_tokens = 0
+        """Of all calls, with those that were cut and sent again."""
+        self._room: int | None = None
         url = urlsplit(endpoint.api_url)
         headers: dict[str, Any] = {}
         if not same_endpoint(endpoint.api_url, default_url()):
@@ -160,11 +183,9 @@ class Client:
     async def aclose(self) -> None:
         await self._sdk.close()
 
-    async def prepare(self, item: Item, variant: Variant | None = None) -> bytes:
-        try:
-            return await asyncio.to_thread(request.message, self.endpoint, item, variant)
-        except SeeduiError as error:
-            raise Fault(Cause.IMAGE, str(error)) from error
+    async def prepare(self, item: Item, variant: Variant | None = None) -> request.UserMessage:
+        with _reading_images():
+            return await asyncio.to_thread(request.UserMessage, self.endpoint, item, variant)
 
     @property
     def changes(self) -> list[str]:
@@ -172,27 +193,56 @@ class Client:
         found = [request.describe(*change) for change in self.adjustments.items()]
         if self.streams and not self.endpoint.stream:
             found.append("The endpoint only streams, so replies are streamed")
+        if self._room:
+            found.append(MORE_ROOM.capitalize())
         return found
 
-    async def complete(self, message: bytes) -> Completion:
-        """A refused parameter is mended on the way, and a demand to stream is met."""
+    async def complete(self, message: request.UserMessage) -> Completion:
+        """What the endpoint refuses is mended on the way, and a reply that it cuts is given more room."""
+        room = Room(self._room)
         while True:
-            sent = request.parameters(self.endpoint, self.adjustments, stream=self.streams)
+            sent = request.parameters(self.endpoint, self.adjustments, stream=self.streams, room=room.tokens)
             try:
-                return await self._send(message, sent)
+                completion = await self._send(message.content, sent)
             except Fault as fault:
-                if fault.cause is not Cause.REFUSED:
+                if not await self._mend(fault, message, sent, room):
                     raise
-                if _WANTS_STREAM.search(fault.said) and not (
-                    "stream" in sent or "stream" in self.adjustments
-                ):
-                    self.streams = True
-                elif not (name := request.refused_parameter(fault.said, sent)):
-                    raise
-                elif name in self.adjustments.values():
-                    raise Fault(Cause.FATAL, f"{fault} Run it without a token cap.") from None
-                else:
-                    self.adjustments[name] = request.replacement(name)
+                continue
+            if completion.finish_reason != CUT or (token_cap(sent) and not room.tokens):
+                self._room = room.tokens if room.cuts else self._room
+                completion.had_more_room, completion.is_image_shrunk = bool(room.tokens), message.is_shrunk
+                return completion
+            if not room.after_cut(completion.output_tokens):
+                raise self._cut(room)
+
+    async def _mend(
+        self, fault: Fault, message: request.UserMessage, sent: Mapping[str, Any], room: Room
+    ) -> bool:
+        """Change what was refused. False where nothing can be."""
+        if fault.cause not in (Cause.REFUSED, Cause.TOO_LARGE):
+            return False
+        name = request.refused_parameter(fault.said, sent)
+        if _WANTS_STREAM.search(fault.said) and not ("stream" in sent or "stream" in self.adjustments):
+            self.streams = True
+        elif name and name not in self.adjustments.values():
+            self.adjustments[name] = request.replacement(name)
+        elif room.tokens and _ABOUT_ROOM.search(fault.said):
+            if not room.after_refusal():
+                raise self._cut(room)
+        elif name:
+            raise Fault(Cause.FATAL, f"{fault} Run it without a token cap.") from None
+        else:
+            with _reading_images():
+                return fault.cause is Cause.TOO_LARGE and await asyncio.to_thread(message.shrink, fault.said)
+        return True
+
+    def _cut(self, room: Room) -> Fault:
+        where = f"at {room.cut_at:,} tokens" if room.cut_at else "short"
+        return Fault(
+            Cause.CUT,
+            f"{self.endpoint.public_url} cut the reply {where}, and asking for more room did not mend it. "
+            "Raise the server's limit, or set a token cap of your own to count such replies as wrong.",
+        )
 
     async def _send(self, message: bytes, sent: Mapping[str, Any]) -> Completion:
         content = request.body(self.endpoint, message, sent)
@@ -203,8 +253,12 @@ class Client:
                     await self._add_streamed(completion, content)
                 else:
                     self._add_whole(completion, await self._sdk.post(_PATH, cast_to=bytes, content=content))
+        self.input_tokens += completion.input_tokens or 0
+        self.output_tokens += completion.output_tokens or 0
         if completion.error:
             raise from_status(self.endpoint, 200, completion.error, {})
+        if completion.finish_reason in _FAILED:
+            raise self._failed(f"broke off in the middle of its reply ({completion.finish_reason})")
         if not completion.is_reply:
             raise self._failed("sent a response with no reply in it")
         return completion
@@ -222,7 +276,7 @@ class Client:
             async for chunk in chunks:
                 if isinstance(chunk, dict):
                     completion.add(chunk)
-        if not completion.finish_reason and completion.output_tokens is None:
+        if not (completion.finish_reason or completion.error):
             raise self._failed("broke off in the middle of its reply")
 
     def _add_whole(self, completion: Completion, content: bytes) -> None:

@@ -1,5 +1,6 @@
 """The models that the app can ask: from its flags, the `--models` TOML file or the Models page."""
 
+import logging
 import os
 import re
 import threading
@@ -11,8 +12,12 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from seedui.errors import SeeduiError
 from seedui.items.readers.text import parse_toml, read_text
-from seedui.models.endpoints import Endpoint, Settings
+from seedui.models import resuming
+from seedui.models.endpoints import Endpoint, Settings, parse_extra_body
 from seedui.models.prompts import DEFAULT_PROMPT, read_prompt
+from seedui.store import Store
+
+log = logging.getLogger(__name__)
 
 
 class _ModelTable(BaseModel):
@@ -27,6 +32,8 @@ class _ModelTable(BaseModel):
     max_tokens: int | None = None
     image: bool = True
     extra_body: dict[str, Any] = {}
+    extra_body_env: str = ""
+    detail: str = ""
     timeout: float = Endpoint.timeout
     stream: bool = False
 
@@ -65,12 +72,8 @@ def _endpoint(table: object, folder: Path) -> Endpoint:
                 f"{name} is not a setting. Use {', '.join(_ModelTable.model_fields)}."
             ) from None
         raise SeeduiError(f"{name}: {problem['msg']}.") from None
-    key = os.environ.get(entry.api_key_env, "").strip() if entry.api_key_env else ""
-    if entry.api_key_env and not key:
-        # A key pasted here by mistake must not be echoed.
-        is_name = re.fullmatch(r"[A-Z][A-Z0-9_]{0,40}", entry.api_key_env)
-        variable = entry.api_key_env if is_name else "that api_key_env names"
-        raise SeeduiError(f"The environment variable {variable} is not set. Set it to the key.")
+    key = _variable(entry.api_key_env, "api_key_env", "the key")
+    more = parse_extra_body(_variable(entry.extra_body_env, "extra_body_env", "a JSON object"))
     if key and not entry.api_url and entry.api_key_env != "OPENAI_API_KEY":
         raise SeeduiError("api_key_env needs api_url, so that the key goes to its own provider.")
     return Endpoint.given(
@@ -79,10 +82,21 @@ def _endpoint(table: object, folder: Path) -> Endpoint:
         api_url=entry.api_url,
         api_key=key,
         prompt=read_prompt(entry.prompt, folder),
-        settings=Settings(entry.temperature, entry.max_tokens, entry.image, entry.extra_body),
+        settings=Settings(
+            entry.temperature, entry.max_tokens, entry.image, entry.extra_body | more, entry.detail
+        ),
         timeout=entry.timeout,
         stream=entry.stream,
     )
+
+
+def _variable(name: str, setting: str, what: str) -> str:
+    value = os.environ.get(name, "").strip() if name else ""
+    if name and not value:
+        # A key pasted here by mistake must not be echoed.
+        shown = name if re.fullmatch(r"[A-Z][A-Z0-9_]{0,40}", name) else f"that {setting} names"
+        raise SeeduiError(f"The environment variable {shown} is not set. Set it to {what}.")
+    return value
 
 
 class Endpoints:
@@ -108,6 +122,14 @@ class Endpoints:
         listed = read_models_file(Path(models_file)) if models_file else []
         flagged = [Endpoint.given(model=model, api_url=api_url, api_key=api_key)] if model else []
         return cls([*listed, *flagged])
+
+    def match(self, store: Store) -> None:
+        """Tie each to its run in this record, and warn of any that will not be asked."""
+        with store.read() as ledger, self._lock:
+            found = [resuming.as_stored(ledger, each) for each in self._by_id.values()]
+            self._by_id = {each.responder.responder_id: each for each in found}
+            for doubt in filter(None, (resuming.doubt(ledger, each) for each in found)):
+                log.warning("%s It is not asked until you settle that on the Models page.", doubt)
 
     def __iter__(self) -> Iterator[Endpoint]:
         with self._lock:

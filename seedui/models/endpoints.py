@@ -4,7 +4,7 @@ import json
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 from urllib.parse import urlsplit, urlunsplit
@@ -12,9 +12,10 @@ from urllib.parse import urlsplit, urlunsplit
 from seedui.errors import SeeduiError
 from seedui.items import Item
 from seedui.items.presentation import Presentation, rotations
-from seedui.models.prompts import DEFAULT_PROMPT, PROMPTS, prompt_of
+from seedui.models.prompts import DEFAULT_PROMPT, DETAILS, PROMPTS, Prompt, as_sent, prompt_of
 from seedui.scoring.replies.evalscope_rule import HARNESS
 from seedui.store import Details, Responder, Variant, derived_id
+from seedui.store.credentials import field_in_name, public_fields, public_url
 
 _OWN_FIELDS = ("model", "messages", "stream", "stream_options", "temperature", "max_tokens")
 _NO_IMAGE = "no image"
@@ -49,12 +50,6 @@ def base_url(url: str) -> str:
         raise SeeduiError("The API URL is not a web address. Write it like http://localhost:8000/v1.")
     path = parts.path.rstrip("/").removesuffix("/chat/completions")
     return urlunsplit((parts.scheme, parts.netloc, path, parts.query, ""))
-
-
-def public_url(url: str) -> str:
-    """Without a password or a query, where credentials may be."""
-    parts = urlsplit(url)
-    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
 
 
 def default_url() -> str:
@@ -93,9 +88,13 @@ class Settings:
     temperature: float = 0.0
     max_tokens: int | None = None
     image: bool = True
-    extra_body: Mapping[str, Any] = field(default_factory=dict)
+    extra_body: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    detail: str = ""
+    """Empty for the prompt's own."""
 
     def __post_init__(self) -> None:
+        if self.detail and self.detail not in DETAILS:
+            raise SeeduiError(f"The detail {self.detail} is not one of {', '.join(DETAILS)}.")
         if not (math.isfinite(self.temperature) and self.temperature >= 0):
             raise SeeduiError(f"The temperature {self.temperature} is not a number from 0 up.")
         if self.max_tokens is not None and self.max_tokens < 1:
@@ -107,6 +106,11 @@ class Settings:
         except (TypeError, ValueError) as error:
             raise SeeduiError(f"The extra body can't be sent as JSON: {error}.") from error
         object.__setattr__(self, "temperature", float(self.temperature))
+
+    @property
+    def public(self) -> Self:
+        """Without credentials, which are no part of who a responder is."""
+        return replace(self, extra_body=public_fields(self.extra_body))
 
     def changed(self) -> dict[str, Any]:
         """What differs from the defaults. Ids rest on this, so a new setting leaves old ids as they are."""
@@ -137,13 +141,19 @@ class Endpoint:
     timeout: float = 600.0
     stream: bool = False
     """How the reply travels, which is no part of who the responder is."""
+    same_model: bool = False
+    """The owner says that this is the model whose stored answers came from another address."""
+    stored: Responder | None = field(default=None, repr=False, compare=False)
+    """The responder whose run it goes on with. `resuming.as_stored` finds it."""
 
     def __post_init__(self) -> None:
-        tidy = {
+        tidy: dict[str, object] = {
             "model": self.model.strip(),
             "api_url": base_url(self.api_url),
             "api_key": self.api_key.strip(),
         }
+        if self.settings.detail == prompt_of(self.prompt).detail:
+            tidy["settings"] = replace(self.settings, detail="")
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
         object.__setattr__(self, "name", " ".join(self.name.split()) or self._usual_name)
@@ -153,7 +163,6 @@ class Endpoint:
             raise SeeduiError("The API key holds a character that no key has. Copy it again.")
         if not (math.isfinite(self.timeout) and self.timeout > 0):
             raise SeeduiError(f"The timeout {self.timeout} is not a number of seconds above 0.")
-        prompt_of(self.prompt)
 
     @classmethod
     def given(cls, *, api_url: str | None, api_key: str | None, **fields: Any) -> Self:
@@ -166,13 +175,17 @@ class Endpoint:
         return Presentation(order, self.settings.image)
 
     @property
+    def form(self) -> Prompt:
+        return as_sent(self.prompt, self.responder.details.settings)
+
+    @property
     def public_url(self) -> str:
         return public_url(self.api_url)
 
     @property
     def differences(self) -> list[str]:
         """How the request differs from evalscope's, in words."""
-        settings, found = self.settings, []
+        settings, found = self.settings.public, []
         if self.prompt != DEFAULT_PROMPT:
             is_named = self.prompt in PROMPTS
             found.append(f"{self.prompt} prompt" if is_named else f"prompt {derived_id('', self.prompt)[:6]}")
@@ -182,10 +195,9 @@ class Endpoint:
             found.append(f"temperature {settings.temperature:g}")
         if settings.max_tokens:
             found.append(f"max {settings.max_tokens} tokens")
-        for name, value in sorted(settings.extra_body.items()):
-            text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
-            found.append(f"{name} {text if len(text) <= 30 else derived_id('', text)[:6]}")
-        return found
+        if settings.detail:
+            found.append(f"detail {settings.detail}")
+        return found + [field_in_name(name, value) for name, value in sorted(settings.extra_body.items())]
 
     @property
     def _usual_name(self) -> str:
@@ -193,14 +205,17 @@ class Endpoint:
 
     @cached_property
     def responder(self) -> Responder:
-        """The id leaves out the URL and the key, so that a run resumes when a server moves."""
+        """The id leaves out the URL and the key, so that a run can resume when a server moves."""
+        if self.stored:
+            return self.stored
         label = "" if self.name == self._usual_name else self.name
-        settings = json.dumps(self.settings.changed(), sort_keys=True)
+        settings = json.dumps(self.settings.public.changed(), sort_keys=True)
         details = Details(
             model=self.model,
             api_url=self.public_url,
             prompt=self.prompt,
-            settings=asdict(self.settings),
+            settings=asdict(self.settings.public)
+            | {"detail": self.settings.detail or prompt_of(self.prompt).detail},
             harness=HARNESS,
             variant="" if self.settings.image else _NO_IMAGE,
         )

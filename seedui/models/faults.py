@@ -10,8 +10,8 @@ from enum import Enum, auto
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from seedui.models.endpoints import Endpoint
+from seedui.store.credentials import HIDDEN, keys_in, secrets_in
 
-_HIDDEN = "[hidden]"
 _PLACEHOLDERS = frozenset({"empty", "none", "ollama", "anything", "test"})
 # OpenAI and others quote a refused key with its middle starred out.
 _STARRED = re.compile(r"(?<![\w-])[\w-]{2,}\*{4,}[\w-]*")
@@ -36,6 +36,8 @@ _NO_MODEL = re.compile(
     r"|\bmodel\b[^\n]{0,100}(?:does not exist|not found)",
     re.I,
 )
+_ABOUT_SIZE = re.compile(r"too (?:large|big|wide|tall)|exceed|(?:larger|longer|bigger) than|\d ?MB\b", re.I)
+_ABOUT_IMAGE = re.compile(r"image|pixel|payload|file size|data-uri|request (?:body|entity|size)", re.I)
 # A 403 may also be a moderator or a firewall that dislikes one item.
 _NO_ACCESS = re.compile(r"key|token|auth|permission|access to|credential|region", re.I)
 
@@ -47,6 +49,8 @@ class Cause(Enum):
     TIMEOUT = auto()
     SERVER = auto()
     REFUSED = auto()  # the endpoint will not take this request
+    TOO_LARGE = auto()  # or not with images of this size
+    CUT = auto()  # it stops the reply at a token cap of its own
     IMAGE = auto()  # the item's image can't be read here
 
 
@@ -66,7 +70,12 @@ class Scrubber:
     def __init__(self, endpoint: Endpoint) -> None:
         url = urlsplit(endpoint.api_url)
         user, password = unquote(url.username or ""), unquote(url.password or "")
-        found = {endpoint.api_key, password or user}
+        found = {
+            endpoint.api_key,
+            password or user,
+            *keys_in(url.path),
+            *secrets_in(endpoint.settings.extra_body),
+        }
         found.update(value for name, value in parse_qsl(url.query) if name != "api-version")
         if user or password:
             found.add(base64.b64encode(f"{user}:{password}".encode()).decode())
@@ -75,14 +84,14 @@ class Scrubber:
 
     def error(self, text: str) -> str:
         for secret in self._secrets:
-            text = text.replace(secret, _HIDDEN)
-        return _STARRED.sub(_HIDDEN, text)
+            text = text.replace(secret, HIDDEN)
+        return _STARRED.sub(HIDDEN, text)
 
     def reply(self, text: str) -> str:
         """A key as short as "1234" is left: in a reply it is more likely the model's own word."""
         for secret in self._secrets:
             if len(secret) >= 8:
-                text = text.replace(secret, _HIDDEN)
+                text = text.replace(secret, HIDDEN)
         return text
 
     def unfinished(self, text: str) -> str:
@@ -214,4 +223,5 @@ def from_status(endpoint: Endpoint, status: int, body: object, headers: Mapping[
         if status in (503, 529):
             failure.wait = wait or 0.0
         return failure
-    return fault(Cause.REFUSED, f"{url} refused the request {answer}.")
+    is_too_large = status == 413 or (_ABOUT_SIZE.search(clues) and _ABOUT_IMAGE.search(clues))
+    return fault(Cause.TOO_LARGE if is_too_large else Cause.REFUSED, f"{url} refused the request {answer}.")

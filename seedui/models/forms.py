@@ -30,8 +30,9 @@ def typed_endpoint(form: Mapping[str, Any]) -> Endpoint:
         model=form["model"] or "",
         name=form["name"] or "",
         prompt=form["template"].strip("\n") if form["prompt"] == OWN_TEMPLATE else form["prompt"],
-        settings=Settings(form["temperature"] or 0, cap, form["image"], extra),
+        settings=Settings(form["temperature"] or 0, cap, form["image"], extra, form.get("detail") or ""),
         stream=form["stream"],
+        same_model=bool(form.get("same_model")),
     )
 
 

@@ -3,22 +3,27 @@
 import asyncio
 import itertools
 import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from seedui.items.presentation import present
-from seedui.models import request
-from seedui.models.client import Completion
+from seedui.models import request, resuming
+from seedui.models.client import MORE_ROOM, Completion
 from seedui.models.endpoints import Endpoint
-from seedui.models.faults import Fault, Scrubber, quoted
+from seedui.models.faults import Cause, Fault, Scrubber, quoted
 from seedui.models.run_plan import PlannedCall
 from seedui.scoring import scorer_of
 from seedui.scoring.replies.evalscope_rule import evalscope_choice
 from seedui.store import Change, Ledger, Reply, Response, Store, derived_id, new_id, response_id
 from seedui.store.events import AdjustmentEvent
+from seedui.store.responses import CUT
+from seedui.wording import count
 
 # How the reply travels does not change the answer, so a refusal of these is not worth storing.
 _TRANSPORT = ("stream", "stream_options")
 _READ_IN_REASONING = "answers were read from the reasoning field, where the reply itself was empty"
+SHRUNK = "images that the endpoint refused as too large were sent smaller"
 
 
 def shown_name(ledger: Ledger, endpoint: Endpoint) -> str:
@@ -41,11 +46,19 @@ def adjustments(ledger: Ledger, endpoint: Endpoint) -> request.Adjustments:
     return {each.parameter: each.sent_as for each in events if each.parameter}
 
 
+def changes_in_words(events: Iterable[AdjustmentEvent], who: str) -> list[str]:
+    """What a model's endpoint forced, and on how many items where it was not for the whole run."""
+    found = Counter((each.change, bool(each.fingerprint)) for each in events if each.subject == who)
+    return [
+        f"{change}, on {count(n, 'item')}" if by_item else change for (change, by_item), n in found.items()
+    ]
+
+
 def outcome(endpoint: Endpoint, call: PlannedCall, result: Completion | Fault) -> tuple[Response, Reply]:
     item, who = call.item, call.responder_id(endpoint.responder.responder_id)
     if isinstance(result, Fault):
         failed = Response(f"e{new_id()}", who, item.fingerprint, time.time(), None, "error")
-        return failed, Reply(error=str(result))
+        return failed, Reply(error=str(result), finish_reason=CUT if result.cause is Cause.CUT else "")
     scrub = Scrubber(endpoint).reply
     text = scrub(result.refusal or result.text)
     presentation = endpoint.presentation(*call)
@@ -82,6 +95,7 @@ def outcome(endpoint: Endpoint, call: PlannedCall, result: Completion | Fault) -
         result.output_tokens,
         scrub(result.model_version),
         scrub(result.system_fingerprint),
+        scrub(result.finish_reason),
     )
 
 
@@ -91,6 +105,8 @@ def remark(response: Response, reply: Reply) -> str:
         return f"{_READ_IN_REASONING.capitalize()}."
     if reply.reasoning and not (reply.reply.strip() or reply.error):
         return "A reply held only reasoning, with no answer, and counts as wrong. Check the token cap."
+    if reply.finish_reason == CUT and response.status == "unparsed":
+        return "A reply reached the token cap before it gave an answer, and counts as wrong."
     return reply.error
 
 
@@ -102,40 +118,49 @@ async def save(
     store: Store,
     endpoint: Endpoint,
     call: PlannedCall,
-    response: Response,
-    reply: Reply,
+    result: Completion | Fault,
     changes: request.Adjustments,
-) -> Response:
+) -> tuple[Response, Reply]:
     """The response as stored: an earlier answer to the item stands. Cancelling does not undo the write."""
-    who = endpoint.responder.responder_id
+    who, fingerprint = endpoint.responder.responder_id, call.item.fingerprint
+    response, reply = outcome(endpoint, call, result)
     # A change is stored once it has led to a reply, so that a misread error changes nothing for good.
-    proven = {} if response.status == "error" else dict(changes)
+    proven = (
+        list(_adjustments(who, changes, result, response, reply)) if isinstance(result, Completion) else []
+    )
 
     def write(change: Change) -> Response:
-        if who not in change.ledger.responders:
-            change.add_responder(replace(endpoint.responder, name=shown_name(change.ledger, endpoint)))
-        if call.variant and response.responder_id not in change.ledger.responders:
-            change.add_responder(call.variant.responder(change.ledger.directory.stored[who]))
-        for name, new_name in proven.items():
-            if name not in _TRANSPORT:
-                change.add_event(
-                    AdjustmentEvent(
-                        who,
-                        change=request.describe(name, new_name),
-                        parameter=name,
-                        sent_as=new_name,
-                        event_id=derived_id("a", who, name),
-                    )
-                )
-        if _is_read_in_reasoning(response, reply):
-            change.add_event(
-                AdjustmentEvent(
-                    who,
-                    change=_READ_IN_REASONING,
-                    event_id=derived_id("a", who, "reasoning field"),
-                )
-            )
-        change.add_response(response, call.item, reply)
-        return change.ledger.by_id[response.response_id]
+        ledger, id_ = change.ledger, response.response_id
+        resuming.claim(change, endpoint)
+        if who not in ledger.responders:
+            change.add_responder(replace(endpoint.responder, name=shown_name(ledger, endpoint)))
+        if call.variant and response.responder_id not in ledger.responders:
+            change.add_responder(call.variant.responder(ledger.directory.stored[who]))
+        if response.status != "error" and (earlier := ledger.answers(response.responder_id).get(fingerprint)):
+            return earlier
+        for event in proven:
+            change.add_event(event)
+        if id_ in ledger.cut:
+            id_ = derived_id("r", "again", id_)
+        change.add_response(response._replace(response_id=id_), call.item, reply)
+        return ledger.by_id[id_]
 
-    return await asyncio.shield(asyncio.wrap_future(store.submit(write)))
+    return await asyncio.shield(asyncio.wrap_future(store.submit(write))), reply
+
+
+def _adjustments(
+    who: str, changes: request.Adjustments, result: Completion, response: Response, reply: Reply
+) -> Iterator[AdjustmentEvent]:
+    for name, new_name in changes.items():
+        if name not in _TRANSPORT:
+            change, id_ = request.describe(name, new_name), derived_id("a", who, name)
+            yield AdjustmentEvent(who, change=change, parameter=name, sent_as=new_name, event_id=id_)
+    if _is_read_in_reasoning(response, reply):
+        yield AdjustmentEvent(
+            who, change=_READ_IN_REASONING, event_id=derived_id("a", who, "reasoning field")
+        )
+    if result.had_more_room:
+        yield AdjustmentEvent(who, change=MORE_ROOM, event_id=derived_id("a", who, "more room"))
+    if result.is_image_shrunk:
+        item = response.fingerprint
+        yield AdjustmentEvent(who, item, change=SHRUNK, event_id=derived_id("a", who, "shrunk", item))

@@ -1,7 +1,8 @@
 """What a model is sent: a harness's own prompt or the owner's template, with the images in place."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from seedui.errors import SeeduiError
@@ -11,6 +12,8 @@ from seedui.items.readers.text import read_text
 from seedui.scoring import scorer_of
 
 DEFAULT_PROMPT = "evalscope"
+NO_DETAIL = "none"
+DETAILS = ("auto", "low", "high", "original", NO_DETAIL)
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Prompt:
     image_first: bool = False
     typed_template: str = ""
     """For an item with no choices, where `{choices}` is the instruction on format. Empty uses `template`."""
+    detail: str = "auto"
+    """Sent with each image."""
 
 
 PROMPTS = {
@@ -34,7 +39,9 @@ PROMPTS = {
     "lmms-eval": Prompt(
         "{question}\n{choices}\nAnswer with the option's letter from the given choices directly.",
         ".",
+        image_first=True,
         typed_template="{question}\n{choices}",
+        detail=NO_DETAIL,
     ),
     "vlmevalkit": Prompt(
         "{hint}Question: {question}\nOptions:\n{choices}\n"
@@ -42,6 +49,7 @@ PROMPTS = {
         ".",
         image_first=True,
         typed_template="{hint}Question: {question}\n{choices}",
+        detail="high",
     ),
 }
 
@@ -49,8 +57,10 @@ PROMPTS = {
 _FIELD = re.compile(r"\{(question|choices|letters|hint)\}")
 
 
-def prompt_of(prompt: str) -> Prompt:
-    """`prompt` is a name in PROMPTS, or a template's text."""
+def prompt_of(prompt: str | Prompt) -> Prompt:
+    """A text is a name in PROMPTS, or a template."""
+    if isinstance(prompt, Prompt):
+        return prompt
     if prompt in PROMPTS:
         return PROMPTS[prompt]
     if not {"question", "choices"} <= set(_FIELD.findall(prompt)):
@@ -60,7 +70,18 @@ def prompt_of(prompt: str) -> Prompt:
     return Prompt(prompt)
 
 
-def prompt_text(item: Item, prompt: str = DEFAULT_PROMPT, presentation: Presentation = PLAIN) -> str:
+def as_sent(prompt: str, settings: object) -> Prompt:
+    """The prompt of a run that has these stored settings. A harness's own run has none."""
+    form = PROMPTS.get(prompt) or Prompt(prompt)
+    if not isinstance(settings, Mapping):
+        return form
+    if "detail" in settings:
+        return replace(form, detail=str(settings["detail"]))
+    # A run that was begun before `detail` was stored goes on as it began.
+    return replace(form, detail="auto", image_first=prompt == "vlmevalkit")
+
+
+def prompt_text(item: Item, prompt: str | Prompt = DEFAULT_PROMPT, presentation: Presentation = PLAIN) -> str:
     form = prompt_of(prompt)
     shown = present(item, presentation)
     template = form.template if item.choices else form.typed_template or form.template
@@ -77,7 +98,9 @@ def prompt_text(item: Item, prompt: str = DEFAULT_PROMPT, presentation: Presenta
     return _FIELD.sub(lambda field: fields[field[1]], template)
 
 
-def prompt_parts(item: Item, prompt: str = DEFAULT_PROMPT, presentation: Presentation = PLAIN) -> list[Part]:
+def prompt_parts(
+    item: Item, prompt: str | Prompt = DEFAULT_PROMPT, presentation: Presentation = PLAIN
+) -> list[Part]:
     """The text with each image at its first mark, or else at one end. Several images are numbered."""
     shown = present(item, presentation)
     parts = list(shown.parts(prompt_text(item, prompt, presentation)))

@@ -1,18 +1,18 @@
 """The body of a call, and the changes made to it where an endpoint refuses a parameter."""
 
-import io
 import json
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import pybase64
 
-from seedui.errors import SeeduiError
-from seedui.items import Item, Picture
+from seedui.items import Item
 from seedui.items.presentation import Part
+from seedui.models import pictures
 from seedui.models.endpoints import Endpoint
-from seedui.models.prompts import prompt_parts
+from seedui.models.prompts import NO_DETAIL, prompt_parts
 from seedui.store import Variant
 
 Adjustments = Mapping[str, str | None]
@@ -25,51 +25,59 @@ _REFUSAL = (
 )
 
 
-def message(endpoint: Endpoint, item: Item, variant: Variant | None = None) -> bytes:
+def message(
+    endpoint: Endpoint, item: Item, variant: Variant | None = None, longest_side: int | None = None
+) -> bytes:
     """The one user message, as JSON. Reads the images, so it blocks, and may raise SeeduiError."""
-    parts = map(_encoded, prompt_parts(item, endpoint.prompt, endpoint.presentation(item, variant)))
-    return b'{"role": "user", "content": [%b]}' % b", ".join(parts)
+    form = endpoint.form
+    parts = prompt_parts(item, form, endpoint.presentation(item, variant))
+    encoded = (_encoded(part, form.detail, longest_side) for part in parts)
+    return b'{"role": "user", "content": [%b]}' % b", ".join(encoded)
 
 
-def _encoded(part: Part) -> bytes:
+def _encoded(part: Part, detail: str, longest_side: int | None) -> bytes:
     if isinstance(part, str):
         return json.dumps({"type": "text", "text": part}).encode()
-    picture = _on_white(part.source.read())
+    picture = pictures.on_white(part.source.read())
+    if longest_side:
+        picture = pictures.shrunk(picture, longest_side)
     # Joined as bytes: base64 needs no escaping, and a JSON encoder would scan all of it under the GIL.
-    return b'{"type": "image_url", "image_url": {"url": "data:%b;base64,%b", "detail": "auto"}}' % (
+    return b'{"type": "image_url", "image_url": {"url": "data:%b;base64,%b"%b}}' % (
         picture.media_type.encode(),
         # The standard encoder is many times slower, and holds the GIL.
         pybase64.b64encode(picture.data),
+        b"" if detail == NO_DETAIL else b', "detail": %b' % json.dumps(detail).encode(),
     )
 
 
-def _on_white(picture: Picture) -> Picture:
-    """An image with no transparent pixel keeps its own bytes, as evalscope sends them."""
-    from PIL import Image
+class UserMessage:
+    """One item's message, which keeps any smaller images from one try to the next. Its methods block."""
 
-    try:
-        with Image.open(io.BytesIO(picture.data)) as image:
-            if not image.has_transparency_data:
-                return picture
-            colours, profile = image.convert("RGBA"), image.info.get("icc_profile")
-            # A profile for greys does not fit the RGB result.
-            profile = profile if image.mode in ("RGB", "RGBA", "P") else None
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise SeeduiError(f"The item's image can't be decoded ({error}). Replace it.") from error
-    alpha = colours.getchannel("A")
-    if alpha.getextrema() == (255, 255):
-        return picture
-    page, buffer = Image.new("RGB", colours.size, "white"), io.BytesIO()
-    page.paste(colours, mask=alpha)
-    page.save(buffer, "PNG", icc_profile=profile)
-    return Picture(buffer.getvalue(), "image/png")
+    def __init__(self, endpoint: Endpoint, item: Item, variant: Variant | None) -> None:
+        self._encode = partial(message, endpoint, item, variant)
+        self._images = item.images if endpoint.settings.image else ()
+        self._longest_side: int | None = None
+        self.content = self._encode()
+        self.is_shrunk = False
+
+    def shrink(self, said: str) -> bool:
+        """Make the images one step smaller, after this refusal. False where they can't be."""
+        whole = max((pictures.longest_side(each.read()) for each in self._images), default=0)
+        while side := pictures.next_side(whole, self._longest_side, said):
+            self._longest_side = side
+            if (content := self._encode(side)) != self.content:
+                self.content, self.is_shrunk = content, True
+                return True
+        return False
 
 
-def parameters(endpoint: Endpoint, adjustments: Adjustments, *, stream: bool) -> dict[str, Any]:
+def parameters(
+    endpoint: Endpoint, adjustments: Adjustments, *, stream: bool, room: int | None = None
+) -> dict[str, Any]:
     settings = endpoint.settings
     wanted: dict[str, Any] = {"temperature": settings.temperature, **settings.extra_body}
-    if settings.max_tokens:
-        wanted["max_tokens"] = settings.max_tokens
+    if most := settings.max_tokens or room:
+        wanted["max_tokens"] = most
     if stream and "stream" not in adjustments:
         wanted.update(stream=True, stream_options={"include_usage": True})
     return {new: value for name, value in wanted.items() if (new := adjustments.get(name, name))}

@@ -14,14 +14,17 @@ from typing import Any, Literal
 
 from seedui.errors import SeeduiError
 from seedui.items import Item
-from seedui.models import outcomes
+from seedui.models import cuts, outcomes, resuming
 from seedui.models.client import Client, Completion
 from seedui.models.endpoints import Endpoint
 from seedui.models.faults import Cause, Fault
+from seedui.models.prompts import prompt_of
 from seedui.models.retry import DEFAULT_CONCURRENCY, Pace, Retrier, Stopped
 from seedui.models.run_plan import PLAIN_RUN, PlannedCall, RunPlan, Selection, unanswered
-from seedui.store import Reply, Response, Store, edits
+from seedui.store import Change, Reply, Response, Store
+from seedui.store.events import CutEvent
 from seedui.store.responses import Provenance
+from seedui.wording import count
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +33,16 @@ SHUTDOWN_WAIT = 3.0
 """Seconds for the calls in flight when the process is told to end."""
 
 # A run ends once this many different images have failed with no reply in between.
-_FAILURES_TO_END = {Cause.UNREACHABLE: 1, Cause.THROTTLED: 3, Cause.SERVER: 3, Cause.TIMEOUT: 3}
+_FAILURES_TO_END = {
+    Cause.UNREACHABLE: 1,
+    Cause.THROTTLED: 3,
+    Cause.SERVER: 3,
+    Cause.TIMEOUT: 3,
+    Cause.CUT: 10,
+}
 _REFUSALS_TO_END = 10
+# Or this many times as many items, since all may share one image.
+_ITEMS_PER_IMAGE = 5
 
 # A run shares the process with annotators: this keeps a very fast endpoint from taking the CPU.
 _MOST_PER_SECOND = 40
@@ -98,6 +109,22 @@ class RunProgress:
         return ", ".join(parts)
 
 
+def _reopen_cuts(change: Change, endpoint: Endpoint, calls: Sequence[PlannedCall]) -> int:
+    """Earlier releases scored a reply as wrong where the server cut it. Those in this run are asked again."""
+    ledger, model = change.ledger, endpoint.responder
+    if cuts.token_cap(model.details.settings):
+        return 0
+    reopened = 0
+    for variant in {call.variant for call in calls}:
+        who = variant.responder_id(model.responder_id) if variant else model.responder_id
+        asked = {call.item.fingerprint for call in calls if call.variant == variant}
+        found = cuts.unmarked_cuts(ledger.answers(who).values(), ledger.provenance, None)
+        if any(each.fingerprint in asked for each in found):
+            change.add_event(CutEvent(who, responses=[each.response_id for each in found]))
+            reopened += sum(each.fingerprint in asked for each in found)
+    return reopened
+
+
 class Run:
     """`progress` and `stop` may be used from any thread."""
 
@@ -106,10 +133,13 @@ class Run:
     ) -> None:
         if not 1 <= pace.concurrency <= MOST_CONCURRENCY:
             raise SeeduiError(f"The concurrency {pace.concurrency} is not from 1 to {MOST_CONCURRENCY}.")
+        calls, endpoint = plan.calls(items), resuming.resume(store, endpoint)
         self.endpoint, self.items, self.plan = endpoint, items, plan
         self._store, self.pace = store, pace
-        who, calls = endpoint.responder.responder_id, plan.calls(items)
-        edits.bring_back(store, endpoint.responder)
+        self.ended_at = math.inf
+        who = endpoint.responder.responder_id
+        with store.write() as change:
+            reopened = _reopen_cuts(change, endpoint, calls)
         with store.read() as ledger:
             self.name = outcomes.shown_name(ledger, endpoint)
             self._adjustments = outcomes.adjustments(ledger, endpoint)
@@ -125,16 +155,19 @@ class Run:
         tries = Counter(each.fingerprint for each in stored if each.status == "error")
         self._todo = sorted(missing, key=lambda call: tries[call.item.fingerprint])
         self._is_known = known is not None
-        self._failing: set[str] = set()
+        self._failing: dict[str, str] = {}
+        """The image of each item that has failed since the last reply."""
         self._retrier = Retrier(pace)
         self._abandon_at = math.inf
         self._saving: set[asyncio.Task[None]] = set()
         earlier = len(calls) - len(self._todo)
         self.progress = RunProgress(len(calls), earlier, earlier, plan != PLAIN_RUN)
-        if self._todo and known and (before := known.details.api_url) != endpoint.public_url:
+        if reopened:
+            self._note(f"Asking again for {count(reopened, 'reply', 'replies')} that the server had cut.")
+        if self._todo and not endpoint.settings.detail and endpoint.form != prompt_of(endpoint.prompt):
             self._note(
-                f"{self.name} was first asked at {before}, and goes on at {endpoint.public_url}. "
-                "If that is another model, give it a name of its own."
+                f"{self.name} goes on sending images as it did under an earlier seedui. To send them as "
+                f"{endpoint.prompt} does, run it under another name."
             )
 
     @property
@@ -166,7 +199,7 @@ class Run:
             self._end(f"seedui failed with {type(error).__name__}. The answers so far are stored.")
             raise
         finally:
-            now = self.progress
+            now, self.ended_at = self.progress, time.time()
             is_cut_short = now.answered + now.failed < now.total
             self._update(state="ended" if now.cause else "stopped" if is_cut_short else "done")
         return self.progress
@@ -175,8 +208,8 @@ class Run:
         self._update(started=time.monotonic())
         queue = iter(self._todo)
         # The spare workers read the next images while every slot is in use.
-        count = min(self.pace.concurrency * 5 // 4 + 1, len(self._todo))
-        workers = {asyncio.create_task(self._work(client, queue)) for _ in range(count)}
+        needed = min(self.pace.concurrency * 5 // 4 + 1, len(self._todo))
+        workers = {asyncio.create_task(self._work(client, queue)) for _ in range(needed)}
         try:
             while workers and not self.is_stopping:
                 finished, workers = await asyncio.wait(workers, timeout=0.1)
@@ -216,23 +249,25 @@ class Run:
 
     def _judge(self, fault: Fault, item: Item, began: float) -> None:
         """End the run where the fault is the endpoint's, and not this item's."""
+        most = _FAILURES_TO_END.get(fault.cause)
         if fault.cause is Cause.FATAL:
             self._end(str(fault))
-        elif fault.cause is Cause.REFUSED and not self._has_worked:
-            self._failing.add(item.image_id)
-            if len(self._failing) >= _REFUSALS_TO_END:
+        elif fault.cause in (Cause.REFUSED, Cause.TOO_LARGE):
+            if not self._has_worked and self._is_one_too_many(item, _REFUSALS_TO_END):
                 self._end(f"{fault} It has refused every item: check the settings, and that it takes images.")
-        elif fault.cause in _FAILURES_TO_END and self._retrier.replied_at < began:
-            self._failing.add(item.image_id)
-            if len(self._failing) >= _FAILURES_TO_END[fault.cause]:
-                self._end(str(fault))
+        elif most and self._retrier.replied_at < began and self._is_one_too_many(item, most):
+            self._end(str(fault))
+
+    def _is_one_too_many(self, item: Item, most: int) -> bool:
+        """One bad image fails all of its items, so they count as one. An item with none counts alone."""
+        image = item.image_id if self.endpoint.settings.image else ""
+        self._failing[item.fingerprint] = image or item.fingerprint
+        return len(set(self._failing.values())) >= most or len(self._failing) >= most * _ITEMS_PER_IMAGE
 
     async def _save(self, client: Client, call: PlannedCall, result: Completion | Fault) -> None:
-        response, reply = outcomes.outcome(self.endpoint, call, result)
+        self._update(input_tokens=client.input_tokens, output_tokens=client.output_tokens)
         try:
-            stored = await outcomes.save(
-                self._store, self.endpoint, call, response, reply, client.adjustments
-            )
+            stored, reply = await outcomes.save(self._store, self.endpoint, call, result, client.adjustments)
         except SeeduiError as error:
             self._end(str(error))
             return
@@ -240,6 +275,8 @@ class Run:
         if stored.status != "error":
             for change in client.changes:
                 self._note(f"{change}.")
+            if isinstance(result, Completion) and result.is_image_shrunk:
+                self._note(f"{outcomes.SHRUNK.capitalize()}.")
             if remark := outcomes.remark(stored, reply):
                 self._note(remark)
             for warning in self._versions.warnings(reply):
@@ -249,12 +286,8 @@ class Run:
         now = self.progress
         if response.status == "error":
             self._update(failed=now.failed + 1, errors=now.errors + Counter([reply.error]))
-            return
-        self._update(
-            answered=now.answered + 1,
-            input_tokens=now.input_tokens + (reply.input_tokens or 0),
-            output_tokens=now.output_tokens + (reply.output_tokens or 0),
-        )
+        else:
+            self._update(answered=now.answered + 1)
 
     def _note(self, note: str) -> None:
         if note not in self.progress.notes:
@@ -290,9 +323,9 @@ class Runs:
         concurrency: int = DEFAULT_CONCURRENCY,
         plan: RunPlan = PLAIN_RUN,
     ) -> Run:
-        who = endpoint.responder.responder_id
         pace = Pace(concurrency, most_per_second=_MOST_PER_SECOND)
         run = Run(self._store, endpoint, selection.items(self._store), pace, plan)
+        who = run.endpoint.responder.responder_id
         thread = threading.Thread(target=lambda: asyncio.run(run.run()), name="seedui-run", daemon=True)
         with self._lock:
             if self._closed:
@@ -307,6 +340,12 @@ class Runs:
     def stop(self, responder_id: str, wait: float = math.inf) -> None:
         if found := self._runs.get(responder_id):
             found[0].stop(wait)
+
+    def forget_failure(self, responder_id: str) -> None:
+        """Drop a run that its endpoint ended, once that endpoint works or is set up anew."""
+        with self._lock:
+            if (found := self._runs.get(responder_id)) and found[0].progress.state == "ended":
+                del self._runs[responder_id]
 
     def close(self) -> None:
         """Stop every run, and wait until what they have is stored."""

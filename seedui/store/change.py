@@ -1,7 +1,7 @@
 """One transaction's writes. They show in the ledger at once, and reach the database together."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,11 +10,12 @@ from sqlalchemy import Connection, bindparam, delete, insert, update
 from seedui.items import Dataset, Item
 from seedui.scoring import score
 from seedui.store import tables
-from seedui.store.events import Event, WithdrawalEvent
-from seedui.store.ids import derived_id
+from seedui.store.credentials import RowCleaner
+from seedui.store.events import CutEvent, ErasureEvent, Event, WithdrawalEvent
+from seedui.store.ids import derived_id, erasure_id
 from seedui.store.ledger import Lease, Ledger
 from seedui.store.responders import Responder
-from seedui.store.responses import UNSCORED, Provenance, Reply, Response, provenance_of, usable_seconds
+from seedui.store.responses import CUT, UNSCORED, Provenance, Reply, Response, provenance_of, usable_seconds
 
 Row = dict[str, Any]
 
@@ -30,6 +31,12 @@ _FREE_TEXT = (
     "system_fingerprint",
     "finish_reason",
 )
+_AS_FAILED = {
+    **dict.fromkeys(("harness_choice", "harness_correct", "score")),
+    "status": "error",
+    "finish_reason": CUT,
+    "error": "The server cut the reply at its own token cap.",
+}
 _INSERTS = {table.name: insert(table) for table in (*tables.BACKED_UP, tables.leases)}
 _THIS_LEASE = tables.leases.c.responder_id == bindparam("holder")
 _RENEW = update(tables.leases).where(_THIS_LEASE)
@@ -43,7 +50,7 @@ def storable(text: str) -> str:
 
 
 class Change:
-    """Each `add_…` returns False, and writes nothing, where the id is there or the person has withdrawn."""
+    """Each `add_…` returns False, and writes nothing, where the id is there or the person was erased."""
 
     def __init__(self, ledger: Ledger, dataset: Dataset, connection: Connection) -> None:
         self._connection = connection
@@ -52,6 +59,8 @@ class Change:
         self.started_at = ledger.seq
         self.erased: list[str] = []
         self._rows: dict[str, list[Row]] = defaultdict(list)
+        self._cut: list[str] = []
+        self._cleaner = RowCleaner()
         self._leased: dict[str, int] = {}
         self._renewed: dict[str, int] = {}
 
@@ -87,15 +96,24 @@ class Change:
         """Erase a person. Only their id stays, so that no old copy or resent answer brings them back."""
         self.add_event(WithdrawalEvent(responder_id, event_id=derived_id("w", responder_id)))
 
+    def erase(self, imported: Iterable[str]) -> None:
+        """Erase imported people. Not even their ids stay, and no old copy brings them back."""
+        if people := sorted(map(erasure_id, imported)):
+            self.add_event(ErasureEvent(people=people))
+
     def add_row(self, table: str, row: Mapping[str, Any]) -> bool:
         """Add a row in the form that `Store.rows` gives, from this database or another."""
         ledger = self.ledger
-        row = {**row, "seq": ledger.seq + 1}
-        if row["subject" if table == "events" else "responder_id"] in ledger.withdrawn:
+        row = self._cleaner.clean(table, {**row, "seq": ledger.seq + 1})
+        who = row["subject" if table == "events" else "responder_id"]
+        joins_here = table == "responders" and not row["details"].get("imported")
+        if who in ledger.withdrawn or (ledger.is_erased(who) and not joins_here):
             return False
         if table == "responses":
             if row["response_id"] in ledger.by_id:
                 return False
+            if row["response_id"] in ledger.cut and row["status"] == "unparsed":
+                row |= _AS_FAILED
             usable = row | {"seconds": usable_seconds(row["seconds"])}
             ledger.add_responses([Response._make(usable[name] for name in Response._fields)])
             if said := provenance_of(*(row[name] for name in Provenance._fields)):
@@ -107,9 +125,10 @@ class Change:
         else:
             if row["event_id"] in ledger.events:
                 return False
-            ledger.add_event(Event.from_row(row))
-            if row["kind"] == WithdrawalEvent.kind:
-                self.erased.append(row["subject"])
+            event = Event.from_row(row)
+            self.erased += ledger.erased_by(event)
+            self._cut += event.responses if isinstance(event, CutEvent) else ()
+            ledger.add_event(event)
         ledger.seq += 1
         self._rows[table].append(row)
         return True
@@ -149,11 +168,16 @@ class Change:
             if who in leases
         ]:
             connection.execute(_RENEW, renewed)
-        for person in self.erased:
+        for id_ in self._cut:
+            column = tables.responses.c
+            cut = update(tables.responses).where(column.response_id == id_, column.status == "unparsed")
+            connection.execute(cut.values(_AS_FAILED))
+        for start in range(0, len(self.erased), _MOST_WAITING):
+            people = self.erased[start : start + _MOST_WAITING]
             for holder in (tables.responders, tables.responses, tables.leases):
-                connection.execute(delete(holder).where(holder.c.responder_id == person))
+                connection.execute(delete(holder).where(holder.c.responder_id.in_(people)))
             events = tables.events.c
             connection.execute(
-                delete(tables.events).where(events.subject == person, events.kind != WithdrawalEvent.kind)
+                delete(tables.events).where(events.subject.in_(people), events.kind != WithdrawalEvent.kind)
             )
         connection.execute(_TICK, {"seq": self.ledger.seq})

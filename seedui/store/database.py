@@ -130,3 +130,6 @@ def migrate(connection: Connection) -> None:
     config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
     command.upgrade(config, "head")
     connection.commit()
+    if is_sqlite(connection):
+        # What a migration took out stays in the file until then.
+        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

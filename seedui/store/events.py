@@ -167,10 +167,29 @@ class RenameEvent(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class RemovalEvent(Event):
-    """The owner removed a model or an imported person, or a removed model was run again."""
+    """The owner removed a model, or it was run again. Until format 3, imported people were removed so too."""
 
     kind = "removal"
     removed: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class ErasureEvent(Event):
+    """The owner removed imported people, and all their rows were erased."""
+
+    kind = "erasure"
+    people: Sequence[str]
+    """The `erasure_id` of each."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportEvent(Event):
+    """A file added answers to a responder whom it did not bring."""
+
+    kind = "import"
+    file: str
+    items: Sequence[str]
+    """Fingerprints."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -244,7 +263,7 @@ class RevocationEvent(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class AdjustmentEvent(Event):
-    """A model's endpoint forced a change, such as by refusing a parameter."""
+    """A model's endpoint forced a change, such as by refusing a parameter, or one item's image."""
 
     kind = "adjustment"
     change: str
@@ -252,6 +271,24 @@ class AdjustmentEvent(Event):
     parameter: str = ""
     sent_as: str | None = None
     """Its other name, or None where it was left out."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AddressEvent(Event):
+    """A model is also at this URL: the owner said so, or no earlier one had answered."""
+
+    kind = "address"
+    api_url: str
+    replaces: bool
+    """True in the second case."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CutEvent(Event):
+    """Replies that an earlier release scored as wrong had been cut by a server, and became failed calls."""
+
+    kind = "cut"
+    responses: Sequence[str]
 
 
 @dataclass(frozen=True, kw_only=True)

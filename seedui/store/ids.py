@@ -16,3 +16,13 @@ def derived_id(prefix: str, *parts: str) -> str:
 def response_id(responder_id: str, fingerprint: str) -> str:
     """The id of a responder's one answer to an item. A failed call takes a random id instead."""
     return derived_id("r", responder_id, fingerprint)
+
+
+def erasure_id(responder_id: str) -> str:
+    """What stays of an erased person's id, which in an imported file may be their name."""
+    return derived_id("d", responder_id)
+
+
+def renewed_id(responder_id: str, kind: str) -> str:
+    """The id under which a removed responder comes back, since their own stays removed in every copy."""
+    return derived_id("p" if kind == "human" else "m", "again", responder_id)

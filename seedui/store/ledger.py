@@ -1,7 +1,7 @@
 """The record in memory, so that no answer or assignment has to search the database."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
@@ -10,7 +10,9 @@ from typing import TypeVar
 from seedui.items import Dataset
 from seedui.store.directory import Directory
 from seedui.store.events import (
+    CutEvent,
     EnrolmentEvent,
+    ErasureEvent,
     Event,
     ExclusionEvent,
     ImagesEvent,
@@ -23,8 +25,9 @@ from seedui.store.events import (
     VersionEvent,
     WithdrawalEvent,
 )
+from seedui.store.ids import erasure_id
 from seedui.store.responders import Responder
-from seedui.store.responses import Provenance, Response
+from seedui.store.responses import CUT, Provenance, Response
 
 E = TypeVar("E", bound=Event)
 
@@ -79,12 +82,16 @@ class Ledger:
         self.provenance: dict[str, Provenance] = {}
         """By response id, for the calls of which a server said anything."""
         self.edited_at = 0
-        """The `seq` of the last rename or removal."""
+        """The `seq` of the last event that changed how earlier rows read, such as a rename."""
         self.events: dict[str, Event] = {}
         self.leases: dict[str, Lease] = {}
         self.lease_changes = 0
         """How often a lease was set. A tally keeps this number, to ask for `leases_changed_since` it."""
         self.withdrawn: set[str] = set()
+        self.erasures: set[str] = set()
+        """The `erasure_id` of each imported person whom the owner removed."""
+        self.cut: set[str] = set()
+        """The responses that a `CutEvent` made failed calls."""
         self.excluded: dict[str, str] = {}
         """The reason, for each person who is excluded now."""
         self.same_as: dict[str, str] = {}
@@ -134,6 +141,21 @@ class Ledger:
     def is_enrolled(self, who: str) -> bool:
         """Whether an imported person, who would stay apart, is in the study that is run here."""
         return who in self.responders and bool(self._by_subject.get((EnrolmentEvent, who)))
+
+    def is_erased(self, who: str) -> bool:
+        """Whether this person withdrew or was removed, so that no row of theirs may come back."""
+        if who in self.withdrawn:
+            return True
+        return bool(self.erasures) and who not in self.directory.stored and erasure_id(who) in self.erasures
+
+    def erased_by(self, event: Event) -> set[str]:
+        """Removing an imported copy of someone leaves them in the record where they answered."""
+        if isinstance(event, ErasureEvent):
+            people, stored = set(event.people), self.directory.stored
+            return {
+                who for who, each in stored.items() if each.details.imported and erasure_id(who) in people
+            }
+        return {event.subject} if isinstance(event, WithdrawalEvent) else set()
 
     def logical_time_of(self, event: Event) -> float:
         """A hybrid logical clock: a new event follows every known one of its kind, whatever the time is.
@@ -202,13 +224,21 @@ class Ledger:
         return list(takewhile(lambda person: last[person] > changes, reversed(last)))[::-1]
 
     def add_event(self, event: Event) -> None:
+        if erased := self.erased_by(event):
+            self._forget(erased)
         if isinstance(event, WithdrawalEvent):
-            self._forget(event.subject)
+            self.withdrawn.add(event.subject)
+        if isinstance(event, ErasureEvent):
+            self.erasures.update(event.people)
+            self.edited_at = event.seq
+        if isinstance(event, CutEvent):
+            self._fail(set(event.responses))
+            self.edited_at = event.seq
         self.events[event.event_id] = event
         self._logical_times[type(event)] = max(self._logical_times[type(event)], event.order[0])
         self._by_kind[type(event)].append(event)
         self._by_subject[type(event), event.subject].append(event)
-        if isinstance(event, ExclusionEvent | WithdrawalEvent):
+        if isinstance(event, ExclusionEvent) or erased:
             self.excluded = _exclusions(self.events_of(ExclusionEvent))
         if isinstance(event, RenameEvent | RemovalEvent):
             self.directory.apply(event)
@@ -217,7 +247,7 @@ class Ledger:
             self._follow_keeps()
         if isinstance(event, RulingEvent | UndoRulingEvent | KeepEvent):
             self._dropped = None
-        if isinstance(event, ExclusionEvent | WithdrawalEvent | RemovalEvent | EnrolmentEvent | KeepEvent):
+        if isinstance(event, ExclusionEvent | RemovalEvent | EnrolmentEvent | KeepEvent) or erased:
             self.epoch = object()
 
     def snapshot(self, dataset: Dataset) -> "Snapshot":
@@ -236,21 +266,35 @@ class Ledger:
             dict(self.given_to),
         )
 
-    def _forget(self, person: str) -> None:
+    def _fail(self, cut: Set[str]) -> None:
+        self.cut |= cut
+        self.responses = [
+            each._replace(status="error", harness_choice=None, harness_correct=None)
+            if each.response_id in cut and each.status == "unparsed"
+            else each
+            for each in self.responses
+        ]
+        for id_ in cut & self.provenance.keys():
+            self.provenance[id_] = self.provenance[id_]._replace(finish_reason=CUT)
+        self._answers.clear()
+        self._indexed, self.epoch = 0, object()
+
+    def _forget(self, people: Set[str]) -> None:
         self._index()
-        self.withdrawn.add(person)
-        self.directory.forget(person)
-        self.leases.pop(person, None)
-        if gone := self._answers.pop(person, None):
-            self.responses = [response for response in self.responses if response.responder_id != person]
+        if gone := [each for each in self.responses if each.responder_id in people]:
+            self.responses = [each for each in self.responses if each.responder_id not in people]
             self._indexed = len(self.responses)
-            for response in gone.values():
+            for response in gone:
                 del self._by_id[response.response_id]
-        for kind, events in self._by_kind.items():
-            if kind is not WithdrawalEvent:
-                for event in self._by_subject.pop((kind, person), ()):
-                    events.remove(event)
-                    del self.events[event.event_id]
+        for person in people:
+            self._answers.pop(person, None)
+            self.directory.forget(person)
+            self.leases.pop(person, None)
+            for kind, events in self._by_kind.items():
+                if kind is not WithdrawalEvent:
+                    for event in self._by_subject.pop((kind, person), ()):
+                        events.remove(event)
+                        del self.events[event.event_id]
 
 
 @dataclass(frozen=True, eq=False)

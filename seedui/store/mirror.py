@@ -94,11 +94,11 @@ class Mirror:
     def _sync(self) -> None:
         with self._store.read() as ledger:
             seq, withdrawn, responders = ledger.seq, list(ledger.withdrawn), dict(ledger.responders)
-            edited_at = ledger.edited_at
+            edited_at, erasures = ledger.edited_at, set(ledger.erasures)
         try:
             self._update(responders, seq, len(withdrawn), edited_at)
         finally:
-            self.set_aside.erase(withdrawn, responders)
+            self.set_aside.erase(withdrawn, erasures, responders)
 
     def _update(
         self, responders: Mapping[str, Responder], seq: int, withdrawals: int, edited_at: int

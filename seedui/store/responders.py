@@ -57,7 +57,11 @@ class Details:
     """Whether the imported file marked answers in this person's arm as counted."""
     imported: bool = False
     imported_from: str = ""
-    """What the import that brought this person is called."""
+    """What the table that brought this responder is called."""
+    label: str = ""
+    """What the owner gave that import, to keep its responders apart from others of the same name."""
+    id_in_file: str = ""
+    """The id that they would have had without the label."""
 
     source: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
     """The JSON that this was read from, so that fields which this release does not know are written back."""

@@ -14,6 +14,14 @@ UNSCORED: tuple[Status, ...] = ("error", "skipped")
 MOST_SECONDS = 24 * 3600
 """A longer time for one answer measures nothing. The answer counts, and its time reads as unknown."""
 
+CUT = "length"
+"""The `finish_reason` of a reply that reached a token cap."""
+
+
+def finish_reason_of(word: str) -> str:
+    """Servers and harnesses have several words for a cut."""
+    return CUT if word.lower() in ("length", "max_tokens", "max_output_tokens", "model_length") else word
+
 
 def usable_seconds(seconds: float | None) -> float | None:
     return seconds if seconds is not None and 0 <= seconds <= MOST_SECONDS else None

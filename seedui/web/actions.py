@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,8 @@ from pydantic import BaseModel
 
 from seedui.errors import NotFound, SeeduiError
 from seedui.items import Item
+from seedui.models import resuming
+from seedui.models.endpoints import Endpoint
 from seedui.models.forms import typed_endpoint, typed_run, whole_number
 from seedui.models.retry import DEFAULT_CONCURRENCY
 from seedui.review import rulings
@@ -75,13 +78,25 @@ def _rename(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
 
 
 def _remove(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
-    for each in edits.remove(site.store, asked.who):
+    for each in edits.remove(site.store, asked.who).gone:
         _remove_model(site, viewer, OwnerAction(action="remove_model", who=each.responder_id))
 
 
 def _add_model(site: Site, viewer: Viewer, asked: OwnerAction) -> str:
-    site.endpoints.add(endpoint := typed_endpoint(asked.form))
-    return endpoint.responder.responder_id
+    return _set_up(site, typed_endpoint(asked.form))
+
+
+def _same_model(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    _set_up(site, replace(site.endpoints.require(asked.who), same_model=True))
+
+
+def _set_up(site: Site, endpoint: Endpoint) -> str:
+    with site.store.write() as change:
+        endpoint = resuming.as_stored(change.ledger, endpoint)
+        resuming.claim(change, endpoint)
+        site.endpoints.add(endpoint)
+    site.runs.forget_failure(who := endpoint.responder.responder_id)
+    return who
 
 
 def _remove_model(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
@@ -150,6 +165,7 @@ _ACTIONS: dict[str, Callable[[Site, Viewer, OwnerAction], str | None]] = {
     "rename": _rename,
     "remove": _remove,
     "add_model": _add_model,
+    "same_model": _same_model,
     "remove_model": _remove_model,
     "start_run": _start_run,
     "stop_run": partial(_stop_run, math.inf),

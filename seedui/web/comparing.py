@@ -126,6 +126,8 @@ def cells(
         if column.name == VOTES:
             votes = board.votes(item)
             return Cell(label, "answered", leader(votes), votes=votes) if votes else Cell(label, "none")
+        if partial and partial.failure:
+            return Cell(label, "error", reply=Reply(error=partial.failure) if viewer.owner else None)
         if partial and not partial.response:
             return Cell(label, "thinking", reply=Reply(partial.text, partial.reasoning))
         if not (response := partial.response if partial else board.response(column.responder_id, item)):
@@ -172,6 +174,7 @@ async def ask_models(
         done, pending = await asyncio.wait(pending, timeout=_FRAME_SECONDS)
         for task in done:
             task.result()
+    yield live
 
 
 def _spend(site: Site, change: Change, viewer: Viewer, item: Item, calls: int) -> None:

@@ -57,6 +57,7 @@ class Site:
     def __init__(self, workspace: Workspace, options: Options, endpoints: Endpoints) -> None:
         self.workspace, self.store = workspace, workspace.store
         self.options, self.endpoints = options, endpoints
+        endpoints.match(self.store)
         self.runs = Runs(self.store)
         seals = Seals(self.store)
         self.tickets = Tickets(workspace, seals)

@@ -27,6 +27,13 @@ def test_owner_uploads_results_and_no_upload_stays_on_the_server(serve, visit, t
     expect(outcome).to_contain_text("<i>ann</i>")
     assert [row["choice"] for row in server.human_rows(2)] == ["A", "B"]
 
+    upload(clashing := log("three", "bo", "C"))
+    expect(outcome).to_contain_text("Nothing was imported. responses.csv, row 2: bo ")
+    page.get_by_label("Label for this file").fill("Oslo")
+    upload(clashing)
+    expect(outcome).to_contain_text("bo (Oslo)")
+    expect(page.get_by_label("Label for this file")).to_be_hidden()
+
     run = evalscope_run(tmp_path / "run", open_dataset("sample").items, lambda item: "ANSWER: A")
     page.get_by_label("Name for the model").fill("Always A")
     upload(*run.glob("re*/*/*"))

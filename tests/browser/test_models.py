@@ -122,3 +122,59 @@ def test_the_owner_adds_tests_runs_stops_and_resumes_a_model(serve, visit):
 
     page.get_by_role("button", name=f"Remove {NAME}", exact=True).click()
     expect(page.get_by_test_id("live-models")).to_contain_text("No live model yet")
+
+
+def add_model(page, url, key=KEY):
+    if not page.get_by_label("API URL").is_visible():
+        page.get_by_role("button", name="Add a model").click()
+    page.get_by_label("API URL").fill(url)
+    page.get_by_label("Model name").fill("default")
+    page.get_by_label("API key").fill(key)
+    page.get_by_role("button", name="Add model").dblclick(delay=30)
+
+
+def test_messages_follow_the_models_and_another_server_is_not_taken_for_the_first(serve, visit):
+    def script(call):
+        return "ANSWER: A" if call.headers["authorization"] == f"Bearer {KEY}" else error(401, "Bad key")
+
+    app = serve()
+    with ModelServer(script) as first, ModelServer(script) as second:
+        page = open_models(visit, app)
+        live, verdict, run = map(page.get_by_test_id, ("live-models", "model-verdict", "run"))
+        start = page.get_by_role("button", name="Start run")
+        page.get_by_label("Items per subset").fill("1")
+        add_model(page, first.url, "sk-mistyped-key")
+        page.get_by_role("button", name="Test default").click()
+        expect(verdict).to_contain_text("refused the API key")
+        expect(live).to_contain_text("with a key")
+        start.click()
+        expect(run).to_contain_text("refused the API key")
+
+        page.get_by_role("tab", name="Compare").click()
+        page.get_by_role("button", name=re.compile("^(Show|Ask)")).first.click()
+        expect(page.get_by_test_id("column").filter(has_text="default")).to_contain_text(
+            "refused the API key"
+        )
+        page.get_by_role("tab", name="Models").click()
+        expect(page.get_by_test_id("model-scores")).not_to_contain_text("default")
+
+        add_model(page, first.url)
+        expect(run).to_have_count(0)
+        expect(verdict).to_have_count(0)
+        start.dblclick(delay=30)
+        expect(run).to_contain_text("Done")
+
+        add_model(page, second.url)
+        expect(verdict).to_contain_text(f"came from {first.url}")
+        page.get_by_label("It is the same model").check()
+        page.get_by_role("button", name="Add model").click()
+        expect(live).to_contain_text(second.url)
+        assert not second.calls
+
+        page.get_by_role("button", name="Rename default").click()
+        page.get_by_label("New name").fill("Tiny")
+        page.keyboard.press("Enter")
+        expect(run.get_by_role("heading")).to_have_text("Tiny")
+        page.get_by_role("button", name="Remove the answers of Tiny").click()
+        page.get_by_role("dialog").get_by_role("button", name="Remove").click()
+        expect(run).to_have_count(0)

@@ -56,12 +56,22 @@ def test_an_item_is_paid_for_once(store, serve):
         (Raw(200, "<html><title>Sign in</title>"), "a web page titled Sign in"),
     ],
 )
-def test_a_failure_is_one_message_and_a_later_success_is_a_new_row(store, serve, failure, message):
-    last = ask(store, serve(failure))[-1]
-    assert message in last.text
-    assert KEY not in last.text
-    assert ask(store, serve("B"))[-1].response.choice == "B"
-    assert [response.status for response in store.snapshot().responses] == ["error", "answered"]
+def test_a_failure_is_one_message_and_leaves_no_model_that_never_answered(store, serve, failure, message):
+    server = serve(failure)
+    last = ask(store, server)[-1]
+    assert not store.snapshot().responders
+    assert message in last.failure
+    assert KEY not in last.failure
+    server.script = "B"
+    assert ask(store, server)[-1].response.choice == "B"
+
+
+def test_a_known_model_stores_an_items_failure_and_not_a_wrong_key(store, serve, run):
+    server = serve(["A", error(401, "Bad key"), error(400, "Not this one"), "B"])
+    run(server, store.dataset[:1])
+    for _ in range(3):
+        ask(store, server)
+    assert [each.status for each in store.snapshot().responses] == ["answered", "error", "answered"]
 
 
 def test_a_key_echoed_across_chunks_is_never_shown(store, serve):

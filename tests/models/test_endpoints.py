@@ -108,14 +108,6 @@ def test_two_responders_never_share_a_name(store, serve, run):
     assert names == ["m", "m (run here)", "x", "x (temperature 0.7)", "x (n)"]
 
 
-def test_a_run_resumes_at_a_new_address_and_says_so(store, serve, run):
-    first, second = serve(), serve()
-    run(first, store.dataset[:5])
-    progress = run(second)
-    assert (progress.earlier, len(second.calls)) == (5, 7)
-    assert first.url in progress.notes[0]
-
-
 def test_a_key_in_the_environment_goes_to_its_own_endpoint_alone(store, serve, run, monkeypatch):
     own, other = serve(), serve()
     monkeypatch.setenv("OPENAI_BASE_URL", own.url + "/")
@@ -124,7 +116,13 @@ def test_a_key_in_the_environment_goes_to_its_own_endpoint_alone(store, serve, r
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"X-Gateway-Key: {KEY}\nauthorization: Bearer {KEY}")
     for number, (server, url) in enumerate([(own, None), (other, other.url)]):
         [endpoint] = Endpoints.configured(model="m", api_url=url, api_key=None, models_file=None)
-        run(server, [store.dataset[number]], api_url=endpoint.api_url, api_key=endpoint.api_key)
+        run(
+            server,
+            [store.dataset[number]],
+            api_url=endpoint.api_url,
+            api_key=endpoint.api_key,
+            same_model=True,
+        )
     assert own.calls[0].headers["authorization"] == f"Bearer {KEY}"
     assert KEY not in str(other.calls[0].headers)
 

@@ -80,7 +80,7 @@ def test_an_interrupted_run_resumes_with_only_what_is_missing(serve, tmp_path, n
     assert process.returncode == code
 
     server, total = serve(), len(load_items("sample"))
-    assert evaluate(server, tmp_path).exit_code == 0
+    assert evaluate(server, tmp_path, "--same-model").exit_code == 0
     assert len(server.calls) == total - 7
     assert len({row["question_id"] for row in read_log(tmp_path)}) == len(read_log(tmp_path)) == total
 

@@ -74,7 +74,7 @@ def test_one_bad_item_is_stored_as_an_error_and_alone_is_asked_again(store, serv
     assert server.url in reply.error
 
     mended = serve("ANSWER: A")
-    assert run(mended, settings=Settings(max_tokens=9)).answered == 12
+    assert run(mended, settings=Settings(max_tokens=9), same_model=True).answered == 12
     assert [(call.question, call.body["max_tokens"]) for call in mended.calls] == [("Question 0?", 9)]
 
 
@@ -238,7 +238,7 @@ PARTS = [
     ],
 )
 def test_every_shape_of_reply_is_stored_whole(store, serve, run, say, choice, text, reasoning):
-    run(serve(say), store.dataset[:1])
+    run(serve(say), store.dataset[:1], settings=Settings(max_tokens=10))
     [(response, reply)] = stored(store)
     assert (response.choice, response.status) == (choice, "answered" if choice else "unparsed")
     assert (reply.reply, reply.reasoning, reply.input_tokens) == (text, reasoning, 100)
@@ -253,3 +253,16 @@ def test_a_failing_database_ends_the_run_before_more_is_spent(large, serve, run,
     progress = run(server, on=large)
     assert (progress.state, progress.cause, progress.answered) == ("ended", "The disk is full.", 0)
     assert len(server.calls) < 12
+
+
+@pytest.mark.parametrize("name", ["500", "400"])
+@pytest.mark.parametrize("image_id", ["", "the one image"])
+def test_a_failing_endpoint_ends_the_run_where_images_do_not_tell_items_apart(
+    large, serve, run, name, image_id
+):
+    server = serve(BAD_ITEM[name])
+    items = [
+        replace(item, image_id=image_id, image=item.image if image_id else None) for item in large.dataset
+    ]
+    assert run(server, items, on=large).state == "ended"
+    assert len({call.question for call in server.calls}) < (60 if image_id else 20)

@@ -7,7 +7,7 @@ import pytest
 
 from seedui.analysis.figures import Figures
 from seedui.models.ask import stream_answer, try_endpoint
-from seedui.models.endpoints import Endpoint
+from seedui.models.endpoints import Endpoint, Settings
 from seedui.models.run_plan import Selection
 from seedui.models.runs import SHUTDOWN_WAIT, Runs
 from tests import providers
@@ -126,7 +126,7 @@ def test_an_answer_announced_in_the_reasoning_field_is_read_and_said(store, serv
     ids=["musing", "cut off"],
 )
 def test_reasoning_that_comes_to_no_end_is_no_answer(store, serve, run, say):
-    progress = run(serve(say), store.dataset[:1])
+    progress = run(serve(say), store.dataset[:1], settings=Settings(max_tokens=10))
     assert (store.snapshot().responses[0].status, store.snapshot().events) == ("unparsed", [])
     assert "only reasoning" in progress.notes[0]
 
@@ -140,7 +140,7 @@ def test_a_test_retries_and_mends_as_a_run_does(store, serve):
 def test_someone_watching_is_not_kept_through_a_long_wait(store, serve):
     server = serve(providers.gemini_quota(10, 57.2))
     assert "is limiting requests" in try_once(store, server)[1].error
-    assert "is limiting requests" in ask_live(store, server).text
+    assert "is limiting requests" in ask_live(store, server).failure
     assert len(server.calls) == 2
 
 
@@ -169,3 +169,9 @@ def test_stop_waits_for_slow_calls_until_told_to_abandon_them(store, serve):
     runs.stop(endpoint.responder.responder_id, wait=0)
     eventually(lambda: run.progress.state == "stopped")
     assert (len(store.snapshot().responses), len(server.calls)) == (2, 3)
+
+
+def test_geminis_thinking_counts_as_output(store, serve, run):
+    usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 610}
+    assert run(serve(Say("A", envelope={"usage": usage})), store.dataset[:1]).output_tokens == 510
+    assert [each.output_tokens for each in store.snapshot().provenance.values()] == [510]

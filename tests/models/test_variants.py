@@ -40,7 +40,7 @@ def knowing(items):
 
 
 def ask(store, server, plan=CIRCULAR, items=None, **fields):
-    endpoint = Endpoint(**{"model": "m", "api_url": server.url, **fields})
+    endpoint = Endpoint(**{"model": "m", "api_url": server.url, "same_model": True, **fields})
     return asyncio.run(Run(store, endpoint, items or store.dataset, Pace(1, first_wait=0.002), plan).run())
 
 

@@ -166,7 +166,7 @@ def test_a_withdrawal_reaches_a_copy_that_excel_saved_in_a_code_page(store):
 )
 def test_the_owner_is_told_of_a_copy_that_could_not_be_cleaned_until_it_is_gone(store, save):
     aside, _ = withdraw_after_saving(store, save)
-    assert f"{aside} may still name someone who withdrew" in store.problem
+    assert f"{aside} may still name someone who withdrew or was removed" in store.problem
     with Store(store.state, store.dataset, store.engine.url.render_as_string(False)) as restarted:
         restarted.mirror.sync()
         assert restarted.problem == store.problem

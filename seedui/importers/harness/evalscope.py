@@ -25,6 +25,7 @@ from seedui.importers.harness.run import (
 from seedui.items import LETTERS
 from seedui.items.readers import Row
 from seedui.store import Reply
+from seedui.store.responses import finish_reason_of
 
 NAME = "evalscope"
 VERDICTS = "They are in the files under reviews/."
@@ -150,6 +151,7 @@ def _sample(row: Row) -> Sample:
         count_at(measured, "input_tokens"),
         count_at(measured, "output_tokens"),
         model_version=text_at(output, "model") or text_at(answer, "model"),
+        finish_reason=finish_reason_of(text_at(output, "choices", 0, "stop_reason")[:200]),
     )
     has_reply = answer is not None or dig(score, "prediction") is not None or reply.error
     metrics = (text_at(score, "main_score_name"), "accuracy", "acc", "relaxed_acc", "anls")

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from functools import cached_property
-from itertools import count, islice, starmap
+from itertools import islice, starmap
 from pathlib import PurePath
 from typing import Literal, get_args
 
@@ -16,6 +16,7 @@ from seedui.importers.batch import Batch, ImportedResponse
 from seedui.importers.files import OnDisk
 from seedui.importers.table.cells import Cells, TimeColumn, as_number
 from seedui.importers.table.group_columns import GroupColumns
+from seedui.importers.table.merging import CLASH
 from seedui.importers.table.release import Release
 from seedui.items import LETTERS, Dataset, Item, plain_text
 from seedui.items.images import Spool
@@ -23,9 +24,22 @@ from seedui.items.presentation import present
 from seedui.items.readers import Row
 from seedui.items.versions import family, unknown_wording
 from seedui.scoring import scorer_of
-from seedui.store import Details, Phase, Reply, Responder, Response, Status, Variant, derived_id, response_id
+from seedui.store import (
+    Details,
+    Ledger,
+    Phase,
+    Reply,
+    Responder,
+    Response,
+    Status,
+    Variant,
+    derived_id,
+    response_id,
+)
 from seedui.store.change import storable
-from seedui.store.directory import Directory
+from seedui.store.credentials import public_name
+from seedui.store.ids import erasure_id, renewed_id
+from seedui.store.responses import finish_reason_of
 
 _PAGE = 500
 _SURVEYED = ("answered_at", "seconds", "variant", "responder_id")
@@ -75,8 +89,14 @@ def is_header(names: Set[str]) -> bool:
 class TableImporter:
     """The responders of any number of tables. One who is in several is one."""
 
-    def __init__(self, dataset: Dataset, directory: Directory, spool: Spool, *, renew_removed: bool) -> None:
+    def __init__(
+        self, dataset: Dataset, ledger: Ledger, spool: Spool, *, label: str, renew_removed: bool
+    ) -> None:
+        directory = ledger.directory
         self.batches: dict[str, Batch] = {}
+        self.files: list[str] = []
+        self._label = label
+        self._erasures = set(ledger.erasures)
         self._dataset = dataset
         self._spool = spool
         self._known = dict(directory.current)
@@ -91,10 +111,10 @@ class TableImporter:
         decimal_comma = not any("." in cell for cell in rows.distinct["seconds"])
         exclusions: dict[str, bool] = {}
         strangers, fingerprinted, unknown = Counter[str](), False, 0
-        label = self._label(rows.file)
+        self.files.append(storable(PurePath(rows.file).name))
         self._plain_runs |= _plain_runs_in(rows, (*self._first_names, *self.batches))
         for cells in rows:
-            batch = self._batch(cells, release, label)
+            batch = self._batch(cells, release)
             # A study makes up its checks, so no dataset has them.
             is_check = cells.one_of("phase", _PHASES) == "check"
             if is_check and cells.word("question_id") not in self._dataset.by_id:
@@ -137,53 +157,51 @@ class TableImporter:
         """Call it once every table is added. It gives notes on what could not be used."""
         return self._groups.settle(self.batches.values(), self._known)
 
-    def _label(self, file: str) -> str:
-        """What `seedui remove` knows this file's people by: its name, numbered if another import has that."""
-        name = storable(PurePath(file).name)
-        taken = {each.details.imported_from for each in self._known.values()}
-        labels = (f"{name} ({n})" if n > 1 else name for n in count(1))
-        return next(each for each in labels if each not in taken)
-
-    def _batch(self, cells: Cells, release: Release | None, label: str) -> Batch:
+    def _batch(self, cells: Cells, release: Release | None) -> Batch:
         kind = cells.one_of("responder_kind", _KINDS) or "human"
         given = cells.value("responder_id")
         if not (name := cells.word("responder") or given):
             raise SeeduiError(f"{cells.place}: it names no responder. Fill in the cell, or remove the row.")
-        who = given or derived_id("p" if kind == "human" else "m", "import", plain_text(name))
-        plain, variant = self._plain_runs.get(who, ("", None))
-        plain = self._renewed(plain, kind)
-        who = variant.responder_id(plain) if variant else self._renewed(who, kind)
+        in_file = given or derived_id("p" if kind == "human" else "m", "import", plain_text(name))
+        name = f"{name} ({self._label})" if self._label else name
+        plain, variant = self._plain_runs.get(in_file, ("", None))
+        plain = plain and self._id_here(plain, kind)
+        who = variant.responder_id(plain) if variant else self._id_here(in_file, kind)
         study, simulated = cells.value("study"), bool(cells.flag("simulated"))
         if not (batch := self.batches.get(who)):
-            details = release.details(who, kind == "human" and bool(study)) if release else {}
+            details = release.details(in_file, kind == "human" and bool(study)) if release else {}
             details |= {"imported": True} | ({"simulated": True} if simulated else {})
-            if kind == "human":
-                details["imported_from"] = label
-            else:
+            if self._label:
+                details |= {"label": self._label, "id_in_file": in_file}
+            if kind == "model":
                 details |= {"variant": str(variant or cells.value("variant")), "variant_of": plain}
-            batch = self.batches[who] = Batch(
-                Responder(who, kind, name, study, Details.from_json(details)), cells.place
-            )
+            responder = Responder(who, kind, name, study, Details.from_json(details))
+            batch = self.batches[who] = Batch(responder, cells.place, id_in_file=in_file)
         elif study and not batch.responder.study:
             batch.responder = replace(batch.responder, study=study)
         other = self._known.get(who, batch.responder)
+        names = other.name, self._first_names.get(who)
         if (
             other.kind != kind
             or (simulated and not other.simulated)
-            or (name not in (other.name, self._first_names.get(who)) and not _OWN_ID.fullmatch(who))
+            or not (_OWN_ID.fullmatch(in_file) or name in names or public_name(name, {}) in names)
         ):
             what = f"simulated {kind}" if simulated else kind
             where = "that is already here" if who in self._known else f"at {batch.place}"
             raise SeeduiError(
                 f'{cells.place}: the {what} "{name}" has the same id as the '
-                f'{other.kind} "{other.name}" {where}. Give each responder a responder_id of their own.'
+                f'{other.kind} "{other.name}" {where}. Give each responder a responder_id of their own, '
+                "or import this file by itself with --label TEXT.",
+                code=CLASH,
             )
         return batch
 
-    def _renewed(self, who: str, kind: str) -> str:
-        """A removed responder's answers are still stored, and would stand against a corrected file's."""
-        while who in self._removed:
-            who = derived_id("p" if kind == "human" else "m", "again", who)
+    def _id_here(self, who: str, kind: str) -> str:
+        """A removed responder's id stays removed, so they come in under another."""
+        if self._label:
+            who = derived_id("p" if kind == "human" else "m", "label", self._label, who)
+        while who in self._removed or (self._erasures and erasure_id(who) in self._erasures):
+            who = renewed_id(who, kind)
         return who
 
     def _item(self, cells: Cells, release: Release | None) -> Item | None:
@@ -252,6 +270,7 @@ class TableImporter:
             _tokens(cells.value("output_tokens")),
             cells.value("model_version"),
             cells.value("system_fingerprint"),
+            finish_reason_of(cells.value("finish_reason")[:200]),
         )
         if not answer and not status and responder.kind == "model":
             answer = scorer_of(item).read(present(item), reply.reply)
@@ -267,7 +286,11 @@ class TableImporter:
         at, former_id = cells.time(times), cells.value("response_id")
         if status != "error":
             id_ = response_id(who, item.fingerprint)
-        elif _OWN_ID.fullmatch(former_id):
+        elif (
+            not self._label
+            and _OWN_ID.fullmatch(former_id)
+            and former_id != response_id(who, item.fingerprint)
+        ):
             id_ = former_id
         else:
             id_ = derived_id("x", who, item.fingerprint, former_id, str(at))
@@ -292,8 +315,15 @@ class TableImporter:
             harness_correct=cells.flag("harness_correct"),
             time_unknown=not at or cells.value("time_unknown").casefold() in ("true", "1"),
         ).with_answer(item, answer)
-        is_other_id = former_id != id_ and _OWN_ID.fullmatch(former_id)
-        return ImportedResponse(response, item, OnDisk(self._spool, reply), former_id if is_other_id else "")
+        is_other_id = not self._label and former_id != id_ and _OWN_ID.fullmatch(former_id)
+        return ImportedResponse(
+            response,
+            item,
+            OnDisk(self._spool, reply),
+            former_id if is_other_id else "",
+            len(self.files) - 1,
+            cells.place,
+        )
 
 
 def _earlier_version(cells: Cells, fingerprint: str) -> Item:

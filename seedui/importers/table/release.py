@@ -16,8 +16,8 @@ from seedui.items import limits
 
 NAME = "release.json"
 _FORMAT = 1
-# These say how a person gets in, and only this server may say that.
-_LOCAL = frozenset({"owner", "browser", "invite"})
+# These say how a person gets in or where a model was asked, and only this server may say that.
+_LOCAL = frozenset({"owner", "browser", "invite", "api_url"})
 # The file gives this once, for the whole study.
 _OF_THE_STUDY = frozenset({"study_turned_away", "study_wordings"})
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from seedui.analysis.summary import Model, Report
-from seedui.models.prompts import PROMPTS, Prompt
+from seedui.models.outcomes import SHRUNK
+from seedui.models.prompts import NO_DETAIL, PROMPTS, Prompt, as_sent
 from seedui.report.document import Block, Link, Points, Table, TableRow, Text, filled_table, score_cells
 from seedui.scoring.replies.evalscope_rule import HARNESS
 from seedui.wording import NOTHING, count, listed, p_value, people, percent, points, span
@@ -49,6 +50,31 @@ def scores(report: Report) -> list[Block]:
         if len(model.versions) > 1
     ]
     return [*filled_table(caption, header, rows), *warnings]
+
+
+def caveats(report: Report) -> list[Block]:
+    """For beside the main table: where a model did not get the whole item, or could not finish its reply."""
+    return [Text(f"{model.name}: {said}.", "note") for model in report.models for said in _caveats(model)]
+
+
+def _caveats(model: Model) -> Iterator[str]:
+    cuts, of_all = model.cuts, f"of its {count(model.items, 'reply', 'replies')}"
+    if cuts.scored:
+        cap = f"the cap of {cuts.cap:,} tokens" if cuts.cap else "a token cap"
+        yield (
+            f"{cuts.scored:,} {of_all} {'was' if cuts.scored == 1 else 'were'} cut at {cap}, "
+            f"{cuts.unanswered:,} before giving an answer, which counts as wrong"
+        )
+    if cuts.probable:
+        yield (
+            f"{cuts.probable:,} {of_all} seem to have been cut at its server's own token cap, and count as "
+            "wrong. Run the model again to ask for them with more room"
+        )
+    if cuts.failed:
+        verb = "is" if cuts.failed == 1 else "are"
+        yield f"{count(cuts.failed, 'item')} {verb} left out, as its server cut the reply at a cap of its own"
+    if isinstance(changes := model.details.get("adjustments"), list):
+        yield from (change for change in map(str, changes) if change.startswith(SHRUNK))
 
 
 def without_few_picks(report: Report) -> Report:
@@ -211,12 +237,13 @@ def _fingerprints(found: Sequence[str]) -> str:
 def setups(report: Report) -> list[Block]:
     known = [f"{each.name}: {'; '.join(facts)}." for each in report.models if (facts := _setup(each.details))]
     found: list[Block] = [Text("Models were run as follows."), Points(known)] if known else []
-    users: dict[str, list[str]] = {}
+    users: dict[Prompt, list[str]] = {}
     for model in report.models:
         if isinstance(prompt := model.details.get("prompt"), str) and prompt:
-            users.setdefault(prompt, []).append(model.name)
-    for name, models in users.items():
-        found += _prompt(report, PROMPTS.get(name) or Prompt(name), listed(models))
+            form = replace(as_sent(prompt, model.details.get("settings")), detail="")
+            users.setdefault(form, []).append(model.name)
+    for form, models in users.items():
+        found += _prompt(report, form, listed(models))
     return found
 
 
@@ -256,6 +283,9 @@ def _settings(settings: Mapping[str, Any]) -> Iterator[str]:
         match name, value:
             case "image", bool():
                 yield "with images" if value else "without images"
+            case "detail", str():
+                if settings.get("image") is not False and value not in ("auto", NO_DETAIL):
+                    yield f"image detail {value}"
             case "max_tokens", None:
                 yield "no token cap"
             case "max_tokens", int():

@@ -10,6 +10,7 @@ from seedui.analysis.comparison import HumanGap
 from seedui.analysis.summary import Report
 from seedui.report.document import Block, Text
 from seedui.report.sections.main_table import MainCell, MainRow, MainTable, as_block
+from seedui.report.sections.models import caveats
 from seedui.wording import count, listed, percent, points, with_interval
 
 _MOST_NAMED = 4
@@ -44,7 +45,7 @@ def table_and_findings(report: Report, main: MainTable) -> list[Block]:
     table: list[Block] = (
         [as_block(report, main)] if main.rows else [Text(note, "note") for note in main.notes]
     )
-    return [*table, Text(first, "lead"), *([Text(" ".join(others))] if others else [])]
+    return [*table, Text(first, "lead"), *([Text(" ".join(others))] if others else []), *caveats(report)]
 
 
 def findings(report: Report, table: MainTable) -> list[str]:

@@ -27,6 +27,7 @@ from seedui.store.backup.storage import (
     failing_clearly,
     is_abandoned_draft,
 )
+from seedui.store.credentials import RowCleaner
 from seedui.store.folders import without_secrets
 from seedui.store.responders import Responder
 from seedui.store.store import Store
@@ -76,6 +77,8 @@ class Backup:
         """Fragments that were read or written before a fresh start, so the database has their rows."""
         self._damaged: set[str] = set()
         """Damaged ones whose rows the database has. They go once those are written anew."""
+        self._with_credentials: set[str] = set()
+        """Fragments in which an earlier release left a model's credentials. They are written anew."""
         self._checked = ("", time.monotonic())
         """The fragment whose turn it last was to be read again, and when."""
         self._failures: dict[str, str] = {}
@@ -317,8 +320,12 @@ class Backup:
             return list(pool.map(read, names))
 
     def _entries(self, name: str, data: bytes) -> Iterator[BackupRow]:
+        cleaner = RowCleaner()
         try:
-            yield from fragment.decode(data)
+            for table, row in fragment.decode(data):
+                if (clean := cleaner.clean(table, row)) != row:
+                    self._with_credentials.add(name)
+                yield BackupRow(table, clean)
         except fragment.Unreadable as error:
             if name in self._known or name in self._once_known:
                 self._write_anew(name)
@@ -349,15 +356,17 @@ class Backup:
 
     def _compact(self) -> None:
         with self._store.read() as ledger:
-            withdrawn = frozenset(ledger.withdrawn)
-        erased = {name for name, summary in self._known.items() if summary.people & withdrawn}
+            people = {who for each in self._known.values() for who in each.people}
+            gone = set(filter(ledger.is_erased, people))
+        erased = {name for name, summary in self._known.items() if summary.people & gone}
+        erased |= self._with_credentials & self._known.keys()
         if erased:
-            # The withdrawal goes first, or a crash could let an older copy bring the person back.
+            # The event goes first, or a crash could let an older copy bring the person back.
             self._push()
         if names := sorted(erased | _small_ones(self._known)):
             found = {name: data for name, data in self._download(names) if data is not None}
             entries = (entry for name, data in found.items() for entry in self._entries(name, data))
-            kept = (entry for entry in entries if entry.person not in withdrawn)
+            kept = (entry for entry in entries if entry.person not in gone)
             self._write(fragment.new_name(beside=names[0]), kept)
             for name in found:
                 del self._known[name]
@@ -369,7 +378,7 @@ class Backup:
                 del self._replaced[name]
         if erased and self._storage.keeps_history:
             log.warning(
-                "A withdrawn person is still in the history of %s. Squash it to erase them.", self.url
+                "What was erased is still in the history of %s. Squash it to erase that too.", self.url
             )
 
 

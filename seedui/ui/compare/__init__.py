@@ -200,10 +200,13 @@ def build(page: Page) -> None:
         if not comparing.askable(site, viewer, board, item):
             return
         level = await asyncio.to_thread(comparing.reveal_level, site, viewer, item, key_held=at.key_held)
+        shown = ""
         async for live in comparing.ask_models(site, viewer, board, item):
             shown = await asyncio.to_thread(draw_answers, viewer, board, item, level, live)
             yield [gr.skip(), gr.skip(), gr.skip(), shown, gr.skip()]
-        yield await asyncio.to_thread(draw, viewer, at, text, part, kind, chosen, 0)
+        *above, stored, record = await asyncio.to_thread(draw, viewer, at, text, part, kind, chosen, 0)
+        # A failure that was not stored shows only among the live replies.
+        yield [*above, shown or stored, record]
 
     async def ask_until_moved(viewer: Viewer, made: ActionCounter, *values: Any) -> AsyncIterator[list]:
         """Moving on stops the showing of live replies. They are still stored when they end."""

@@ -10,13 +10,17 @@ import gradio as gr
 from seedui.analysis.figures import Figures
 from seedui.analysis.own_score import run_summary
 from seedui.errors import SeeduiError
+from seedui.models import resuming
 from seedui.models.ask import TEST_SECONDS, try_endpoint
-from seedui.models.endpoints import PROVIDERS, Endpoint, default_url, public_url
+from seedui.models.endpoints import PROVIDERS, Endpoint, default_url
 from seedui.models.forms import OWN_TEMPLATE, typed_endpoint, typed_run
 from seedui.models.outcomes import remark, shown_name
-from seedui.models.prompts import DEFAULT_PROMPT, PROMPTS
+from seedui.models.prompts import DEFAULT_PROMPT, DETAILS, PROMPTS
 from seedui.models.retry import DEFAULT_CONCURRENCY
 from seedui.models.run_plan import calls_needed, unanswered
+from seedui.models.runs import Run
+from seedui.store import Ledger
+from seedui.store.credentials import public_url
 from seedui.ui.events import Page, html_block
 from seedui.ui.render import render, static
 from seedui.web.access import Access, Viewer
@@ -28,6 +32,7 @@ _KEY_HINT = (
     "Kept in memory, and sent to this URL alone. Leave it empty for a local server, or to use the "
     "provider's own variable, such as `OPENAI_API_KEY`."
 )
+_SAME_HINT = "It keeps the answers that came from the other address."
 _CIRCULAR_HINT = "Gives a score that is free of position bias."
 
 
@@ -42,7 +47,7 @@ def build(page: Page) -> None:
                 url = _line("API URL", placeholder="http://localhost:8000/v1")
                 model = _line("Model name", placeholder="The name that the endpoint knows it by")
                 key = _line("API key", type="password", info=_KEY_HINT)
-                with gr.Accordion("Name, prompt and settings", open=False):
+                with gr.Accordion("Name, prompt and settings", open=False) as more:
                     name = _line("Name in the results", placeholder="The model and its settings")
                     prompt = gr.Radio([*PROMPTS, OWN_TEMPLATE], value=DEFAULT_PROMPT, label="Prompt")
                     template = gr.Textbox("{question}\n{choices}\n", label="Template", lines=4, visible=False)
@@ -50,7 +55,10 @@ def build(page: Page) -> None:
                     cap = _line("Token cap", placeholder="None")
                     extra = _line("Extra body fields", placeholder='{"reasoning_effort": "low"}')
                     image = gr.Checkbox(True, label="Send the image")
+                    details = [("The prompt's own", ""), *((each, each) for each in DETAILS)]
+                    detail = gr.Dropdown(details, value="", label="Image detail", filterable=False)
                     stream = gr.Checkbox(label="Stream the replies")
+                same_model = gr.Checkbox(label="It is the same model", info=_SAME_HINT, visible=False)
                 with gr.Row():
                     test = gr.Button("Test", min_width=100)
                     add = gr.Button("Add model", variant="primary", min_width=100)
@@ -83,7 +91,9 @@ def build(page: Page) -> None:
         "cap": cap,
         "extra": extra,
         "image": image,
+        "detail": detail,
         "stream": stream,
+        "same_model": same_model,
     }
     run_form: dict[str, Any] = {
         "subsets": subsets,
@@ -94,16 +104,17 @@ def build(page: Page) -> None:
         "concurrency": concurrency,
     }
     model_fields, run_fields = list(model_form.values()), [chosen, *run_form.values()]
-    listing = [live, chosen, start]
+    listing, emptied = [live, chosen, start], [verdict, tested, model, key, name, extra]
 
     def listed(choose: str | None) -> list[Any]:
         with site.store.read() as ledger:
             named = [(shown_name(ledger, endpoint), endpoint) for endpoint in site.endpoints]
+            doubts = {label: resuming.doubt(ledger, endpoint) for label, endpoint in named}
         ids = [endpoint.responder.responder_id for _, endpoint in named]
         options = [(label, id_) for (label, _), id_ in zip(named, ids, strict=True)]
         value = choose if choose in ids else next(iter(ids), None)
         return [
-            render("models/live.html", models=named),
+            render("models/live.html", models=named, doubts=doubts),
             gr.Dropdown(choices=options, value=value),
             gr.Button(interactive=bool(ids)),
         ]
@@ -124,10 +135,10 @@ def build(page: Page) -> None:
             next((each for each, preset in PROVIDERS.items() if preset.api_url == address), _OTHER),
         ]
 
-    def preset(viewer: Viewer, picked: str) -> tuple[str, str]:
-        """Empties the key: it was typed for the provider before."""
+    def preset(viewer: Viewer, picked: str) -> tuple[str, str, str]:
+        """Empties the key and the extra fields, which may hold one: they were for the provider before."""
         address = PROVIDERS[picked].api_url if picked in PROVIDERS else ""
-        return address, ""
+        return address, "", ""
 
     async def test_typed(viewer: Viewer, running: list[asyncio.Task], *fields: Any) -> Any:
         try:
@@ -136,12 +147,24 @@ def build(page: Page) -> None:
         except SeeduiError as error:
             yield render("models/verdict.html", error=str(error))
 
-    def add_typed(viewer: Viewer, *fields: Any) -> list[Any]:
+    def add_typed(viewer: Viewer, *fields: Any) -> dict[Any, Any]:
         try:
             added = perform(site, viewer, OwnerAction(action="add_model", form=_filled(model_form, fields)))
         except SeeduiError as error:
-            return [render("models/verdict.html", error=str(error)), *[gr.skip()] * 6]
-        return ["", "", "", gr.Accordion(open=False), *listed(added)]
+            refusal: dict[Any, Any] = {verdict: render("models/verdict.html", error=str(error))}
+            if error.code == resuming.OTHER_ADDRESS:
+                refusal |= {same_model: gr.Checkbox(visible=True), more: gr.Accordion(open=True)}
+            return refusal
+        return {
+            # The model's name goes with the key, so that a second press can't add it again without one.
+            **dict.fromkeys(emptied, ""),
+            same_model: gr.Checkbox(False, visible=False),
+            adding: gr.Accordion(open=False),
+            **dict(zip(listing, listed(added), strict=True)),
+        }
+
+    def clear_tests(viewer: Viewer) -> tuple[str, str]:
+        return "", ""
 
     async def test_listed(viewer: Viewer, running: list[asyncio.Task], button: dict[str, str]) -> Any:
         async for shown in _test(site, site.endpoints.require(button["model"]), running):
@@ -156,6 +179,8 @@ def build(page: Page) -> None:
         except SeeduiError as error:
             return render("models/calls.html", error=str(error))
         with site.store.read() as ledger:
+            if (endpoint := site.endpoints.get(who)) and (doubt := resuming.doubt(ledger, endpoint)):
+                return render("models/calls.html", error=doubt)
             stored = len(calls) - len(unanswered(ledger, who, calls))
         return render("models/calls.html", calls=calls_needed(len(calls), stored, len(items)))
 
@@ -195,15 +220,18 @@ def build(page: Page) -> None:
         [*listing, subsets, circular, adding, url, provider],
         preprocess=False,
     )
-    page.on(provider.input, preset, owner, [provider], [url, key])
+    page.on(provider.input, preset, owner, [provider], [url, key, extra])
     page.on(prompt.input, show_template, owner, [prompt], [template])
     page.on(test.click, test_typed, owner, [typed_tests, *model_fields], [verdict], trigger_mode="multiple")
-    page.on(add.click, add_typed, owner, model_fields, [verdict, key, name, adding, *listing])
+    after_adding = [*emptied, same_model, more, adding, *listing]
+    page.on(add.click, add_typed, owner, model_fields, after_adding, trigger_mode="once")
+    page.on([page.opened, live.input, start.click], clear_tests, owner, outputs=[tested, verdict])
     page.on(
         live.submit, test_listed, owner, [listed_tests], [tested], with_data=True, trigger_mode="multiple"
     )
-    page.on(start.click, begin, owner, run_fields, [runs])
-    page.on([each.change for each in (*run_fields, drawn_scores)], count_calls, owner, run_fields, [needed])
+    page.on(start.click, begin, owner, run_fields, [runs], trigger_mode="once")
+    changes = [each.change for each in (*run_fields, drawn_scores, live)]
+    page.on(changes, count_calls, owner, run_fields, [needed], preprocess=False)
     page.on([page.opened, runs.input, page.every(1)], follow_runs, owner, [drawn_runs], [runs, drawn_runs])
     page.on([page.opened, page.every(3)], follow_scores, owner, [drawn_scores], [scores, drawn_scores])
 
@@ -227,9 +255,27 @@ async def _test(site: Site, endpoint: Endpoint, running: list[asyncio.Task]) -> 
         # The reply itself is left out: the owner may yet answer that item.
         response, reply, changes = test.result()
         error = reply.error if response.status == "error" else ""
+        live = site.endpoints.get(endpoint.responder.responder_id)
+        if live == endpoint and not error:
+            site.runs.forget_failure(endpoint.responder.responder_id)
         notes = [*(f"{change}." for change in changes), remark(response, reply)]
         yield render("models/verdict.html", error=error, name=endpoint.name, response=response, notes=notes)
 
 
 def _runs(site: Site) -> str:
-    return render("models/runs.html", runs=site.runs, summary=partial(run_summary, site.store))
+    with site.store.read() as ledger:
+        cards = [
+            (shown_name(ledger, run.endpoint), run) for run in site.runs if _is_current(site, ledger, run)
+        ]
+    return render("models/runs.html", runs=cards, summary=partial(run_summary, site.store))
+
+
+def _is_current(site: Site, ledger: Ledger, run: Run) -> bool:
+    """False once its model is removed, or has answered since it failed."""
+    who = run.endpoint.responder.responder_id
+    if ledger.directory.is_removed(who):
+        return False
+    if run.progress.state == "running":
+        return True
+    last = next(reversed(list(ledger.answers(who).values())), None) if run.progress.cause else None
+    return bool(site.endpoints.get(who)) and not (last and last.answered_at > run.ended_at)

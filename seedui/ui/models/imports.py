@@ -5,6 +5,7 @@ from typing import Any
 import gradio as gr
 
 from seedui.errors import SeeduiError
+from seedui.importers.table.merging import CLASH
 from seedui.results import import_uploads
 from seedui.store.edits import Editable
 from seedui.ui.events import Page, html_block
@@ -31,6 +32,19 @@ def build(page: Page) -> None:
             info="Tick it before you choose the files. Otherwise they stay apart, as informal answers.",
             visible=False,
         )
+        with gr.Row(equal_height=True, visible=False) as clash:
+            label = gr.Textbox(
+                label="Label for this file",
+                info="As --label: P1 becomes P1 (your label). Type it, then choose the file again.",
+                max_lines=1,
+                max_length=100,
+                min_width=260,
+            )
+            merge = gr.Checkbox(
+                label="They are the same people",
+                info="As --merge: their first answers stand. Tick it, then choose the file again.",
+                min_width=260,
+            )
         outcome = html_block()
         stored = html_block(script=static("shared/actions.js"))
     drawn = gr.State("")
@@ -42,21 +56,26 @@ def build(page: Page) -> None:
         return gr.skip() if now == before else (now, now)
 
     def take(
-        viewer: Viewer, uploads: list[str] | None, label: str, joins: bool
-    ) -> tuple[str, None, str, bool]:
+        viewer: Viewer, uploads: list[str] | None, model: str, joins: bool, apart: str | None, same: bool
+    ) -> list[Any]:
         try:
-            summary = import_uploads(page.site.store, uploads or (), label, into_study=joins)
+            summary = import_uploads(
+                page.site.store, uploads or (), model, into_study=joins, label=apart or "", merge=same
+            )
         except SeeduiError as error:
             # On the page and not in a passing notice: it names a row and a fix.
-            return render("models/imports_outcome.html", error=str(error)), None, label, joins
+            refusal = render("models/imports_outcome.html", error=str(error))
+            choices = gr.Row(visible=True) if error.code == CLASH else gr.skip()
+            return [refusal, choices, None, model, joins, apart, same]
         page.site.workspace.live.expire()
-        return render("models/imports_outcome.html", error="", summary=summary), None, "", False
+        done = render("models/imports_outcome.html", error="", summary=summary)
+        return [done, gr.Row(visible=False), None, "", False, "", False]
 
     def offer_study(viewer: Viewer) -> gr.Checkbox:
         return gr.Checkbox(visible=bool(page.site.study))
 
     page.on(page.opened, offer_study, Access.OWNER, outputs=[into_study])
-    form = [files, name, into_study]
-    page.on(files.upload, take, Access.OWNER, form, [outcome, *form], show_progress="minimal")
+    form = [files, name, into_study, label, merge]
+    page.on(files.upload, take, Access.OWNER, form, [outcome, clash, *form], show_progress="minimal")
     changes = [page.opened, stored.input, outcome.change, page.every(5)]
     page.on(changes, list_stored, Access.OWNER, [drawn], [stored, drawn])
