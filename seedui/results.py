@@ -21,6 +21,7 @@ from seedui.items import sample_folder
 from seedui.items.readers.text import WrongEncoding
 from seedui.items.sources import SAMPLE
 from seedui.items.versions import ImagePrint
+from seedui.scoring import prepare
 from seedui.store import Store
 from seedui.store.change import storable
 from seedui.store.versions import note_images, with_versions
@@ -78,6 +79,8 @@ def import_results(
         tables.add(rows, found.releases.get(path.parent))
     unused = tables.finish()
 
+    for batch in (*models.batches.values(), *models.variants.values(), *tables.batches.values()):
+        prepare((entry.item, entry.response.answer) for entry in batch.entries)
     with store.write() as change:
         from_tables = placing.with_known_ids(change.ledger, list(tables.batches.values()))
         merged = [] if merge else merging.check(change.ledger, from_tables, tables.files)

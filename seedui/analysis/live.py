@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from seedui.analysis.figures import Figures
-from seedui.analysis.worker import Worker
 from seedui.errors import SeeduiError
 from seedui.items import Dataset, Item, Picture
 from seedui.store import Store
+from seedui.worker import Worker
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -131,7 +131,7 @@ class SideBySide:
         if which == "answered":
             return first.given
         if which == "disagree":
-            return first.given & second.given & (first.vote != second.vote)
+            return first.given & second.given & (first.vote != second.vote) & ~(first.right & second.right)
         outcome = {"people_right": (True, False), "first_right": (True, False), "both_wrong": (False, False)}
         one, other = outcome.get(which, (False, True))
         return first.given & second.given & (first.right == one) & (second.right == other)

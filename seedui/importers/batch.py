@@ -10,6 +10,7 @@ from seedui.errors import SeeduiError
 from seedui.importers.files import OnDisk
 from seedui.importers.summary import ALREADY, ImportedResponder
 from seedui.items import Item
+from seedui.scoring.replies.announcements import LONGEST_PASSAGE
 from seedui.scoring.replies.typed import LONGEST_ANSWER
 from seedui.store import Change, Ledger, Reply, Responder, Response, derived_id
 from seedui.store.credentials import public_name
@@ -115,10 +116,12 @@ def _failures(ledger: Ledger, batch: Batch) -> dict[tuple[str, str], Response]:
 
 def _check_limits(place: str, responder: Responder, responses: Sequence[Response]) -> None:
     for column, text in _short_texts(responder, responses):
-        if len(text) > LONGEST_ANSWER:
+        # Under `contains`, all of a model's reply is its answer.
+        limit = LONGEST_PASSAGE if (column, responder.kind) == ("text", "model") else LONGEST_ANSWER
+        if len(text) > limit:
             raise SeeduiError(
                 f'{place}: the {column} "{text[:40]}…" of "{responder.name[:40]}" has {len(text):,} '
-                f"characters, and the limit is {LONGEST_ANSWER}. Shorten it."
+                f"characters, and the limit is {limit:,}. Shorten it."
             )
     if long := sum(each.seconds != usable_seconds(each.seconds) for each in responses):
         log.warning(

@@ -12,7 +12,7 @@ from typing import Literal, Protocol, overload
 LETTERS = string.ascii_uppercase
 YES_NO = ("Yes", "No")
 """The choices of a question that came with none, and whose key is one of these."""
-TYPED_SCORERS = ("exact", "number", "relaxed", "anls", "contains")
+TYPED_SCORERS = ("graded", "exact", "number", "math", "relaxed", "anls", "contains", "vqa")
 """The one list of them. Each names a module of `seedui.scoring`, whose `SCORER` does the scoring."""
 IMAGE_MARK = re.compile(r"<image[ _]?([1-9][0-9]?)>", re.IGNORECASE)
 """Places an item's Nth image in its text."""
@@ -82,7 +82,7 @@ class Item:
     context: str = ""
     """Text that comes with the question: a hint, a passage, a unit."""
     answers: tuple[str, ...] = ()
-    """The accepted typed answers."""
+    """The accepted typed answers. Under `vqa`, each annotator's, with repeats and the commonest first."""
     precision: int | None = None
     """The decimal places to which a number is compared."""
     more_images: tuple[ImageSource, ...] = field(default=(), compare=False, repr=False)
@@ -91,6 +91,8 @@ class Item:
     """Whether the choices must keep their letters, as where the question or the image spells them out."""
     identity: str = field(default="", compare=False)
     """Its fingerprint, where that is not its `wording`: after its image was replaced, for one."""
+    tolerance: str = ""
+    """How far from the key a number may be: an amount (`0.5`), or a share of the key (`5%`)."""
 
     @property
     def images(self) -> tuple[ImageSource, ...]:
@@ -228,6 +230,10 @@ class Dataset(Sequence[Item]):
         """Each item's cluster in the statistics, by fingerprint."""
         numbers = cluster_numbers([item.image_ids for item in self.items])
         return {item.fingerprint: number for item, number in zip(self.items, numbers, strict=True)}
+
+    @cached_property
+    def scorers(self) -> frozenset[str]:
+        return frozenset(item.scorer for item in self.items)
 
     @cached_property
     def subsets(self) -> tuple[str, ...]:

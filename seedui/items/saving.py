@@ -24,6 +24,7 @@ def item_fields(item: Item) -> dict[str, object]:
         "scorer": item.scorer,
         "answers": item.answers,
         "precision": item.precision,
+        "tolerance": item.tolerance,
     }
 
 

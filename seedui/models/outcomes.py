@@ -13,7 +13,7 @@ from seedui.models.client import MORE_ROOM, Completion
 from seedui.models.endpoints import Endpoint
 from seedui.models.faults import Cause, Fault, Scrubber, quoted
 from seedui.models.run_plan import PlannedCall
-from seedui.scoring import scorer_of
+from seedui.scoring import prepare, scorer_of
 from seedui.scoring.replies.evalscope_rule import evalscope_choice
 from seedui.store import Change, Ledger, Reply, Response, Store, derived_id, new_id, response_id
 from seedui.store.events import AdjustmentEvent
@@ -145,7 +145,13 @@ async def save(
         change.add_response(response._replace(response_id=id_), call.item, reply)
         return ledger.by_id[id_]
 
-    return await asyncio.shield(asyncio.wrap_future(store.submit(write))), reply
+    async def prepared_and_written() -> Response:
+        await asyncio.to_thread(prepare, [(call.item, response.answer)])
+        return await asyncio.wrap_future(store.submit(write))
+
+    is_slow = scorer_of(call.item).is_slow
+    written = prepared_and_written() if is_slow else asyncio.wrap_future(store.submit(write))
+    return await asyncio.shield(written), reply
 
 
 def _adjustments(

@@ -1,6 +1,6 @@
 """What is right, and which answer a reply commits to."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 
 from seedui.items import Item
@@ -26,3 +26,15 @@ def score(item: Item, answer: str | None, accepted: frozenset[str] | None = None
 def is_right(item: Item, answer: str | None) -> bool:
     """Whether the answer earns the full score."""
     return score(item, answer) == 1
+
+
+def settles(item: Item, answer: str, accepted: frozenset[str] | None = None) -> bool:
+    """Whether the item's rule is sure of the answer's score. One that it is not sure of scores 0."""
+    return scorer_of(item).settles(item, answer, item.accepted if accepted is None else accepted)
+
+
+def prepare(answers: Iterable[tuple[Item, str | None]]) -> None:
+    """Do the slow part of scoring these now. It is remembered, so that scoring them under a lock is quick."""
+    for item, answer in answers:
+        if scorer_of(item).is_slow:
+            score(item, answer)

@@ -4,7 +4,7 @@ from rapidfuzz.distance import Levenshtein
 
 from seedui.items import Item
 from seedui.locales import Message
-from seedui.scoring.scorer import TypedScorer, folded
+from seedui.scoring.scorer import TypedScorer, folded, trimmed
 
 _THRESHOLD = 0.5
 
@@ -16,11 +16,11 @@ class AnlsScorer(TypedScorer):
     def instruction(self, item: Item) -> Message:
         return Message("format.short_as_written")
 
-    def canonical(self, item: Item, answer: str) -> str:
-        return folded(answer)
-
     def match(self, item: Item, answer: str, key: str) -> float:
-        similarity = Levenshtein.normalized_similarity(folded(answer), folded(key))
+        # A full stop that ends a sentence is no slip.
+        similarity = max(
+            Levenshtein.normalized_similarity(form(answer), form(key)) for form in (folded, trimmed)
+        )
         return similarity if similarity >= _THRESHOLD else 0.0
 
 

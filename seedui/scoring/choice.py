@@ -18,6 +18,7 @@ def score_letter(letter: str | None, accepted: Container[str | None]) -> float:
 class ChoiceScorer:
     answer_type: AnswerType = "choice"
     gives_fractions = False
+    is_slow = False
     reads_numbers = False
     rule = "is right if it is the key"
 
@@ -37,11 +38,17 @@ class ChoiceScorer:
     def display(self, shown: Shown, answer: str) -> str:
         return shown.shown_letter(answer)
 
+    def short_answer(self, item: Item, answer: str) -> str:
+        return answer
+
     def canonical(self, item: Item, answer: str) -> str:
         return answer
 
     def score(self, item: Item, answer: str, accepted: frozenset[str]) -> float:
         return score_letter(answer, accepted)
+
+    def settles(self, item: Item, answer: str, accepted: frozenset[str]) -> bool:
+        return True
 
     def chance(self, item: Item, accepted: frozenset[str]) -> float | None:
         return len(accepted) / len(item.choices)

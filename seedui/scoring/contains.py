@@ -3,7 +3,6 @@
 import re
 
 from seedui.items import Item
-from seedui.items.presentation import Shown
 from seedui.locales import Message
 from seedui.scoring.replies.typed import read_passage
 from seedui.scoring.scorer import TypedScorer, folded
@@ -17,11 +16,15 @@ class ContainsScorer(TypedScorer):
     def instruction(self, item: Item) -> Message:
         return Message("format.as_written")
 
-    def read(self, shown: Shown, reply: str, *, cut_off: bool = False) -> str | None:
-        return read_passage(reply, cut_off=cut_off)
+    def extract(self, text: str, question: str, *, cut_off: bool) -> str | None:
+        return read_passage(text, cut_off=cut_off)
 
-    def canonical(self, item: Item, answer: str) -> str:
+    def normalised(self, item: Item, answer: str) -> str:
         return folded(answer)
+
+    def keys(self, item: Item, accepted: frozenset[str]) -> set[str]:
+        # Reading may cut a key short, and then much would hold it.
+        return set(accepted & item.accepted or accepted)
 
     def match(self, item: Item, answer: str, key: str) -> float:
         given, wanted = folded(answer), folded(key)

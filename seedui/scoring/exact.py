@@ -11,7 +11,7 @@ class ExactScorer(TypedScorer):
 
     def match(self, item: Item, answer: str, key: str) -> float:
         # "[1,2]" is "[1, 2]", but "1 5" is not "15".
-        return float(_closed_up(self.canonical(item, answer)) == _closed_up(self.canonical(item, key)))
+        return float(_closed_up(self.normalised(item, answer)) == _closed_up(self.normalised(item, key)))
 
 
 def _closed_up(text: str) -> str:

@@ -1,18 +1,22 @@
-"""What a scorer must provide, and what those of typed answers share. Typed text is stored as it was given."""
+"""What a scorer must provide, and what those of typed answers share.
+
+A person's text is stored as it was typed, and read when it is scored, by the function that reads replies.
+"""
 
 from abc import ABC, abstractmethod
+from functools import lru_cache
 from typing import Literal, Protocol
 
 from seedui.errors import SeeduiError
 from seedui.items import Item, plain_text
+from seedui.items.numerals import narrowed, refuse_lone_comma
 from seedui.items.presentation import Shown
 from seedui.locales import Message
-from seedui.scoring.numerals import narrowed, refuse_lone_comma
 from seedui.scoring.replies.typed import LONGEST_ANSWER, read_text
 
 AnswerType = Literal["choice", "text", "number"]
 
-
+_MOST_READINGS = 10
 _STRAIGHT = str.maketrans("’‘“”", "''\"\"")
 
 
@@ -21,6 +25,8 @@ class Scorer(Protocol):
 
     answer_type: AnswerType
     gives_fractions: bool
+    is_slow: bool
+    """Then an answer's first score can take seconds, and is worked out before any lock is taken."""
     reads_numbers: bool
     """Then `parse` refuses a comma that could be a decimal mark."""
     rule: str
@@ -38,11 +44,17 @@ class Scorer(Protocol):
     def display(self, shown: Shown, answer: str) -> str:
         """An answer as it reads to someone who was shown this."""
 
+    def short_answer(self, item: Item, answer: str) -> str:
+        """What a stored answer comes to, whoever gave it: `Paris` for `It is "Paris".`"""
+
     def canonical(self, item: Item, answer: str) -> str:
         """The same text for all answers that are one vote."""
 
     def score(self, item: Item, answer: str, accepted: frozenset[str]) -> float:
         """From 0 to 1."""
+
+    def settles(self, item: Item, answer: str, accepted: frozenset[str]) -> bool:
+        """Whether the score is certain. Where it is not, it is 0, and the answer is ungraded."""
 
     def chance(self, item: Item, accepted: frozenset[str]) -> float | None:
         """The mean score of a guess, or None where there is nothing to guess from."""
@@ -61,18 +73,27 @@ def trimmed(text: str) -> str:
 class TypedScorer(ABC):
     answer_type: AnswerType = "text"
     gives_fractions = False
+    is_slow = False
     reads_numbers = False
     rule: str
 
     @abstractmethod
     def match(self, item: Item, answer: str, key: str) -> float:
-        """The score of an answer against one accepted answer that it does not equal."""
+        """The score of a short answer against one accepted answer that it does not equal."""
 
     def instruction(self, item: Item) -> Message:
         return Message("format.short")
 
+    def extract(self, text: str, question: str, *, cut_off: bool) -> str | None:
+        """The one reader, for a person's entry and a model's reply alike."""
+        return read_text(text, question, cut_off=cut_off)
+
+    def normalised(self, item: Item, answer: str) -> str:
+        """The same text for all short answers that are one vote."""
+        return trimmed(answer)
+
     def read(self, shown: Shown, reply: str, *, cut_off: bool = False) -> str | None:
-        return read_text(reply, shown.question, cut_off=cut_off)
+        return self.extract(reply, shown.question, cut_off=cut_off)
 
     def parse(self, shown: Shown, entry: str) -> str:
         answer = plain_text(entry)
@@ -87,15 +108,37 @@ class TypedScorer(ABC):
     def display(self, shown: Shown, answer: str) -> str:
         return answer
 
+    def short_answer(self, item: Item, answer: str) -> str:
+        return _reduced(self, answer, item.question)
+
     def canonical(self, item: Item, answer: str) -> str:
-        return trimmed(answer)
+        return self.normalised(item, self.short_answer(item, answer))
 
     def score(self, item: Item, answer: str, accepted: frozenset[str]) -> float:
         if self.canonical(item, answer) in {self.canonical(item, each) for each in accepted}:
             return 1.0
+        short = self.short_answer(item, answer)
+        return max((self.match(item, short, key) for key in self.keys(item, accepted)), default=0.0)
+
+    def keys(self, item: Item, accepted: frozenset[str]) -> set[str]:
+        """What `match` is given: each key as it is written, and as it is read."""
         # A form that a ruling adds to the key lets in that form alone, not all that is near it.
         keys = accepted & item.accepted or accepted
-        return max((self.match(item, answer, key) for key in keys), default=0.0)
+        return {*keys, *(self.short_answer(item, key) for key in keys)}
+
+    def settles(self, item: Item, answer: str, accepted: frozenset[str]) -> bool:
+        return True
 
     def chance(self, item: Item, accepted: frozenset[str]) -> float | None:
         return None
+
+
+@lru_cache(maxsize=1 << 16)
+def _reduced(scorer: TypedScorer, text: str, question: str) -> str:
+    """Read until nothing changes, so that a reply, which was read once to be stored, gains nothing by it."""
+    for _ in range(_MOST_READINGS):
+        shorter = scorer.extract(text, question, cut_off=False)
+        if shorter is None or shorter == text:
+            break
+        text = shorter
+    return text

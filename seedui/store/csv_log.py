@@ -35,11 +35,12 @@ COLUMNS = HEADERS[-1]
 
 # Quotes that are already there are escaped too, so that undoing it is never a guess.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+_NEGATIVE = re.compile(r"-(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?")
 
 
 def escape(text: str) -> str:
     """Keep a spreadsheet from running the text as a formula."""
-    return "'" + text if _FORMULA.match(text) else text
+    return "'" + text if _FORMULA.match(text) and not _NEGATIVE.fullmatch(text) else text
 
 
 def unescape(text: str) -> str:

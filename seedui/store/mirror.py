@@ -129,7 +129,11 @@ class Mirror:
     def _digest_of_keys(self) -> str:
         keys = "".join(
             item.fingerprint
-            + (item.key if item.choices else repr((item.answers, item.scorer, item.precision)))
+            + (
+                item.key
+                if item.choices
+                else repr((item.answers, item.scorer, item.precision, item.tolerance))
+            )
             for item in self._store.dataset
         )
         return hashlib.sha256(keys.encode()).hexdigest()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import fields
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -14,6 +14,7 @@ from sqlalchemy import Connection, Table, select
 
 from seedui.errors import SeeduiError, StorageError
 from seedui.items import Dataset
+from seedui.scoring import SCORERS, prepare
 from seedui.store import database, tables
 from seedui.store.batcher import Batcher
 from seedui.store.change import Change, Row
@@ -53,6 +54,7 @@ class Store:
         self.engine = database.connect(state, database_url)
         on_disk = database.is_sqlite(self.engine)
         self._file = SqliteFile(Path(str(self.engine.url.database))) if on_disk else None
+        self._prepared = dataset, 0
         self._ledger = Ledger()
         self._lock = threading.RLock()
         self._writing = threading.Lock()
@@ -121,6 +123,21 @@ class Store:
             with self._connection() as connection:
                 self._catch_up(connection, database.now(connection))
             yield self._ledger
+
+    @property
+    def has_slow_scores(self) -> bool:
+        return any(SCORERS[name].is_slow for name in self.dataset.scorers)
+
+    def prepare_scores(self) -> None:
+        """Score the stored answers that take long, outside the locks: a write may need a running score."""
+        dataset, (earlier, upto) = self.dataset, self._prepared
+        after = upto if earlier is dataset else 0
+        with self.read() as ledger:
+            seq = ledger.seq
+            new = list(takewhile(lambda each: each.seq > after, reversed(ledger.responses)))
+        items = dataset.by_fingerprint
+        prepare((items[each.fingerprint], each.answer) for each in new if each.fingerprint in items)
+        self._prepared = dataset, seq
 
     def knows(self, event_id: str) -> bool:
         """Whether the last read or write saw this event. It never waits, so the event loop may ask."""

@@ -10,8 +10,10 @@ from starlette.responses import Response
 from seedui.analysis import own_score
 from seedui.analysis.baseline import Tally
 from seedui.errors import NotAllowed, NotFound, SeeduiError, StorageError
+from seedui.items import plain_text
 from seedui.review.reranking import Reranker
-from seedui.scoring import is_right, score, scorer_of
+from seedui.scoring import is_right, prepare, score, scorer_of
+from seedui.scoring.replies.typed import LONGEST_ANSWER
 from seedui.store import Change, Ledger, Responder
 from seedui.study.assignment import Queue, Task
 from seedui.study.people import answering, completion, joining, reveals
@@ -271,6 +273,9 @@ async def answer(call: Call) -> Reply:
     given = await call.body(answering.Answer)
     work = site.work_of(person)
     task = site.tickets.task(person, given.ticket, work)
+
+    if scorer_of(task.item).is_slow:
+        await asyncio.to_thread(prepare, [(task.item, plain_text(given.text or "")[:LONGEST_ANSWER])])
 
     def store(change: Change) -> Reply:
         response = answering.save_answer(change, work, person, call.viewer.origin, task, given)

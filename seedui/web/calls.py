@@ -70,6 +70,8 @@ class Call:
 
     async def commit(self, work: Callable[[Change], T], *, can_wait: bool = False) -> T:
         """Run `work` in one of the store's transactions, and wait until that is on disk."""
+        if self.site.store.has_slow_scores:
+            await asyncio.to_thread(self.site.store.prepare_scores)
         return await asyncio.wrap_future(self.site.store.submit(work, can_wait=can_wait))
 
     async def as_person(self, work: Callable[[Change], T]) -> T:

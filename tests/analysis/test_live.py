@@ -9,18 +9,18 @@ import pytest
 from seedui.analysis import live as live_module
 from seedui.analysis.figures import Figures
 from seedui.analysis.live import LEAST_REST, LiveFigures
-from seedui.analysis.worker import Worker
 from seedui.errors import NotFound, SeeduiError
 from seedui.report import results_page
 from seedui.report.results_page import ResultsViewer
 from seedui.report.study_page import study_figures
 from seedui.store import Store
+from seedui.worker import Worker
 from tests.support import add_answers, eventually, make_dataset
 
 # It has no guard, as a user's own script may not. The resident is a pid, so the sleep is long.
 APP = """
 import os, time
-from seedui.analysis.worker import Worker
+from seedui.worker import Worker
 print("started", flush=True)
 worker = Worker(os.getpid)
 print(worker.call(int), flush=True)

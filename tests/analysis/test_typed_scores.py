@@ -104,6 +104,15 @@ def test_compare_takes_two_spellings_of_a_number_as_one_answer(mixed):
     assert (pair.accuracies[0].accuracy, pair.p_value) == (pytest.approx(1.75 / 3), None)
 
 
+def test_two_right_answers_do_not_disagree(mixed):
+    add_answers(mixed, "near", {"chart": "101"}, "model")
+    table = PickTable(mixed, LiveFigures(mixed))
+    columns = [Column(name, name, f"id-{name}") for name in ("one", "near")]
+    assert not SideBySide(table, ItemSearch(mixed.dataset), table.poll(), columns, "").find(
+        "", "", "disagree"
+    )
+
+
 def test_typing_one_thing_throughout_is_a_habit():
     def breaches(texts):
         given = [Response("", "", "", 0, None, text=text) for text in texts]

@@ -40,6 +40,7 @@ def test_items_are_json_lines_and_warnings_stay_off_stdout(tmp_path, inspect):
         "scorer": "choice",
         "answers": [],
         "precision": None,
+        "tolerance": "",
     }
     assert "row 6: choices A and C are the same. Either one counts as right." in printed.err
 

@@ -214,3 +214,26 @@ def test_vlmevalkit_run_that_repeats_its_keys_is_all_right(tmp_path, name):
         summary = import_results(store, [write_xlsx(tmp_path / "m.xlsx", rows)])
         assert summary.responders[0].score.right == len(store.dataset)
     assert summary.added == len(rows) and len(summary.notes) == 1
+
+
+def test_vlmevalkits_vqa_verdict_is_the_mean_over_annotators(tmp_path):
+    item = typed_item("vqa", *["open"] * 7, *["oven"] * 3)
+    row = {
+        "index": "t",
+        "question": item.question,
+        "prediction": "oven",
+        "eval_match": [2 / 3] * 3 + [1.0] * 7,
+    }
+    (tmp_path / "m_TextVQA_VAL_results.json").write_text(
+        json.dumps([row | {"eval_match": str(row["eval_match"])}])
+    )
+    summary, responses = run_import(tmp_path, [item], tmp_path / "m_TextVQA_VAL_results.json")
+    assert responses["t"].harness_correct is False
+    assert any("With part marks it is 90.0%" in note for note in summary.notes)
+
+
+def test_a_long_reply_is_imported_where_all_of_it_is_the_answer(tmp_path):
+    row = {"index": "t0", "question": "What is written?", "prediction": "It says OPEN. " + "It is red. " * 90}
+    (tmp_path / "m_OCRBench.json").write_text(json.dumps([row]))
+    summary, _ = run_import(tmp_path, READING[:1], tmp_path / "m_OCRBench.json")
+    assert summary.responders[0].score.accuracy == 1

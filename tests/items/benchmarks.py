@@ -66,7 +66,7 @@ MME = [
 MMMU = [
     choice("Which is <image 1>?", ("<image 2>", r"$\pi$"), "B", 1, 2, subset="Art_Theory", subtype="Form"),
     typed("How far, in <image 1>?", "number", ("3.5",), 3, precision=2),
-    typed("What share?", "exact", ("1/4", "0.25"), 4, precision=None),
+    typed("What share?", "number", ("1/4", "0.25"), 4, precision=2),
 ]
 _MMMU = {"topic_difficulty": "Easy", "subfield": "Form", "question_type": "open"}
 _MMMU_ROWS = [
@@ -107,10 +107,10 @@ LAYOUTS = {
     "charxiv.parquet": ("CharXiv", [
         {"image": embedded(1), "category": "econ", "figure_path": "images/4.jpg", "descriptive_q1": 7,
          "descriptive_a1": "Year", "reasoning_q": "Which peaks first?", "reasoning_a": "Peru"},
-    ], [typed("Which peaks first?", "exact", ("Peru",), 1, question_id="images/4.jpg", subset="econ")]),
+    ], [typed("Which peaks first?", "graded", ("Peru",), 1, question_id="images/4.jpg", subset="econ")]),
     "charxiv.tsv": ("CharXiv", [
         {"index": 0, "question": "Which peaks?", "answer": "Peru", "grading_query": "-", "image": encoded(1)},
-    ], [typed("Which peaks?", "exact", ("Peru",), 1)]),
+    ], [typed("Which peaks?", "graded", ("Peru",), 1)]),
     "docvqa.parquet": ("DocVQA", [
         {"questionId": "9", "question": "Whose?", "image": embedded(1), "docId": 3, "answers": ["Al", "AB"]},
     ], [typed("Whose?", "anls", ("Al", "AB"), 1, question_id="9")]),
@@ -194,7 +194,7 @@ LAYOUTS = {
             ("How many lanes?", "2"),
             ("Is it dry?", "Yes"),
         )
-    ], [_SIGN, typed("How many lanes?", "number", ("2",), 1), typed("Is it dry?", "exact", ("Yes",), 1)]),
+    ], [_SIGN, typed("How many lanes?", "number", ("2",), 1), typed("Is it dry?", "graded", ("Yes",), 1)]),
     "scienceqa.parquet": ("ScienceQA", [
         _SCIENCE | {"image": embedded(1), "question": "Which?", "choices": ["1", "2"], "answer": 1,
                     "hint": "Look north."},

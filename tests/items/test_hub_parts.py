@@ -143,7 +143,7 @@ def test_a_known_benchmark_opens_in_its_usual_configuration(hub):
 
 def test_a_zip_of_the_same_images_and_a_split_without_keys_are_not_downloaded(hub):
     requests, opened, _ = hub
-    assert opened["lab/charts"]["items"] == [["images/4.jpg", "econ", "exact", 1]]
+    assert opened["lab/charts"]["items"] == [["images/4.jpg", "econ", "graded", 1]]
     assert opened["lab/charts:validation"]["items"][0][2] == "contains"
     unwanted = ("charts/images.zip", "charts/c0/test.parquet")
     assert not any(

@@ -82,7 +82,7 @@ def test_a_benchmarks_few_stray_keys_are_left_out_and_more_are_refused(tmp_path)
 def test_the_outside_files_in_each_layout_open_with_their_scorers():
     opened = {path.stem: load_items(path) for path in outside_data("layouts").iterdir()}
     scorers = {name: Counter(item.scorer for item in dataset) for name, dataset in opened.items()}
-    both = {"chartqa": {"relaxed": 3}, "charxiv": {"exact": 2}, "mmmu": {"choice": 4, "number": 1}}
+    both = {"chartqa": {"relaxed": 3}, "charxiv": {"graded": 2}, "mmmu": {"choice": 4, "number": 1}}
     both["mathvista"] = {"choice": 2, "number": 1}
     assert {name: found for name, found in scorers.items() if set(found) != {"choice"}} == {
         **{prefix + name: found for name, found in both.items() for prefix in ("", "vlmevalkit_")},
@@ -98,7 +98,7 @@ def test_mathvistas_real_questions_open_with_its_keys(tmp_path):
     real = json.loads(outside_data("mathvista", "testmini.json").read_text(encoding="utf-8"))
     rows = {pid: row | {"image": "a.png"} for pid, row in real.items()}
     dataset = load_items(save(tmp_path, {"testmini.json": json.dumps(rows), "a.png": png()}))
-    assert Counter(item.scorer for item in dataset) == {"choice": 540, "number": 458, "exact": 2}
+    assert Counter(item.scorer for item in dataset) == {"choice": 540, "number": 458, "graded": 2}
     for item in dataset:
         row = real[item.question_id]
         assert (item.choices[item.letters.index(item.key)] if item.choices else item.key) == row["answer"]

@@ -143,7 +143,7 @@ def test_a_typed_items_scorer_is_the_flags_then_the_rows_then_by_its_key(load):
     rows = [TYPED | {"id": key, "answer": key} for key in ("Oslo", "-1.5", "007")] + [
         TYPED | {"scorer": "anls"}
     ]
-    assert [item.scorer for item in load(*rows)] == ["exact", "number", "exact", "anls"]
+    assert [item.scorer for item in load(*rows)] == ["graded", "number", "graded", "anls"]
     assert [item.scorer for item in load(ROW | {"id": 0}, *rows, scorer="contains")] == [
         "choice",
         *["contains"] * 4,
@@ -187,7 +187,7 @@ def test_a_refusal_names_the_flag_that_helps(load, rows, advice, options):
         ([ROW | {"answer": "hidden"}, ROW | {"id": "2", "answer": "hidden"}], {}, "open one that has keys"),
         ([TYPED], {"scorer": "number"}, '"Oslo" is not a number'),
         ([TYPED], {"scorer": "choice"}, "it has no choices"),
-        ([TYPED], {"scorer": "judge"}, "not one of choice, exact"),
+        ([TYPED], {"scorer": "judge"}, "not one of choice, graded"),
         ([TYPED | {"answer": "1", "precision": "0.01"}], {}, "not a number of decimal places"),
         ([ROW], {"columns": {"colour": "id"}}, '"colour" is not a field'),
         ([ROW], {"columns": {"subset": "kind"}}, 'no column "kind"'),

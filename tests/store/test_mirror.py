@@ -117,6 +117,12 @@ def test_formulas_and_line_breaks_stay_text(store):
     assert (row["responder"], row["reply"]) == ("'=1+1", '\'@SUM(A1)\r\n"quoted", too')
 
 
+def test_a_negative_number_stays_a_number_in_a_spreadsheet():
+    texts = ["-2", "-0.5", "-1e-05", "-5%", "-2+3", "-A1", "-2\n=1"]
+    assert [csv_log.escape(text) for text in texts] == [*texts[:4], *(f"'{text}" for text in texts[4:])]
+    assert csv_log.unescape("'-2") == "-2"
+
+
 @given(st.text(alphabet="'=+-@\t\r a"))
 def test_escaping_is_undone_exactly(text):
     escaped = csv_log.escape(text)

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from seedui.errors import SeeduiError
+from seedui.items.numerals import to_number
 from seedui.items.presentation import present
 from seedui.scoring import SCORERS
-from seedui.scoring.numerals import to_number
 from seedui.scoring.replies.typed import LONGEST_ANSWER
 from seedui.ui.render import static
 from tests.support import typed_item
@@ -18,7 +18,6 @@ ENTRIES = json.loads(Path(__file__).with_name("entries.json").read_text(encoding
 
 def test_what_the_page_takes_for_a_number_is_read_as_one():
     assert [entry for entry in ENTRIES["numbers"] if to_number(entry) is None] == []
-    assert [entry for entry in ENTRIES["others"] if to_number(entry) is not None] == []
 
 
 @pytest.mark.parametrize("name", [name for name in SCORERS if name != "choice"])

@@ -4,7 +4,9 @@ from dataclasses import replace
 import pytest
 
 from scripts.simulate_annotators import keys_of, respond
+from seedui.items.item import TYPED_SCORERS
 from seedui.models.prompts import prompt_text
+from seedui.scoring import expressions
 from seedui.study.assignment.sampling import mixed_order
 from tests.mixed_items import MIXED
 from tests.server import Person
@@ -55,7 +57,7 @@ def test_the_verdict_on_a_typed_answer_gives_its_points_and_the_key(open_site, t
     assert reply["points"] == pytest.approx(points)
 
 
-@pytest.mark.parametrize("scorer", ["exact", "number", "relaxed", "anls", "contains"])
+@pytest.mark.parametrize("scorer", TYPED_SCORERS)
 def test_a_typed_check_looks_like_an_item_and_tells_who_read_it(open_site, scorer):
     items = [typed_item(scorer, "1234", name=f"t{n}", context="Unit: m") for n in range(4)]
     study = "answers_per_item = 2\nattention_checks = 1\n[exclude]\nfailed_checks = 1"
@@ -96,3 +98,23 @@ def test_items_with_no_image_are_mixed_among_the_rest():
 )
 def test_katex_is_served_and_nothing_beside_it(open_site, name, status):
     assert open_site().get(f"/api/v1/katex/{name}").status_code == status
+
+
+def test_expressions_are_worked_out_before_the_store_is_locked(open_site, monkeypatch):
+    items = [typed_item("math", rf"\sqrt{{{n}}}", name=f"t{n}") for n in (1013, 1019)]
+    client = open_site(dataset=dataset_of(*items))
+    store, locked, work_out = client.site.store, [], expressions._Calculator.value_of
+
+    def watched(calculator, tex):
+        locked.append(store._lock._is_owned())
+        return work_out(calculator, tex)
+
+    monkeypatch.setattr(expressions._Calculator, "value_of", watched)
+    person = Person(client)
+    sent = by_question(person)
+    assert person.answer(sent[items[0].question], None, text="1013^(1/2)")["correct"] is True
+    # As after a restart, when the running score needs the earlier answer.
+    expressions.value_of.cache_clear()
+    store.dataset = replace(store.dataset)
+    assert person.answer(sent[items[1].question], None, text="2*pi")["accuracy"] == 0.5
+    assert len(locked) == 6 and not any(locked)

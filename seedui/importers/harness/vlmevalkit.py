@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import PurePath
+from statistics import fmean
 
 from seedui.importers.files import ResultFile
 from seedui.importers.harness.agreement import listed_texts
@@ -99,7 +100,8 @@ def _score(column: str, cell: str, path: PurePath) -> float | None:
     if len(known) < len(marks):
         return None
     if not _BY_DISTANCE.search(path.stem):
-        return max(known)
+        # Under VQA accuracy, each is the score with one annotator left out.
+        return fmean(known) if any(0 < mark < 1 for mark in known) else max(known)
     return 1 - min(known) if 1 - min(known) >= _LEAST_ANLS else 0.0
 
 

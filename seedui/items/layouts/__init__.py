@@ -288,6 +288,7 @@ def _items(drafts: Sequence[Draft]) -> Iterator[Item]:
             more_images=draft.images[1:],
             more_image_ids=draft.image_ids[1:],
             fixed_order=draft.fixed_order,
+            tolerance="" if draft.choices else draft.tolerance,
         )
 
 

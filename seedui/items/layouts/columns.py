@@ -29,6 +29,7 @@ _NAMES = {
     "image_id": "image_id data_id",
     "unit": "unit units",
     "precision": "precision",
+    "tolerance": "tolerance",
     "scorer": "scorer",
 }
 _IMAGES = "image images image_base64 image_bytes image_path image_file img file_name image_url path data_id"
@@ -58,6 +59,7 @@ class Columns:
     image_id: str
     unit: str
     precision: str
+    tolerance: str
     scorer: str
     context: tuple[str, ...]
     images: tuple[str, ...]
@@ -91,7 +93,7 @@ class Columns:
         else:
             lettered = {}
         # Results can still be broken down by these.
-        also_metadata = ("unit", "precision", "scorer")
+        also_metadata = ("unit", "precision", "tolerance", "scorer")
         used = {name for field, name in fields.items() if field not in also_metadata}
         used |= {*images, *numbered.values(), *lettered.values()}
         if layout.name:

@@ -13,7 +13,7 @@ from seedui.items.layouts.columns import Columns, missing_columns
 from seedui.items.layouts.image_cells import ImageFinder, looks_like_image, path_name
 from seedui.items.layouts.keys import KeyCell
 from seedui.items.layouts.known import Layout, layout_of
-from seedui.items.layouts.list_cells import answers_in, choices_in
+from seedui.items.layouts.list_cells import accepted_in, answers_in, choices_in
 from seedui.items.layouts.spelled_out import lift, names_letters
 from seedui.items.readers.rows import Row, as_text, column_name
 from seedui.items.saving import SAVED_MARK
@@ -57,6 +57,8 @@ class Draft:
     answers: tuple[str, ...] = ()
     scorer: str = ""
     precision: str = ""
+    tolerance: str = ""
+    separator: str = ""
     fixed_order: bool = False
     image_cells: list[StoredImage | str] = field(default_factory=list)
     images: tuple[StoredImage, ...] = ()
@@ -110,6 +112,8 @@ class Drafter:
             _metadata(row.values, columns),
             scorer=text(columns.scorer).strip().lower(),
             precision=text(columns.precision).strip(),
+            tolerance=text(columns.tolerance).strip(),
+            separator=row.separator,
             fixed_order=layout.fixed_order,
         )
         if not draft.question.strip():
@@ -150,7 +154,7 @@ class Drafter:
         absent = ("", "nan") if tidy and columns.lettered and "hint" in values else ("",)
         key, draft.choices = values.get(columns.key), choices_in(values, columns, absent)
         if not draft.choices:
-            draft.answers = tuple(dict.fromkeys(answers_in(key) + answers_in(values.get(columns.answers))))
+            draft.answers = accepted_in(key, values.get(columns.answers))
             return
         key = key[0] if isinstance(key, list) and len(key) == 1 else key
         draft.key_cell = KeyCell(

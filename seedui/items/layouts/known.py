@@ -63,6 +63,16 @@ def _mmmu(cells: Cells) -> Cells:
     return {"subject": cells.get("category") or subject, "precision": "2"}
 
 
+def _charxiv(cells: Cells) -> Cells:
+    """Its prompt asks for as many decimals as the key has, where the number is not printed in the chart."""
+    question = as_text(cells.get("question"))
+    is_asked = as_text(cells.get("reasoning_a_type")) == "4" or re.search(
+        "exact integer|decimal places", question
+    )
+    key = re.fullmatch(r"-?\d+(?:\.(\d+))?", as_text(cells.get("reasoning_a") or cells.get("answer")).strip())
+    return {"precision": str(len(key[1] or "")) if is_asked and key else ""}
+
+
 def _mme(cells: Cells) -> Cells:
     question = digest_of(plain_text(as_text(cells.get("question"))).encode(errors="replace"))
     return {"question_id": f"{as_text(cells.get('question_id'))}#{question[:6]}"}
@@ -99,11 +109,12 @@ LAYOUTS = (
         "CharXiv",
         "figure_path reasoning_q",
         columns={"question_id": "figure_path", "question": "reasoning_q", "key": "reasoning_a"},
+        derive=_charxiv,
         supplies_question=True,
         note="Each chart's reasoning question is one item. Its four descriptive questions are left out: the "
         f"file has their numbers and not their words. {_CHARXIV_NOTE}",
     ),
-    Layout("CharXiv", "index grading_query", _CHOICES, note=_CHARXIV_NOTE),
+    Layout("CharXiv", "index grading_query", _CHOICES, derive=_charxiv, note=_CHARXIV_NOTE),
     Layout("DocVQA", "questionid answers docid", _CHOICES, scorer="anls"),
     Layout("InfographicVQA", "questionid answers answer_type image_url", _CHOICES, scorer="anls"),
     Layout("DocVQA", "index answer", _CHOICES, ("", "docvqa|infovqa"), scorer="anls"),

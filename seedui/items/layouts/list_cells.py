@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -29,11 +30,19 @@ def choices_in(values: Mapping[str, Any], columns: Columns, absent: tuple[str, .
     return tuple(choices)
 
 
+def accepted_in(key: Any, answers: Any) -> tuple[str, ...]:
+    """The answers of both cells, the key first. The list keeps its repeats, which `vqa` counts."""
+    keys, listed = answers_in(key), answers_in(answers)
+    return (*keys, *(Counter(listed) - Counter(keys)).elements())
+
+
 def answers_in(cell: Any) -> list[str]:
     """A list of texts gives several answers. `[2014, 2016]` in a text cell is one answer, which is a list."""
     if isinstance(cell, str) and re.fullmatch(r"""(?s)\s*\[\s*(['"].*['"]\s*)?\]\s*""", cell):
         cell = _parsed(cell.strip())
     cells = cell if isinstance(cell, list) else [cell]
+    # VQAv2 keeps each annotator's answer with their confidence.
+    cells = [each.get("answer", each) if isinstance(each, dict) else each for each in cells]
     if any(isinstance(each, list | dict | bytes) for each in cells):
         raise SeeduiError("an answer is not text. Give the answers as a plain list of texts.")
     return [text for each in cells if (text := as_text(each).strip())]

@@ -1,15 +1,27 @@
 """Rows with no choices of their own: they are in the question, or Yes and No, or the answer is typed."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from seedui.errors import SeeduiError
 from seedui.items.item import LETTERS, TYPED_SCORERS, YES_NO, plain_text
 from seedui.items.layouts.drafts import SAVED, Draft
 from seedui.items.layouts.spelled_out import lift
+from seedui.items.numerals import to_number, with_plain_numbers
 
 _LETTER = re.compile(r"\(?([A-J])\)?")
-_NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+# A code, a season or a month, a list, and TeX.
+_ONLY_LIKE_A_NUMBER = re.compile(r"^0\d|^(?:19|20)\d\d/|/(?:19|20)\d\d$|,\d\d?(?![\d,])|^0,|frac")
+_FORMULA = re.compile(r"\\(?:[dt]?frac|sqrt|pi|infty)(?![a-z])|√|sqrt\(|\d ?(?:π|pi\b)|^(?:π|pi/)")
+_ARITHMETIC = re.compile(
+    r"^\$.+\$$|^\\\(.+\\\)$|[\w)}]\^|\d[a-z]? ?[+*] ?[\w(]|[a-z] ?[+*] ?\d|^\(-?\d.*,.*\d\)$"
+)
+_WORD = re.compile(r"(?<![\\A-Za-z])(?!sin|cos|tan|log|exp)[A-Za-z]{3}")
+_DECIMAL_COMMA = re.compile(r"\D{0,3}(?:\d{1,3}(?:\.\d{3})+|\d+),\d+(?:[eE][-+]?\d+)?[ %°€]*")
+_LIKE_THOUSANDS = re.compile(r"\D{0,3}[1-9]\d{0,2}[.,]\d{3}[ %°€]*")
+_VOTERS = 10
+_LEAST_SHARE_WITH_VOTES = 0.9
 
 
 def settle_typed(drafts: Sequence[Draft], scorer: str) -> None:
@@ -25,10 +37,16 @@ def settle_typed(drafts: Sequence[Draft], scorer: str) -> None:
             draft.fixed_order = True
     else:
         _check_for_lost_choices([draft for draft in undecided if not draft.layout.name])
+    typed = [draft for draft in typed if not draft.choices]
+    by_vote = _lists_votes(typed)
+    _read_decimal_commas(
+        [each for each in typed if (scorer or each.scorer or each.layout.scorer) in ("", "number", "relaxed")]
+    )
     for draft in typed:
-        if not draft.choices:
-            with draft.noting():
-                _set_scorer(draft, scorer)
+        with draft.noting():
+            _set_scorer(draft, scorer, by_vote=by_vote)
+            _check_precision(draft)
+            _check_tolerance(draft)
 
 
 def _set_choices(draft: Draft, choices: tuple[str, ...], right: int) -> None:
@@ -41,7 +59,7 @@ def _yes_or_no(draft: Draft) -> str:
 
 
 def _lift_choices(draft: Draft) -> None:
-    if len(draft.answers) > 1 or not (lifted := lift(draft.question)):
+    if len(set(draft.answers)) > 1 or not (lifted := lift(draft.question)):
         return
     answer, texts = plain_text(draft.answers[0]), [plain_text(choice) for choice in lifted.choices]
     if letter := _LETTER.fullmatch(answer):
@@ -77,12 +95,58 @@ def _check_for_lost_choices(drafts: Sequence[Draft]) -> None:
             )
 
 
-def _set_scorer(draft: Draft, given: str) -> None:
+def _lists_votes(drafts: Sequence[Draft]) -> bool:
+    """Whether the items list ten annotators' answers. A few have fewer, where one was left blank."""
+    full = [draft.answers for draft in drafts if len(draft.answers) == _VOTERS]
+    has_repeats = any(len(set(answers)) < _VOTERS for answers in full)
+    return has_repeats and len(full) >= _LEAST_SHARE_WITH_VOTES * len(drafts)
+
+
+def _read_decimal_commas(drafts: Sequence[Draft]) -> None:
+    """Excel parts cells by semicolons where a comma marks decimals. The other keys tell what `3,450` is."""
+    drafts = [draft for draft in drafts if draft.separator == ";" and len(draft.answers) == 1]
+    clear = [draft.answers[0] for draft in drafts if not _LIKE_THOUSANDS.fullmatch(draft.answers[0])]
+    has_commas = any(map(_DECIMAL_COMMA.fullmatch, clear))
+    has_points = any("." in key and to_number(key) is not None for key in clear)
+    for draft in drafts:
+        key = draft.answers[0]
+        with_point = key.replace(".", "").replace(",", ".")
+        if not _LIKE_THOUSANDS.fullmatch(key):
+            draft.answers = (with_point if _DECIMAL_COMMA.fullmatch(key) else key,)
+        elif has_commas and not has_points:
+            draft.answers = (with_point,)
+        elif "," in key and has_commas == has_points:
+            draft.scorer = draft.scorer or draft.layout.scorer or "graded"
+            draft.note(
+                f'the comma in the answer "{key}" may mark decimals or thousands. '
+                f"Write {with_point} or {key.replace(',', '')}, so that it is scored as a number.",
+                "warning",
+            )
+
+
+def _is_number(key: str) -> bool:
+    return to_number(key) is not None and not _ONLY_LIKE_A_NUMBER.search(key)
+
+
+def _is_expression(key: str) -> bool:
+    return bool(_FORMULA.search(key) or (_ARITHMETIC.search(key) and not _WORD.search(key)))
+
+
+def _usual_scorer(answers: Sequence[str]) -> str:
+    if all(map(_is_number, answers)):
+        return "number"
+    return "math" if all(_is_number(each) or _is_expression(each) for each in answers) else "graded"
+
+
+def _set_scorer(draft: Draft, given: str, *, by_vote: bool) -> None:
     if not draft.answers:
         raise SeeduiError("it has no answer. Fill in the key, or remove the row.")
-    usual = "number" if all(map(_NUMBER.fullmatch, draft.answers)) else "exact"
+    named = given or draft.scorer or draft.layout.scorer
+    draft.scorer = named or ("vqa" if by_vote else _usual_scorer(draft.answers))
+    counts = Counter(draft.answers)
+    commonest_first = sorted(counts.elements(), key=lambda answer: -counts[answer])
+    draft.answers = tuple(commonest_first if draft.scorer == "vqa" else counts)
     draft.key = draft.answers[0]
-    draft.scorer = given or draft.scorer or draft.layout.scorer or usual
     if draft.scorer == "choice":
         raise SeeduiError(
             "it has no choices, which the scorer choice needs. Add them, or use another scorer."
@@ -92,15 +156,33 @@ def _set_scorer(draft: Draft, given: str) -> None:
             f'the scorer "{draft.scorer[:60]}" is not one of {", ".join(TYPED_SCORERS)}. '
             "Correct the cell, or pass --scorer."
         )
-    if draft.scorer != "number" and draft.layout is not SAVED:
-        draft.precision = ""
-    elif draft.scorer == "number" and not re.search(r"\d", draft.key):
+    if draft.scorer == "number" and not re.search(r"\d", with_plain_numbers(draft.key)):
         raise SeeduiError(
             f'the answer "{draft.key[:60]}" is not a number. Use another scorer, such as relaxed.'
         )
+
+
+def _check_precision(draft: Draft) -> None:
+    if draft.scorer not in ("number", "math") and draft.layout is not SAVED:
+        draft.precision = ""
     draft.precision = draft.precision.removesuffix(".0").removesuffix("nan")
     if not re.fullmatch(r"1?[0-9]|", draft.precision):
         raise SeeduiError(
             f'the precision "{draft.precision[:60]}" is not a number of decimal places. '
             "Correct the cell, or pass --column precision= to ignore the column."
+        )
+
+
+def _check_tolerance(draft: Draft) -> None:
+    written = draft.tolerance.removesuffix("nan")
+    draft.tolerance = re.sub(r"^(?:±|\+/?-) ?", "", written)
+    if draft.tolerance and draft.scorer != "number":
+        draft.note(f"its tolerance is not used, since its scorer is {draft.scorer} and not number.", "oddity")
+        draft.tolerance = ""
+    if draft.separator == ";":
+        draft.tolerance = draft.tolerance.replace(",", ".")
+    if draft.tolerance and ((amount := to_number(draft.tolerance)) is None or amount < 0):
+        raise SeeduiError(
+            f'the tolerance "{written[:60]}" is not an amount such as 0.5, or a share of the key such as 5%. '
+            "Correct the cell, or pass --column tolerance= to ignore the column."
         )

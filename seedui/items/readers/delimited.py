@@ -33,7 +33,7 @@ def read(request: Request) -> Iterator[Row]:
         (number, header, separator), _ = find_header(request, splits)
         padded = header.count(separator) == header.count(separator + " ")
         grid = _grid(request.name, chain([header], rest), number, separator, padded)
-        yield from rows_of_grid(request, grid, ragged=False)
+        yield from rows_of_grid(request, grid, ragged=False, separator=separator)
 
 
 def _grid(name: str, rest: Iterator[str], start: int, separator: str, padded: bool) -> Grid:

@@ -55,6 +55,8 @@ class Row:
     """By `column_name`. Text, or in JSON and parquet also None, booleans, bytes, lists and dicts."""
     typed: bool = False
     """Whether the form tells the text "2" from the number 2, as JSON and parquet do."""
+    separator: str = ""
+    """Of a CSV's cells. Where it is a semicolon, a comma may mark decimals."""
 
     @property
     def place(self) -> str:
@@ -110,7 +112,7 @@ def find_header(request: Request, rows: Iterable[tuple[Place, Sequence[str]]]) -
     raise WrongColumns(request.name, request.wanted, likeliest)
 
 
-def rows_of_grid(request: Request, grid: Grid, *, ragged: bool) -> Iterator[Row]:
+def rows_of_grid(request: Request, grid: Grid, *, ragged: bool, separator: str = "") -> Iterator[Row]:
     """The rows below the header. Unless `ragged`, a cell past the header's end is an error."""
     number, header = find_header(request, islice(grid, HEADER_ROWS))
     names = _column_names(f"{request.name}, row {number}", header)
@@ -124,7 +126,7 @@ def rows_of_grid(request: Request, grid: Grid, *, ragged: bool) -> Iterator[Row]
             )
         values = dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
         values.pop("", None)
-        yield Row(request.name, number, values)
+        yield Row(request.name, number, values, separator=separator)
 
 
 def rows_of_objects(request: Request, objects: Iterable[tuple[int, Any]]) -> Iterator[Row]:

@@ -27,6 +27,7 @@ FIELDS = (
     Wording("ANSWER: C", rf"(?:answer|\bans)(?: letter)?{_COLON}"),
     Wording("Correct option: C", rf"(?:\b(?:correct|best|final|my) |^)(?:option|choice)(?: letter)?{_COLON}"),
     Wording("答案：C", rf"(?:答案|respuesta|réponse|antwort|正解){_COLON}"),
+    Wording("正确答案选项：C。", rf"(?:答案|正确)的?(?:选项(?:字母)?|字母)[是为]?{_COLON}"),
 )
 """What follows one of these is the answer, even where it is none of the choices."""
 

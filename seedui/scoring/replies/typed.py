@@ -1,253 +1,209 @@
-"""Reads the number or phrase that a reply commits to. Nothing here sees the key, so none can lean to it.
+"""Reads the phrase or the expression that a text commits to. Nothing here sees the key.
 
-In order: the last announced answer, the last conclusion, a number in bold, an ending that repeats the last
-sum's result, a sentence that takes up the question, and the last sentence with a number.
+A reply that hit the token cap counts only where it had announced its answer.
 """
 
 import re
+from itertools import chain
 from typing import NamedTuple
 
 from seedui.items import plain_text
-from seedui.scoring.numerals import narrowed
-from seedui.scoring.replies.final import final_text
+from seedui.scoring.replies.announcements import (
+    ASIDE,
+    BOLD,
+    CONCLUDES,
+    announcements,
+    asked,
+    body,
+    is_short,
+    sentences,
+    takes_up,
+)
+from seedui.scoring.replies.numbers import read_number
 from seedui.scoring.replies.prose import GIVES_UP
 
 LONGEST_ANSWER = 500
 """In characters."""
-_BOLD = re.compile(r"\*\*([^*\n]{1,200})\*\*")
-_CONCLUDES = re.compile(
-    r"\W*(?:therefore|thus|hence|so|overall|finally|in (?:conclusion|summary|short|total))\b|所以|因此|综上",
-    re.I,
-)
-# An answer is near the end, and a model that is stuck can write megabytes.
-_TAIL = 20_000
-_ANNOUNCES = re.compile(
-    r"(?P<box>\\(?:boxed|fbox) ?\{)"
-    r"|(?P<field><(?:final[_ ]?)?answer>|<\|begin_of_box\|>|(?:\banswer|答案)[*\"']{0,2} ?:"
-    r"|^[#* ]{0,9}(?:final )?answer\**$)"
-    r"|\b(?:answer(?: (?:to|for) (?:the|this|your) question)?|final (?:value|result))"
-    r" (?:is|(?:would|should|must|will) be)\b:?|答案[是为]:?",
-    re.I | re.M,
-)
-_NOT_MEANT = re.compile(
-    r"\b(?:wrong|incorrect|previous|earlier|initial|detailed"
-    r"|(?:if|whether|got|get|find|at|of|for) (?:the|this|my)) \Z",
-    re.I,
-)
-_PLACEHOLDER = re.compile(r"\W*(?:\[answer\]|<answer>|your answer)", re.I)
-_CLOSES = re.compile(r"\n|</(?:final[_ ]?)?answer>|<\|end_of_box\|>", re.I)
-_OPENING = re.compile(r"(?:\s|\*\*(?=\s)|\\\[|\$\$)*")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DM]r\.)(?<!\bMrs\.) +(?=[A-Z*])|(?<=。)|\s*\n\s*")
-_WRAPPER = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:bf|rm|it))\s?\{([^{}]*)\}")
-
-_WORDS = (
-    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"),
-    *("twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
-)
-_SPELLINGS = (
-    (r"\\[dt]?frac ?\{(-?[\d.]+)\} ?\{(\d+)\}", r"\1/\2"),
-    (r"(?<=\d) ?(?:\\times|\\cdot|[×x*]) ?10 ?\^ ?[{(]?([-+]?\d+)[})]?", r"e\1"),
-    (r"(?<=\d)(?:\{,\}|\\,)(?=\d{3})", ","),
-    (r"\\approx|≈", "="),
-    (r"\^ ?\{?\\circ\}?", "°"),
-    (r"\\?[$€£¥]|\\[()\[\],;! ]|\\(?=%)|`", ""),
-    (r"(?m)^ *\d{1,2}[.)] +(?=\D)", ""),
-)
-# "One" is a pronoun more often than a number, and "twenty" may be the start of "twenty-one".
-_WORD = re.compile(
-    rf"(?<![\w-])(?<!hundred )(?:{'|'.join(_WORDS[:1] + _WORDS[2:])}|(?:(?<=is )|(?<=only )|^)one(?! of))"
-    r"(?![\w-]| (?:hundred|thousand|million))",
-    re.I | re.A,
-)
-_NONE_THERE = re.compile(r"(?<=there are )no\b|(?<=there is )no\b|^none\b", re.I)
-# What is written with a root, pi, a colon or a decimal comma is taken whole, so that no part of it is scored.
-_NUMBER = re.compile(
-    r"(?:(?<![A-Za-z\d_)])-)?(?<![A-Za-z\d_^.])(?<![_^]\{)(?<![A-Za-z]-)(?:√|\\sqrt ?\{)?"
-    r"(?:\d++(?:[.,:/]\d++)*+|\.\d++)(?:e[-+]?\d++)?(?!st\b|nd\b|rd\b|th\b)"
-    r"(?: ?(?:π|\\pi|√\d+|\\sqrt ?\{\d+\}|\^\{?\d+\}?|[²³])(?:/\d+)?)?"
-)
-_HEDGE = re.compile(r"[^\d,.]{0,12}?(?: or | to |-)(?=\d)")
-_IS = re.compile(r"\b(?:is|are|was|were|be|equals?)\b[a-z \"(*]{0,16}$|[是为] ?$", re.I)
-_ASIDE = re.compile(r",? (?:because|since|as there|which (?:is|are) the)\b", re.I)
-_PLANS = re.compile(r"\W*(?:to|let|if|we need|first)\b", re.I)
-_LISTED = re.compile(r"[-*•] ")
 
 _WRAPPED = re.compile(
-    r"`+(.+?)`+|[\"“]([^\"“”]+)[\"”]\.?|'([^']+)'\.?|\[([^\[\],]+)\]|\$([^$]+)\$|\\\((.+)\\\)\.?"
+    r"`++([^`]+)`++|[\"“]([^\"“”]+)[\"”]|['‘]([^'‘’]+)['’]|\[([^\[\],]+)\]|\*([^*]+)\*"
+    r"|\$\$?([^$]+)\$\$?|\\[(\[]((?:[^\\]|\\[^()\[\]])++)\\[)\]]"
 )
-_YES_OR_NO = re.compile(r"(yes|no)[,.!] ", re.I)
+_QUOTED = re.compile(r"[\"“]([^\"“”\n]{1,200})[\"”]")
+_MATHS = re.compile(r"\$\$?([^$\n]{1,300})\$|\\[(\[](.{1,300}?)\\[)\]]")
+_YES_OR_NO = re.compile(r"(yes|no)[,.!;] (?P<pronoun>(?:it|there|they|he|she|th[ai]s|that|the)\b)?", re.I)
+_ASKS_WHETHER = re.compile(
+    r"(?:^|[.,:?\n] ?)(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)\b|\byes\b",
+    re.I,
+)
 _ASKS_AMOUNT = re.compile(r"\bhow (?:many|much)\b", re.I)
+_IT_IS = re.compile(r"(?:I think )?it(?:['’]s| is) (?!not\b)(.+?)\.?", re.I)
 _ENDS_ON = re.compile(
-    r".*\b(?:is|are|was|were|reads|says):? (?:about |approximately )?(\S+(?: \S+){0,7})[.!]"
+    r".*(?<!that )(?<!which )\b(?:is|are|was|were|reads|says):? (?:about |approximately )?"
+    r"(\S+?(?: \S+?){0,7}?)[.!]?"
 )
-_SHORT = 5
-"""In words. A longer reply may be a sentence around the answer."""
+_SAYS_MORE = re.compile(r"\b(?:than|not)\b|:$")
+_SUBJECT = re.compile(
+    r"(?!(?:The|A|An|It|This|That|There|Each|No|So|We|I|Thus|Therefore|Hence)\b)"
+    r"([A-Z][\w.-]*(?: [A-Z\d][\w.-]*){0,3}) (?:has|had|shows|showed|achieves|reaches) (?:the|a|an|more)\b"
+)
+_EXPLAINS = re.compile(
+    r"\n\n?\W{0,3}(?:explanation|reason\w*|grounding|justification|because|this is)\b", re.I
+)
+_WORD = re.compile(r"(?<![\\\w])(?!(?:sqrt|pi|sin|cos|tan|log|ln)\b)[A-Za-z]{2,}")
+_FORMULAS_IN_A_ROW = re.compile(r"[$)] ?(?:,|and|or) ?(?:\$|\\\()")
+_STATES = re.compile(r"(?:(?<!which )\b(?:is|are|was|were|be)\b(?: [a-z]+){0,4}|:) ?\(?$")
+_DENIES = re.compile(r"(?:\bnot|n't|\bthan|\bunlike|\bcompared (?:to|with))(?: the)? $")
+_JOINS = re.compile(r"(?:,? (?:and|or|to)|,|;) (?:the )?")
 
 
-class Announcement(NamedTuple):
+class _Marked(NamedTuple):
+    start: int
+    end: int
     text: str
-    is_field: bool
-    """After "ANSWER:" or in a box, where all of the text is the answer. Else it is the rest of a sentence."""
 
 
-def body(reply: str) -> str:
-    return _WRAPPER.sub(r"\1", narrowed(final_text(reply)[-_TAIL:])).replace("\r", "").strip()
-
-
-def sentences(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
-
-
-def announcements(text: str, *, cut_off: bool) -> list[Announcement]:
-    """The last first. One that runs up to the token cap may lack its end, and is left out."""
-    found = []
-    for marker in _ANNOUNCES.finditer(text):
-        before, rest = text[max(marker.start() - 24, 0) : marker.start()], text[marker.end() :][:1000]
-        if _NOT_MEANT.search(before) or _PLACEHOLDER.match(rest):
-            continue
-        rest = _OPENING.sub("", rest, count=1)
-        said = _boxed(rest) if marker["box"] else _CLOSES.split(rest, maxsplit=1)[0]
-        is_field = bool(marker["box"] or marker["field"])
-        if not is_field:
-            said = next(iter(sentences(said)), "")
-        if said.strip("*$ ") and not (cut_off and said == rest):
-            found.append(Announcement(said.strip(), is_field))
-    return found[::-1]
-
-
-def _boxed(text: str) -> str:
-    depth = 1
-    for brace in re.finditer(r"(?<!\\)[{}]", text):
-        depth += 1 if brace[0] == "{" else -1
-        if not depth:
-            return text[: brace.start()]
-    return ""
-
-
-def _shared_words(sentence: str, question: str) -> float:
-    """The share of the question's longer words that a sentence repeats, as an answer to it tends to."""
-    asked, said = (set(re.findall(r"[a-z]{4,}", each.lower())) for each in (question, sentence))
-    asked -= {"what", "which", "many", "much", "does", "there", "that", "this", "have"}
-    return len(asked & said) / max(len(asked), 1)
-
-
-def read_number(reply: str, question: str, *, cut_off: bool) -> str | None:
-    """A reply that hit the token cap counts only where it had announced its answer."""
-    text = body(reply)
-    for pattern, plain in _SPELLINGS:
-        text = re.sub(pattern, plain, text)
-    for said, is_field in announcements(text, cut_off=cut_off):
-        if numbers := _numbers(said := _in_digits(said).rpartition("=")[2]):
-            return _unless_hedged(numbers[0])
-        if is_field:
-            return None
-    return None if cut_off else _number_in_prose(sentences(text), question)
-
-
-def _number_in_prose(parts: list[str], question: str) -> str | None:
-    given = {number[0] for number in _numbers(_in_digits(question))}
-    stated = [(part, _figure(_in_digits(part), given)) for part in parts]
-    last = max((n for n, (_, number) in enumerate(stated) if number), default=None)
-    if last is None or any(GIVES_UP.search(part) for part in parts[last:]):
+def read_text(reply: str, question: str, *, cut_off: bool, keeps_plain_line: bool = False) -> str | None:
+    """With `keeps_plain_line`, one line with no bold in it is not shortened as a sentence."""
+    text, question = body(reply), asked(question)
+    if found := announcements(text, cut_off=cut_off):
+        said = found[0].text if found[0].is_field else found[0].text.rstrip(".。")
+        is_plain = keeps_plain_line and not BOLD.search(said)
+        answer = _bare(said) if is_plain else _in_sentence(said, question) or _bare(said)
+    elif cut_off:
         return None
-    prose = [(part, number) for part, number in stated if number and not _LISTED.match(part)]
-    closing = prose[-1][1] if prose else stated[last][1]
-    results = [number[0] for part, number in prose[:-1] if "=" in part]
-    candidates = (
-        *(number for part, number in reversed(prose) if _CONCLUDES.match(part)),
-        *(number for part, number in prose if _BOLD.search(part)),
-        closing if closing and closing[0] in results[-1:] else None,
-        *(
-            number
-            for part, number in prose
-            if _shared_words(part, question) >= 0.5 and not _PLANS.match(part)
-        ),
-        closing,
-    )
-    return next(map(_unless_hedged, filter(None, candidates)))
-
-
-def _figure(sentence: str, given: set[str]) -> re.Match[str] | None:
-    """The number that a sentence puts forward. `given` are the question's own, which it may only repeat."""
-    for bold in _BOLD.findall(sentence):
-        if numbers := _numbers(bold.rpartition("=")[2]):
-            return numbers[0]
-    numbers = _numbers(_ASIDE.split(sentence)[0]) or _numbers(sentence)
-
-    def rank(number: re.Match[str]) -> tuple[bool, ...]:
-        before = sentence[max(number.start() - 30, 0) : number.start()]
-        is_result = before.rstrip().endswith("=") and not re.match(r" ?[-+*/×] ", sentence[number.end() :])
-        is_new, is_stated = number[0] not in given, bool(_IS.search(before))
-        return is_result and is_new, is_stated, is_result, is_new
-
-    best = max(reversed(numbers), key=rank, default=None)
-    return best if best and any(rank(best)) else None
-
-
-def _in_digits(text: str) -> str:
-    return _WORD.sub(lambda word: str(_WORDS.index(word[0].lower())), _NONE_THERE.sub("0", text))
-
-
-def _numbers(text: str) -> list[re.Match[str]]:
-    return list(_NUMBER.finditer(text[: 4 * LONGEST_ANSWER]))
-
-
-def _unless_hedged(number: re.Match[str]) -> str | None:
-    """None for "3 or 4" and "between 3 and 4"."""
-    before = number.string[max(number.start() - 24, 0) : number.start()]
-    is_second = re.search(r"\d(?: or |-)$|between [\d.]+ and $", before)
-    is_first = before.endswith("between ") or _HEDGE.match(number.string, number.end())
-    return None if is_first or is_second or len(number[0]) > LONGEST_ANSWER else number[0]
-
-
-def read_text(reply: str, question: str, *, cut_off: bool) -> str | None:
-    """A reply that hit the token cap counts only where it had announced its answer."""
-    text = body(reply)
-    answer = _announced(text, cut_off) or ("" if cut_off else _text_in_prose(text, question))
+    elif keeps_plain_line and "\n" not in text and not BOLD.search(text):
+        answer = _bare(text)
+    else:
+        answer = _in_prose(text, question)
     return answer if 0 < len(answer) <= LONGEST_ANSWER else None
 
 
 def read_passage(reply: str, *, cut_off: bool) -> str | None:
     """The announced answer, else all of the reply, for a scorer that looks for the key inside it."""
     text = body(reply)
-    return _announced(text, cut_off, fields_only=True) or ("" if cut_off else plain_text(text)) or None
+    fields = (
+        plain_text(said.replace("**", ""))
+        for said, is_field in announcements(text, cut_off=cut_off)
+        if is_field
+    )
+    return next(fields, "") or ("" if cut_off else plain_text(text)) or None
 
 
-def _announced(text: str, cut_off: bool, fields_only: bool = False) -> str:
-    for said, is_field in announcements(text, cut_off=cut_off):
-        if is_field:
-            return _bare(said)
-        if not fields_only:
-            return _bare(next(iter(_BOLD.findall(said)), said).rstrip(".。"))
-    return ""
+def read_expression(reply: str, question: str, *, cut_off: bool) -> str | None:
+    # Python's powers, which would be taken for bold.
+    reply = re.sub(r"(?<=[\w)])\*\*(?=[\d(])", "^", reply)
+    text = body(reply)
+    parts = sentences(text)
+    if found := announcements(text, cut_off=cut_off):
+        said = found[0].text
+    elif cut_off or not parts or GIVES_UP.search(text[-LONGEST_ANSWER:]):
+        return None
+    else:
+        bold = (part for part in parts if BOLD.search(part) and takes_up(part, asked(question)))
+        said = next(chain(filter(CONCLUDES.match, reversed(parts)), bold), parts[-1])[-2 * LONGEST_ANSWER :]
+    maths = [each[1] or each[2] for each in _MATHS.finditer(said)]
+    has_words = len(_WORD.findall(_MATHS.sub("", said))) > 1
+    answer: str | None
+    if marked := _marked(BOLD, said, asked(question)):
+        answer = marked
+    elif not has_words and (found or len(parts) == 1):
+        answer = _bare(said.rstrip("."))
+    elif maths:
+        # "$x = 1$ or $x = 2$" is one answer, of which the last formula is only a part.
+        answer = None if _FORMULAS_IN_A_ROW.search(said) else _bare(maths[-1])
+    elif found and found[0].is_field and is_short(said):
+        answer = _bare(said)
+    else:
+        answer = read_number(reply, question, cut_off=cut_off) or (_bare(text) if is_short(text) else None)
+    return answer if answer and len(answer) <= LONGEST_ANSWER else None
 
 
-def _text_in_prose(text: str, question: str) -> str:
-    if len(text.split()) <= _SHORT and "\n" not in text and not _YES_OR_NO.match(text):
-        return _bare(text)
-    if verdict := _YES_OR_NO.match(text.replace("**", "")):
-        return verdict[1]
+def _in_prose(text: str, question: str) -> str:
+    if verdict := _yes_or_no(text, question):
+        return verdict
+    if is_short(text):
+        return _in_sentence(text, question) or _bare(text)
     if _ASKS_AMOUNT.search(question) and (number := read_number(text, question, cut_off=False)):
         return number
-    parts = sentences(text)
-    concluding = [part for part in reversed(parts) if _CONCLUDES.match(part)]
-    for part in (*concluding, *(part for part in parts if _shared_words(part, question) >= 0.5)):
-        if len(bold := _BOLD.findall(part)) == 1:
-            return _bare(bold[0])
-        if (stated := _ENDS_ON.fullmatch(part[-400:])) and not GIVES_UP.search(part):
-            return _bare(stated[1])
-    last = text.rpartition("\n")[2]
-    if (
-        len(last.split()) <= _SHORT
-        and len(parts) > len(sentences(last))
-        and not last.startswith(("- ", "* "))
-    ):
+    # "The highest line is:" goes on in the next line.
+    parts = sentences(re.sub(r"(?<=[a-z]):\n\n?(?=\*\*[^*\n]{1,200}(?<!:)\*\*(?!:))", ": ", text))
+    prose = [part for part in parts if not (part.startswith(("- ", "* ")) or GIVES_UP.search(part))]
+    telling = [
+        *filter(CONCLUDES.match, reversed(prose)),
+        *(part for part in prose if takes_up(part, question)),
+    ]
+    readings = chain(
+        (_marked(BOLD, _main_clause(part), question) for part in (*telling, *prose[:1])),
+        (_in_sentence(part, question, is_telling=True) for part in telling),
+    )
+    if answer := next(filter(None, readings), ""):
+        return answer
+    first, last = text.partition("\n")[0], text.rpartition("\n")[2]
+    has_working = bool(re.search(r"[.!?:]\**\n", text))
+    if has_working and (is_short(last) or _is_alone(last)) and last in prose:
         return _bare(last)
-    return "" if GIVES_UP.search(text) else _bare(text)
+    if is_short(first) and _EXPLAINS.match(text, len(first)):
+        return _bare(first)
+    return "" if has_working or GIVES_UP.search(text) else _bare(text)
+
+
+def _main_clause(sentence: str) -> str:
+    """Without the reasons that follow the answer."""
+    main = ASIDE.split(sentence := sentence[: 2 * LONGEST_ANSWER])[0]
+    is_whole = main.count("**") % 2 == 0 and (BOLD.search(main) or _ENDS_ON.fullmatch(main[-400:]))
+    return main if is_whole else sentence
+
+
+def _is_alone(line: str) -> bool:
+    return bool(BOLD.fullmatch(line.rstrip("."))) and not line.endswith(":**")
+
+
+def _yes_or_no(text: str, question: str) -> str:
+    verdict = _YES_OR_NO.match(text[:40].replace("**", ""))
+    return verdict[1] if verdict and (verdict["pronoun"] or _ASKS_WHETHER.search(question)) else ""
+
+
+def _in_sentence(sentence: str, question: str, *, is_telling: bool = False) -> str:
+    """The part of a sentence that answers, or nothing where no part stands out."""
+    main = _main_clause(sentence)
+    if answer := _yes_or_no(sentence, question) or _marked(BOLD, main, question):
+        return answer
+    if is_short(sentence) and (stated := _IT_IS.fullmatch(sentence)):
+        return _bare(stated[1])
+    if is_short(sentence) or not (is_telling or takes_up(sentence, question)):
+        return ""
+    if quoted := _marked(_QUOTED, main, question):
+        return quoted
+    if (subject := _SUBJECT.match(main)) and re.search(r"\b(?:which|who)\b", question, re.I):
+        return _bare(subject[1])
+    stated = _ENDS_ON.fullmatch(main[-400:])
+    return _bare(stated[1]) if stated and not _SAYS_MORE.search(stated[1]) else ""
+
+
+def _marked(marks: re.Pattern[str], sentence: str, question: str) -> str:
+    """Of the phrases in bold or in quotes, the one that is put forward. Those in a list are one."""
+    phrases: list[_Marked] = []
+    for found in marks.finditer(sentence):
+        text = _bare(found[1]).rstrip(",")
+        joint = sentence[phrases[-1].end : found.start()] if phrases else ""
+        if _JOINS.fullmatch(joint):
+            phrases[-1] = _Marked(phrases[-1].start, found.end(), phrases[-1].text + joint + text)
+        elif not (text.endswith(":") or sentence.startswith(":", found.end()) or text.lower() == "not"):
+            phrases.append(_Marked(found.start(), found.end(), text))
+    phrases = [each for each in phrases if not _DENIES.search(sentence[: each.start][-24:])]
+
+    def rank(phrase: _Marked) -> tuple[bool, ...]:
+        is_new = not re.search(rf"(?<!\w){re.escape(phrase.text.rstrip('.'))}(?!\w)", question, re.I)
+        is_stated = bool(_STATES.search(sentence[: phrase.start][-50:]))
+        return is_stated and is_new, phrase.start == 0, is_stated, is_new
+
+    best = max(phrases, key=rank, default=None)
+    return best.text if best and (marks is BOLD or any(rank(best))) else ""
 
 
 def _bare(answer: str) -> str:
-    """Without the marks that a model puts around an answer."""
+    """Without the marks that people and models put around an answer."""
     answer = plain_text(answer.replace("**", "").replace("\\%", "%"))
-    wrapped = _WRAPPED.fullmatch(answer)
+    wrapped = _WRAPPED.fullmatch(answer.removesuffix("."))
     return next(filter(None, wrapped.groups())).strip() if wrapped else answer

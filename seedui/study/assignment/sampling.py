@@ -178,6 +178,7 @@ def _check(dataset: Dataset, number: int, seed: int, words: Catalogue) -> Item:
     else:
         # A number suits every scorer's instruction, and the item's own answer would give its key away.
         key = str(rng.randrange(11, 100))
-        check = replace(model, question=_IDENTIFYING_QUESTION.format("type", key), key=key, answers=(key,))
+        asked = _IDENTIFYING_QUESTION.format("type", key)
+        check = replace(model, question=asked, key=key, answers=(key,), tolerance="")
         question = words("check.type", answer=key)
     return replace(check, question=question, identity=check.fingerprint)

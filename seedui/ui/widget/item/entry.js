@@ -1,5 +1,5 @@
 // What stops a typed answer from being confirmed. The page must know by itself: offline, the server's refusal
-// would come when the item is long gone. The patterns follow `scoring/numerals.py`, and a test holds them to it.
+// would come when the item is long gone. The patterns follow `items/numerals.py`, and a test holds them to it.
 
 /** @import { Item } from "../types.js" */
 import { t } from "../text.js";

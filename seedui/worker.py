@@ -37,8 +37,9 @@ class Worker(Generic[Resident]):
     Whatever goes either way is pickled, so a function must be one that the child can import.
     """
 
-    def __init__(self, make: Callable[[], Resident]) -> None:
+    def __init__(self, make: Callable[[], Resident], job: str = "computes the figures") -> None:
         self._make = make
+        self._job = job
         self._calling = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._closed = False
@@ -55,13 +56,13 @@ class Worker(Generic[Resident]):
                 except _PIPE_CLOSED as cause:
                     ending = self._stop() or str(cause)
                     if not self._closed:
-                        log.warning("The process that computes the figures stopped (%s).", ending)
+                        log.warning("The process that %s stopped (%s).", self._job, ending)
                     continue
                 if error:
                     raise error
                 return result
         raise SeeduiError(
-            f"The process that computes the figures stopped twice ({ending}), perhaps for lack of memory. "
+            f"The process that {self._job} stopped twice ({ending}), perhaps for lack of memory. "
             "Answers are still saved. Free some memory, or run `seedui report`."
         )
 
