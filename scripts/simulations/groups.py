@@ -3,8 +3,7 @@
     python -m scripts.simulations.groups [--runs 2000] [--real FOLDER]
 
 FOLDER has real people's answers, as for `real_people`. They are drawn into two groups at random, so the true
-gap is 0. Exits 1 where coverage is under 93%, or a null gap is found over 6% of the time outside
-`KNOWN_MISS`.
+gap is 0. Exits 1 where coverage is under 93%, or a null gap is found over 6% of the time.
 """
 
 import argparse
@@ -40,6 +39,7 @@ class Design:
     """Whether items are dealt out evenly, as in a study, or each person draws their own."""
 
 
+VARIED_EXPERTS = replace(EXPERTS, person_sd=2 * USUAL.person_sd)
 NO_IMAGE = replace(USUAL, accuracy=0.35, person_sd=0.2)
 DESIGNS = {
     "cohorts of 3 and 3, all 100 items": Design((3, 3), 100, 100),
@@ -52,13 +52,10 @@ DESIGNS = {
     "arms of 60, 10 each of 200, one with a clock": Design(
         (60, 60), 10, 200, CROWD, replace(USUAL, accuracy=0.65), alike=0.9
     ),
+    "cohorts of 5 and 25, the first twice as varied": Design((5, 25), 60, 300, VARIED_EXPERTS),
+    "cohorts of 8 and 24, the first twice as varied": Design((8, 24), 60, 240, VARIED_EXPERTS),
+    "cohorts of 10 and 40, the first twice as varied": Design((10, 40), 60, 600, VARIED_EXPERTS),
 }
-KNOWN_MISS = {
-    "cohorts of 8 and 24, the first twice as varied": Design(
-        (8, 24), 60, 240, replace(EXPERTS, person_sd=2 * USUAL.person_sd)
-    ),
-}
-"""A few people near 100% seldom include the rare weak one, and nothing in their answers shows it."""
 REAL_SIZES = ((3, 3, 46), (5, 25, 30), (20, 20, 20))
 """The people in each group, and the items for each."""
 
@@ -137,10 +134,10 @@ def main() -> int:
     options = parser.parse_args()
     missed = False
     head("simulated study", "interval holds", "gap found", "null gap found")
-    for seed, (name, design) in enumerate((DESIGNS | KNOWN_MISS).items()):
+    for seed, (name, design) in enumerate(DESIGNS.items()):
         held, found, false = outcome(design, options.runs, seed)
         row(name, f"{held:.1%}", f"{found:.0%}", f"{false:.1%}")
-        missed |= held < LEAST_COVERAGE or (false > MOST_FALSE and name not in KNOWN_MISS)
+        missed |= held < LEAST_COVERAGE or false > MOST_FALSE
     if options.real:
         head("real people, in two groups at random", "null gap found")
         real = RealAnswers.read(options.real)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 from operator import attrgetter
 from typing import Any, get_args
 
@@ -166,6 +167,20 @@ class Answers:
     def item_cluster(self) -> np.ndarray:
         """Each item's cluster, as a number. One entry per item, not per row."""
         return codes(self.snapshot.dataset.clusters[item.fingerprint] for item in self.items)
+
+    @cached_property
+    def subsets(self) -> tuple[list[str], np.ndarray]:
+        """Their names, and each item's place among those."""
+        labels = [item.subset for item in self.items]
+        return list(dict.fromkeys(labels)), codes(labels)
+
+    @cached_property
+    def sample_sizes(self) -> Mapping[str, int]:
+        """How many items of each subset the study asks about. Empty where that is not on record."""
+        if self.local_study:
+            return dict(sorted(Counter(item.subset for item in compress(self.items, self.sampled)).items()))
+        found = [each.details.study_sample_sizes or {} for each in self.among(self.in_study)]
+        return found[0] if found and all(each == found[0] for each in found) else {}
 
     @cached_property
     def cluster(self) -> np.ndarray:

@@ -1,13 +1,15 @@
 """Accuracies, with their counts and intervals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from seedui.analysis.answers import Answers
+from seedui.analysis.answers import NO_CORRECTIONS, Answers, Corrections
+from seedui.analysis.weights import SubsetWeights
 from seedui.stats.clusters import Clusters, Distinct
 from seedui.stats.intervals import accuracies
+from seedui.stats.weights import Weights
 
 LEVEL = 0.05
 """Of every test, to match the 95% intervals."""
@@ -49,6 +51,8 @@ class Score:
     low: float | None
     high: float | None
     items: int
+    weighted: bool = field(default=False, kw_only=True)
+    """Whether subsets weigh by their share of the items. Otherwise it is the plain mean."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,8 @@ class Baseline:
     items: int
     these_annotators: Bounds
     simulated: bool
+    weighted: bool = False
+    """As in `Score`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +77,7 @@ class Split:
 
     names: tuple[str, ...]
     part: np.ndarray
+    weights: SubsetWeights | None = None
 
     @classmethod
     def of(cls, labels: Sequence[str]) -> "Split":
@@ -81,6 +88,16 @@ class Split:
     def whole(cls, answers: Answers) -> "Split":
         return cls(("",), np.zeros(len(answers.items), dtype=np.int64))
 
+    @classmethod
+    def overall(cls, answers: Answers, corrections: Corrections = NO_CORRECTIONS) -> "Split":
+        """The whole, with subsets weighed by their share of the items."""
+        return replace(cls.whole(answers), weights=SubsetWeights.of(answers, corrections))
+
+    def weigh(self, item: np.ndarray, used: np.ndarray | None = None) -> Weights:
+        """For answers to these items."""
+        start = np.ones(len(item)) if used is None else used.astype(float)
+        return self.weights(item, start) if self.weights else Weights(start, by_share=False)
+
 
 def scores(clusters: Clusters, score: np.ndarray, used: np.ndarray | None = None) -> list[Score]:
     moments = clusters.moments(score, used)
@@ -88,11 +105,15 @@ def scores(clusters: Clusters, score: np.ndarray, used: np.ndarray | None = None
     return [Score(each.value, each.low, each.high, count) for each, count in found]
 
 
+def weighted_scores(clusters: Clusters, score: np.ndarray, weights: Weights) -> list[Score]:
+    return [replace(each, weighted=weights.by_share) for each in scores(clusters, score, weights.values)]
+
+
 class HumanAnswers:
     """Some rows of people's answers, grouped for one split of the items."""
 
     def __init__(self, answers: Answers, rows: np.ndarray, split: Split) -> None:
-        self.rows = rows
+        self.rows, self.split = rows, split
         self.item, who, cluster = answers.item[rows], answers.who[rows], answers.cluster[rows]
         self.part, parts = split.part[self.item], len(split.names)
         self.two_way = Clusters(cluster, who, self.part, parts)
@@ -100,26 +121,43 @@ class HumanAnswers:
         self.annotators = Distinct(who, self.part, parts)
         self.items = Distinct(self.item, self.part, parts)
 
+    def weights(self, used: np.ndarray | None = None) -> Weights:
+        return self.split.weigh(self.item, used)
+
     def baselines(
-        self, score: np.ndarray, *, simulated: bool, used: np.ndarray | None = None
+        self, score: np.ndarray, *, simulated: bool, weights: Weights | None = None
     ) -> list[Baseline | None]:
         """Each part's accuracy, or None where it has no answers. The arrays have an entry per own row."""
+        weights = weights or self.weights()
+        used = weights.values
         moments = self.two_way.moments(score, used)
         these = [Bounds(each.low, each.high) for each in accuracies(self.by_cluster.moments(score, used))]
         counts = np.column_stack([moments.count, self.annotators(used), self.items(used)]).tolist()
         return [
             None
             if found.value is None
-            else Baseline(found.value, found.low, found.high, answers, people, items, bounds, simulated)
+            else Baseline(
+                found.value,
+                found.low,
+                found.high,
+                answers,
+                people,
+                items,
+                bounds,
+                simulated,
+                weights.by_share,
+            )
             for found, (answers, people, items), bounds in zip(
                 accuracies(moments), counts, these, strict=True
             )
         ]
 
 
-def baseline(answers: Answers, rows: np.ndarray, *, simulated: bool) -> Baseline | None:
+def baseline(
+    answers: Answers, rows: np.ndarray, *, simulated: bool, split: Split | None = None
+) -> Baseline | None:
+    """Overall, unless `split` is the plain whole."""
     if not rows.any():
         return None
-    return HumanAnswers(answers, rows, Split.whole(answers)).baselines(
-        answers.score[rows], simulated=simulated
-    )[0]
+    people = HumanAnswers(answers, rows, split or Split.overall(answers))
+    return people.baselines(answers.score[rows], simulated=simulated)[0]

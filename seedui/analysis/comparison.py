@@ -15,14 +15,16 @@ from seedui.analysis.baseline import (
     HumanAnswers,
     Score,
     Split,
-    scores,
+    weighted_scores,
 )
+from seedui.analysis.majority import majority
 from seedui.analysis.model_scores import ModelRows
 from seedui.analysis.roster import Roster
 from seedui.scoring import scorer_of
 from seedui.stats.clusters import Clusters, Moments
 from seedui.stats.intervals import Gap, accuracies, gaps
 from seedui.stats.significance import holm, mcnemar
+from seedui.stats.weights import effective_size
 from seedui.study.counting import Category
 from seedui.wording import count, points
 
@@ -74,7 +76,7 @@ class HumanGap:
     annotators: int
     human_accuracy: float
     model: Score
-    """On those items, each weighed by its number of human answers, so that the two differ by `gap`."""
+    """On those items, each weighed as people's answers to it are, so that the two differ by `gap`."""
     verdict: str
 
 
@@ -120,7 +122,7 @@ class Pair:
 
 @dataclass(frozen=True)
 class Disputes:
-    """Items where most people were right and the model wrong, and the other way round."""
+    """Items where people's vote was right and the model wrong, and the other way round. A tie is wrong."""
 
     people_right: int
     model_right: int
@@ -137,6 +139,7 @@ class Comparison:
             for item in answers.items
         ]
         self._chance = np.array(chances, dtype=float)
+        self._overall = Split.overall(answers, corrections)
         self._model_rows = ModelRows(answers, corrections)
         by_item = [self._model_rows.by_item(who) for who in roster.models]
         self._answered = [answered for answered, _ in by_item]
@@ -154,7 +157,7 @@ class Comparison:
         human = crowd.baselines(self._score[crowd.rows], simulated=answers.simulated)
         models = list(self._each_model(split, self._versus(crowd)))
         items = np.bincount(split.part, self._kept, size)
-        asked = np.bincount(crowd.item, minlength=len(answers.items))
+        asked = np.bincount(crowd.item, crowd.weights().values, len(answers.items))
         weight = np.where(np.bincount(crowd.part, minlength=size)[split.part] > 0, asked, self._kept)
         guesses = np.where(weight > 0, weight * self._chance, 0)
         guessed, total = (np.bincount(split.part, each, size) for each in (guesses, weight))
@@ -169,13 +172,13 @@ class Comparison:
         }
 
     def whole(self) -> Part:
-        return self.parts(Split.whole(self._answers))[""]
+        return self.parts(self._overall)[""]
 
     def disputes(self) -> list[Disputes]:
-        right = self._score[self._people] == 1
-        lean = np.bincount(self._answers.item[self._people], right - 0.5, len(self._answers.items))
+        vote = majority(self._answers, self._people)
+        right, wrong = vote.score == 1, (vote.votes > 0) & (vote.score < 1)
         return [
-            Disputes(int((answered & (score < 1) & (lean > 0)).sum()), int(((score == 1) & (lean < 0)).sum()))
+            Disputes(int((answered & (score < 1) & right).sum()), int(((score == 1) & wrong).sum()))
             for answered, score in zip(self._answered, self._model_score, strict=True)
         ]
 
@@ -183,6 +186,7 @@ class Comparison:
         """Every two models that share an item. P-values are adjusted across all of them."""
         clusters, size = self._answers.item_cluster, len(subsets.names)
         whole, by_subset = Clusters(clusters), Clusters(clusters, None, subsets.part, size)
+        every_item = np.arange(len(clusters))
         found, overall, parts = [], [], []
         for a, b in combinations(range(len(self._names)), 2):
             if (shared := self._answered[a] & self._answered[b]).any():
@@ -191,7 +195,7 @@ class Comparison:
                 won, lost = int((right[0] > right[1]).sum()), int((right[0] < right[1]).sum())
                 exact_p = None if self._answers.fractional[shared].any() else mcnemar(won, lost)
                 found.append((self._names[a], self._names[b], won, lost, exact_p))
-                overall.append(whole.moments(lead, shared))
+                overall.append(whole.moments(lead, self._overall.weigh(every_item, shared).values))
                 parts.append(by_subset.moments(lead, shared))
         if not found:
             return []
@@ -227,6 +231,7 @@ class Comparison:
         clusters = Clusters(self._answers.item_cluster, None, split.part, size)
         for m, name in enumerate(self._names):
             tallies = self._model_rows.tallies(self._models[m], split)
+            weights = split.weigh(np.arange(len(split.part)), self._answered[m])
             yield [
                 ModelScore(
                     **vars(score),
@@ -237,7 +242,7 @@ class Comparison:
                     harness_items=tallies[n].harness.answered,
                     vs_human=versus[m * size + n],
                 )
-                for n, score in enumerate(scores(clusters, self._model_score[m], self._answered[m]))
+                for n, score in enumerate(weighted_scores(clusters, self._model_score[m], weights))
             ]
 
     def _versus(self, crowd: HumanAnswers) -> list[HumanGap | None]:
@@ -245,14 +250,22 @@ class Comparison:
         if not self._names:
             return []
         people = self._score[crowd.rows]
-        paired, alone, annotators, wins = [], [], [], []
+        split, parts = crowd.split, crowd.two_way.parts
+        paired, alone, annotators, human, weighted = [], [], [], [], []
         for answered, score in zip(self._answered, self._model_score, strict=True):
             shared, model = answered[crowd.item], score[crowd.item]
-            paired.append(crowd.two_way.moments(people - model, shared))
+            weights = crowd.weights(shared)
+            weight = weights.values
+            paired.append(crowd.two_way.moments(people - model, weight))
             # The model answered each item once, however many people did.
-            alone.append(replace(crowd.by_cluster.moments(model, shared), count=crowd.items(shared)))
+            size = effective_size(np.bincount(crowd.item, weight, len(split.part)), split.part, parts)
+            alone.append(
+                replace(crowd.by_cluster.moments(model, weight), count=crowd.items(shared), size=size)
+            )
             annotators += crowd.annotators(shared).tolist()
-            wins += np.bincount(crowd.part, people * shared, crowd.two_way.parts).tolist()
+            earned, total = (np.bincount(crowd.part, each, parts) for each in (people * weight, weight))
+            human += (earned / np.where(total > 0, total, 1)).tolist()
+            weighted.append(weights.by_share)
         moments, models = Moments.joined(paired), Moments.joined(alone)
         found = gaps(moments)
         adjusted = holm([gap.p_value for gap in found])
@@ -268,11 +281,13 @@ class Comparison:
                 p_unadjusted=gap.p_value,
                 answers=int(moments.count[n]),
                 annotators=annotators[n],
-                human_accuracy=wins[n] / int(moments.count[n]),
-                model=Score(own.value, own.low, own.high, int(models.count[n])),
+                human_accuracy=human[n],
+                model=Score(
+                    own.value, own.low, own.high, int(models.count[n]), weighted=weighted[n // parts]
+                ),
                 verdict=against_people(
                     who,
-                    self._names[n // crowd.two_way.parts],
+                    self._names[n // parts],
                     gap,
                     adjusted[n],
                     annotators[n],

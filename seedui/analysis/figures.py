@@ -37,11 +37,16 @@ class Figures:
         """With people's names, and no breakdown by a metadata column."""
         return self._once("report", lambda: summarise_answers(self.answers, by=(), names=True))
 
+    @property
+    def comparison(self) -> Comparison:
+        return self._once("comparison", lambda: Comparison(self.answers, Roster(self.answers), {}))
+
     def parts(self, column: str) -> Mapping[str, Part]:
         if column in ("subset", "subtype"):
             return self.report.subsets if column == "subset" else self.report.subtypes
-        comparison = self._once("comparison", lambda: Comparison(self.answers, Roster(self.answers), {}))
-        return self._once(("parts", column), lambda: comparison.parts(split(self.snapshot.dataset, column)))
+        return self._once(
+            ("parts", column), lambda: self.comparison.parts(split(self.snapshot.dataset, column))
+        )
 
     def forecast(self) -> Forecast | None:
         return self._once("forecast", lambda: forecast(self.answers))

@@ -7,6 +7,7 @@ import numpy as np
 from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import baseline
 from seedui.stats import planning
+from seedui.store.events import StudyStateEvent
 from seedui.study.counting import Category
 from seedui.study.planning import is_pilot
 
@@ -30,7 +31,12 @@ def forecast(answers: Answers) -> Forecast | None:
     wanted = answers.sampled * per_item
     rows = answers.of(Category.HEADLINE)
     who, item, image = answers.who[rows], answers.item[rows], answers.cluster[rows]
-    left = max(0, int(wanted.sum()) - len(who))
+    # A script's answers fill places too, though the headline leaves them out.
+    filled = rows | (answers.of(Category.SIMULATED) & answers.in_study & (answers.arm == 0))
+    states = [
+        each.state for each in answers.snapshot.events_of(StudyStateEvent) if each.subject == study.subject
+    ]
+    left = 0 if states[-1:] == ["closed"] else max(0, int(wanted.sum() - filled.sum()))
 
     found = baseline(answers, rows, simulated=answers.simulated)
     so_far = None if not found or found.low is None or found.high is None else (found.high - found.low) / 2

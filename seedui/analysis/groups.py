@@ -9,6 +9,7 @@ import numpy as np
 from seedui.analysis import comparison
 from seedui.analysis.answers import NO_ARM, Answers
 from seedui.analysis.baseline import Baseline, HumanAnswers, Split
+from seedui.analysis.weights import SubsetWeights
 from seedui.scoring import is_right, scorer_of
 from seedui.stats.group_gap import group_difference
 from seedui.stats.significance import holm
@@ -66,11 +67,12 @@ def group_gaps(answers: Answers, groups: Rows) -> list[GroupGap]:
     """Every two groups that share an item."""
     own = {name: np.flatnonzero(rows) for name, rows in groups.items()}
     columns = answers.who, answers.item, answers.cluster
-    found = []
+    weigh, found = SubsetWeights.of(answers), []
     for first, second in combinations(own, 2):
         rows = np.concatenate([own[first], own[second]])
         is_second = np.arange(len(rows)) >= len(own[first])
-        if each := group_difference(answers.score[rows], is_second, *(column[rows] for column in columns)):
+        who, item, image = (column[rows] for column in columns)
+        if each := group_difference(answers.score[rows], is_second, who, item, image, weigh):
             found.append((first, second, each))
     adjusted = holm([each.gap.p_value for _, _, each in found])
     return [

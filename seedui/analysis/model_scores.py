@@ -6,14 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from seedui.analysis.answers import NO_CORRECTIONS, Answers, Corrections
-from seedui.analysis.baseline import Split, Tally
+from seedui.analysis.baseline import Score, Split, Tally, weighted_scores
 from seedui.analysis.model_checks import Circular, Repeats, VariantRuns
+from seedui.analysis.weights import SubsetWeights
 from seedui.items import Dataset, Item
 from seedui.models.outcomes import changes_in_words
 from seedui.scoring import is_right
+from seedui.stats.clusters import Clusters
 from seedui.store import Responder, Response, Snapshot
 from seedui.store.events import AdjustmentEvent
 from seedui.study.counting import Category
+from seedui.wording import percent
 
 
 @dataclass(frozen=True)
@@ -83,14 +86,27 @@ class HarnessScore:
     """Where the harness read another letter, or scored the answer otherwise."""
     circular: Circular | None
     repeats: Repeats | None
+    reported: Score
+    """As the report has it. The tallies are plain means, as a harness's score is."""
 
     @property
     def harness(self) -> str:
         return str(self.responder.details.harness or "harness")
 
     @property
-    def variant_sentences(self) -> list[str]:
-        return [each.sentence for each in (self.circular, self.repeats) if each]
+    def is_overall(self) -> bool:
+        """Whether the plain mean is the report's Overall too, as it is once a run is whole."""
+        return self.reported.weighted and percent(self.reported.accuracy) == percent(
+            self.overall.ours.accuracy
+        )
+
+    @property
+    def sentences(self) -> list[str]:
+        found = [each.sentence for each in (self.circular, self.repeats) if each]
+        if self.reported.weighted and not self.is_overall:
+            overall = percent(self.reported.accuracy)
+            found.insert(0, f"Overall, with each subset weighed by its share of the items: {overall}.")
+        return found
 
 
 def model_scores(answers: Answers) -> dict[str, HarnessScore]:
@@ -100,11 +116,13 @@ def model_scores(answers: Answers) -> dict[str, HarnessScore]:
     rows, whole, variants = ModelRows(answers), Split.whole(answers), VariantRuns(answers)
     subsets = Split.of([item.subset for item in answers.items])
     place = {each.responder_id: n for n, each in enumerate(answers.responders)}
+    clusters, weights = Clusters(answers.item_cluster), SubsetWeights.of(answers)
     adjustments = snapshot.events_of(AdjustmentEvent)
 
     def score(who: str) -> HarnessScore:
         by_subset = zip(subsets.names, rows.tallies(place[who], subsets), strict=True)
         given = answers.by_item(who)
+        answered, earned = rows.by_item(place[who])
         return HarnessScore(
             models[who],
             changes_in_words(adjustments, who),
@@ -113,6 +131,7 @@ def model_scores(answers: Answers) -> dict[str, HarnessScore]:
             [(item, given[at]) for at, item in asked.items() if at in given and _differs(item, given[at])],
             variants.circular(place[who]),
             variants.repeats(place[who]),
+            weighted_scores(clusters, earned, weights.of_items(answered))[0],
         )
 
     return {who: score(who) for who, each in models.items() if each.is_listed_model and who in place}

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from seedui.analysis.answers import Answers
-from seedui.analysis.baseline import Baseline, HumanAnswers, Score, Split, baseline, scores
+from seedui.analysis.baseline import Baseline, HumanAnswers, Score, Split, baseline, scores, weighted_scores
+from seedui.analysis.majority import LEAST_VOTES, majority
 from seedui.analysis.model_help import HelpSigns, ModelMatch
 from seedui.analysis.roster import Roster
+from seedui.analysis.weights import SubsetWeights
 from seedui.stats.agreement import krippendorff_alpha
-from seedui.stats.clusters import Clusters, pairs, renumbered
+from seedui.stats.clusters import Clusters
 from seedui.stats.intervals import accuracies
+from seedui.stats.weights import Weights
 from seedui.study.counting import Category
 
 SMALL_WIDTH = 500
@@ -72,7 +75,6 @@ class Agreement:
     alpha: float | None
     items: int
     majority_vote: Score | None
-    """A tie scores the mean of the tied answers: 1 / k, where one of k is the key."""
 
 
 @dataclass(frozen=True)
@@ -146,26 +148,14 @@ def spread(everyone: Sequence[Annotator]) -> Quartiles | None:
 
 def agreement(answers: Answers) -> Agreement:
     rows = answers.of(Category.HEADLINE) & answers.has_answer
-    rows &= np.bincount(answers.item[rows], minlength=len(answers.items))[answers.item] > 1
-    if not rows.any():
+    found = majority(answers, rows)
+    if not (voted := found.votes >= LEAST_VOTES).any():
         return Agreement(None, 0, None)
-    item, vote, score = answers.item[rows], answers.vote[rows], answers.score[rows]
+    rows &= voted[answers.item]
+    item, weights = answers.item[rows], SubsetWeights.of(answers).of_items(voted)
     typed = np.array([not each.choices for each in answers.items])[item]
-    # The key and a choice that reads the same are one vote. Typed answers are never pooled by their score:
-    # a group could not do that without the key.
-    ballot = np.where((score == 1) & ~typed, 0, vote + 1)
-    majority = _majority(answers, item, ballot, score)
-    return Agreement(krippendorff_alpha(item, vote, kinds=typed), majority.items, majority)
-
-
-def _majority(answers: Answers, item: np.ndarray, ballot: np.ndarray, score: np.ndarray) -> Score:
-    size = len(answers.items)
-    _, cell = renumbered(pairs(item, ballot))
-    support, most = np.bincount(cell)[cell], np.zeros(size, dtype=np.int64)
-    np.maximum.at(most, item, support)
-    leads = support == most[item]
-    earned = np.bincount(item, score * leads, size) / np.maximum(np.bincount(item, leads, size), 1)
-    return scores(Clusters(answers.item_cluster), earned, most > 0)[0]
+    (score,) = weighted_scores(Clusters(answers.item_cluster), found.score, weights)
+    return Agreement(krippendorff_alpha(item, answers.vote[rows], kinds=typed), score.items, score)
 
 
 def _screens(answers: Answers, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -190,7 +180,8 @@ def conditions(answers: Answers, crowd: HumanAnswers) -> Conditions:
     def under(used: np.ndarray) -> Baseline | None:
         if not used.any():
             return None
-        return crowd.baselines(answers.score[crowd.rows], simulated=answers.simulated, used=used)[0]
+        plain = Weights(used, by_share=False)
+        return crowd.baselines(answers.score[crowd.rows], simulated=answers.simulated, weights=plain)[0]
 
     return Conditions(
         instant_feedback=under(feedback == "instant"),
@@ -207,7 +198,11 @@ def by_confidence(answers: Answers, rows: np.ndarray) -> dict[int, Baseline]:
     if all(each.confidence is None for each in answers.responses):
         return {}
     given = answers.column("confidence")
-    found = {n: baseline(answers, rows & (given == n), simulated=answers.simulated) for n in range(1, 6)}
+    plain = Split.whole(answers)
+    found = {
+        n: baseline(answers, rows & (given == n), simulated=answers.simulated, split=plain)
+        for n in range(1, 6)
+    }
     return {level: each for level, each in found.items() if each}
 
 
@@ -216,7 +211,7 @@ def narrowing(answers: Answers, crowd: HumanAnswers) -> list[RunningAccuracy]:
     order = np.arange(len(score))
     steps = []
     for size in sorted({-(-len(score) * n // _STEPS) for n in range(1, _STEPS + 1)}):
-        found = accuracies(crowd.two_way.moments(score, order < size))[0]
+        found = accuracies(crowd.two_way.moments(score, crowd.weights(order < size).values))[0]
         if found.value is not None:
             steps.append(RunningAccuracy(size, found.value, found.low, found.high))
     return steps

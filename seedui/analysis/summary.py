@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from seedui.analysis import comparison, groups, people, protocol
+from seedui.analysis import comparison, groups, participation, people, protocol
 from seedui.analysis.answers import Answers, saw_no_image
 from seedui.analysis.baseline import Baseline, HumanAnswers, Split, baseline
 from seedui.analysis.changes import ChangedItem, changed_items, scorer_changes
@@ -19,7 +19,6 @@ from seedui.analysis.roster import Roster
 from seedui.errors import SeeduiError
 from seedui.items import Credit, Dataset
 from seedui.store import Snapshot
-from seedui.store.events import ExclusionEvent
 from seedui.study.counting import Category
 from seedui.study.people.joining import sharing_a_browser
 from seedui.study.prolific.submissions import Departures, departures
@@ -78,15 +77,6 @@ class GroupResult:
 
 
 @dataclass(frozen=True)
-class Exclusions:
-    annotators: int
-    by: Mapping[str, int]
-    """How many, for each `ExclusionEvent.by`."""
-    human_without: Baseline
-    """The headline with their answers put back."""
-
-
-@dataclass(frozen=True)
 class Report:
     dataset: Source
     simulated: bool
@@ -110,7 +100,10 @@ class Report:
     confidence: Mapping[int, Baseline]
     model_help: ModelHelp | None
     narrowing: Sequence[people.RunningAccuracy]
-    exclusions: Exclusions | None
+    exclusions: participation.Exclusions | None
+    restored: participation.Restored | None
+    joined_by: Mapping[str, int]
+    filling: participation.Filling | None
     informal: Baseline | None
     simulated_apart: Baseline | None
     changed_items: Sequence[ChangedItem]
@@ -186,7 +179,7 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
             saw_image=arm not in unseen,
         )
 
-    crowd = HumanAnswers(answers, answers.of(Category.HEADLINE), Split.whole(answers))
+    crowd = HumanAnswers(answers, answers.of(Category.HEADLINE), Split.overall(answers))
     signs = help_signs(answers, roster)
     annotators = people.annotators(answers, roster, subset, signs)
     settings = protocol.public_settings(answers)
@@ -228,7 +221,10 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
         confidence=people.by_confidence(answers, crowd.rows),
         model_help=model_help(answers, signs),
         narrowing=people.narrowing(answers, crowd),
-        exclusions=_exclusions(answers),
+        exclusions=participation.exclusions(answers),
+        restored=participation.restored(answers),
+        joined_by=participation.joined_by(answers),
+        filling=participation.filling(answers),
         informal=baseline(answers, answers.of(Category.INFORMAL) & answers.plain, simulated=False),
         simulated_apart=baseline(answers, answers.of(Category.SIMULATED) & answers.plain, simulated=True),
         changed_items=changed_items(snapshot, kept=False),
@@ -334,15 +330,3 @@ def _models(
         )
 
     return [model(n, score) for n, score in enumerate(whole.models)]
-
-
-def _exclusions(answers: Answers) -> Exclusions | None:
-    gone = [each.responder_id for each in answers.among(answers.of(Category.EXCLUDED))]
-    if not gone:
-        return None
-    how = {event.subject: event.by for event in answers.snapshot.events_of(ExclusionEvent)}
-    everyone = baseline(
-        answers, answers.of(Category.HEADLINE, Category.EXCLUDED), simulated=answers.simulated
-    )
-    assert everyone
-    return Exclusions(len(gone), dict(sorted(Counter(how[person] for person in gone).items())), everyone)

@@ -168,7 +168,8 @@ def _print_score(score: HarnessScore, progress: RunProgress) -> None:
     table = Table("subset", box=None, pad_edge=False)
     for title in ("answered", "correct", "accuracy", score.harness, "unparsed", "failed"):
         table.add_column(title, justify="right")
-    for subset, tally in [*sorted(score.subsets.items()), ("overall", score.overall)]:
+    whole = "overall" if score.is_overall else "plain mean"
+    for subset, tally in [*sorted(score.subsets.items()), (whole, score.overall)]:
         ours, theirs = tally.ours, tally.harness
         # A harness's rule may leave answers out, as evalscope's does the typed ones.
         part = f" of {theirs.answered}" if 0 < theirs.answered < ours.answered else ""
@@ -176,7 +177,7 @@ def _print_score(score: HarnessScore, progress: RunProgress) -> None:
         table.add_row(subset, *map(str, (ours.answered, ours.right, *shares, tally.unparsed, tally.failed)))
     print(score.responder.name)
     plain_console().print(table)
-    for sentence in score.variant_sentences:
+    for sentence in score.sentences:
         print(sentence)
     if ids := [item.question_id for item, _ in score.differing]:
         more = (

@@ -7,12 +7,11 @@ from operator import attrgetter
 
 import numpy as np
 
-from seedui.analysis.baseline import Score, scores
-from seedui.compare.picks import VOTES, Picks, PickTable, Poll, standing_response
+from seedui.analysis.baseline import Score, weighted_scores
+from seedui.compare.picks import VOTES, Picks, PickTable, Poll, ReportedGap, standing_response
 from seedui.compare.search import Found, ItemSearch
 from seedui.items import Item
 from seedui.stats.clusters import Clusters
-from seedui.stats.significance import mcnemar
 from seedui.store import Response
 
 YOU = "you"
@@ -47,8 +46,10 @@ class HeadToHead:
     both: int
     only_first: int
     only_second: int
-    p_value: float | None
-    """McNemar's. None where an item can earn part of a point."""
+    of_vote: bool
+    """Whether one side is people's vote. Only items with two votes count then, and there may be none."""
+    gap: ReportedGap | None
+    """None where one side is one person, for whom the report has no test."""
 
 
 class SideBySide:
@@ -75,6 +76,10 @@ class SideBySide:
     def votes(self, item: Item) -> Counter[str]:
         return Counter(self._poll.votes.get(item.fingerprint))
 
+    def commonest(self, item: Item) -> str | None:
+        """None for a tie."""
+        return self._poll.majority.vote[self._dataset.places[item.fingerprint]]
+
     def find(self, text: str, subset: str, which: str) -> Found:
         """`text` is an id, or what `ItemSearch` takes."""
         text, dataset = text.strip(), self._dataset
@@ -88,8 +93,11 @@ class SideBySide:
         first, second = (self._picks(column) for column in self.columns[:2])
         if not (shared := first.given & second.given).any():
             return None
-        clusters = Clusters(self._table.cluster[shared])
-        one, other = (scores(clusters, picks.score[shared])[0] for picks in (first, second))
+        names = frozenset(column.name for column in self.columns[:2])
+        if VOTES in names:
+            shared &= self._poll.has_majority
+        clusters, weights = Clusters(self._table.cluster), self._poll.weights.of_items(shared)
+        one, other = (weighted_scores(clusters, picks.score, weights)[0] for picks in (first, second))
         both, only_first, only_second = (
             int(np.count_nonzero(shared & outcome))
             for outcome in (
@@ -105,7 +113,8 @@ class SideBySide:
             both,
             only_first,
             only_second,
-            None if (self._table.fractional & shared).any() else mcnemar(only_first, only_second),
+            VOTES in names,
+            self._poll.gaps.get(names),
         )
 
     def _own_responses(self) -> list[Response]:

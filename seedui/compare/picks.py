@@ -13,11 +13,18 @@ from itertools import islice, takewhile
 
 import numpy as np
 
+from seedui import wording
+from seedui.analysis.answers import Answers
+from seedui.analysis.baseline import Split
+from seedui.analysis.comparison import HumanGap, Pair
 from seedui.analysis.figures import Figures
 from seedui.analysis.live import LARGE_RECORD, LEAST_REST, LiveFigures
+from seedui.analysis.majority import LEAST_VOTES, TIED, Majority, majority
 from seedui.analysis.roster import Roster
+from seedui.analysis.weights import SubsetWeights
 from seedui.items import Dataset
 from seedui.scoring import score, scorer_of
+from seedui.stats.clusters import codes
 from seedui.store import Ledger, Response, Store
 from seedui.study.counting import Category, in_own_score
 
@@ -26,14 +33,9 @@ _MOST_KEPT = 32
 _REST_PER_WAIT = 20
 
 
-def leader(votes: Counter[str]) -> str | None:
-    top = votes.most_common(2)
-    return top[0][0] if top and (len(top) == 1 or top[0][1] > top[1][1]) else None
-
-
 @dataclass(frozen=True)
 class Picks:
-    """One entry for each item of the dataset. A reply with no answer, or a tied vote, is wrong."""
+    """One entry for each item of the dataset. A reply with no answer is wrong."""
 
     given: np.ndarray
     score: np.ndarray
@@ -60,6 +62,16 @@ class Picks:
 
 
 @dataclass(frozen=True)
+class ReportedGap:
+    """The report's test of two models, or of people against a model."""
+
+    first: str
+    second: str
+    items: int
+    found: Pair | HumanGap
+
+
+@dataclass(frozen=True)
 class Poll:
     """What Compare takes from the figures."""
 
@@ -70,6 +82,11 @@ class Poll:
     votes: Mapping[str, Mapping[str, int]]
     """The baseline's answers, by fingerprint, so that a vote rests on the same people as the headline."""
     majority: Picks
+    has_majority: np.ndarray
+    """For each item, whether it has enough votes for the accuracy of a majority vote."""
+    weights: SubsetWeights
+    gaps: Mapping[frozenset[str], ReportedGap]
+    """By the two responders' ids, with `VOTES` for people."""
     failed: Mapping[tuple[str, str], Response]
     """The latest failed call, by responder and fingerprint."""
 
@@ -82,6 +99,7 @@ def take_poll(figures: Figures) -> Poll:
             item = dataset.by_fingerprint[response.fingerprint]
             votes[item.fingerprint][scorer_of(item).canonical(item, response.answer)] += 1
     roster, failed = Roster(answers, names=True), answers.of(Category.ERROR, Category.RETRIED)
+    vote = majority(answers, answers.of(Category.HEADLINE))
     return Poll(
         figures.seq,
         answers.simulated,
@@ -90,9 +108,36 @@ def take_poll(figures: Figures) -> Poll:
             for who in (*roster.models, *roster.people)
         },
         {fingerprint: dict(each) for fingerprint, each in votes.items()},
-        Picks.none(dataset).with_answers(dataset, ((at, leader(each)) for at, each in votes.items())),
+        _picks_of(answers, vote),
+        vote.votes >= LEAST_VOTES,
+        SubsetWeights.of(answers),
+        _gaps(figures, roster),
         {(each.responder_id, each.fingerprint): each for each in answers.select(failed)},
     )
+
+
+def _picks_of(answers: Answers, vote: Majority) -> Picks:
+    commonest = (None if row == TIED else answers.responses[row].answer for row in vote.row.tolist())
+    texts = [
+        answer and scorer_of(item).canonical(item, answer)
+        for item, answer in zip(answers.items, commonest, strict=True)
+    ]
+    return Picks(vote.votes > 0, vote.score, np.array(texts, dtype=object))
+
+
+def _gaps(figures: Figures, roster: Roster) -> dict[frozenset[str], ReportedGap]:
+    answers, comparison = figures.answers, figures.comparison
+    ids = {roster.labels[who]: answers.responders[who].responder_id for who in roster.models}
+    people = wording.people(answers.simulated).capitalize()
+    found = {
+        frozenset((VOTES, ids[model.name])): ReportedGap(people, model.name, gap.model.items, gap)
+        for model in comparison.whole().models
+        if (gap := model.vs_human)
+    }
+    for pair in comparison.pairs(Split.whole(answers)):
+        both = frozenset((ids[pair.first], ids[pair.second]))
+        found[both] = ReportedGap(pair.first, pair.second, pair.items, pair)
+    return found
 
 
 class PickTable:
@@ -109,11 +154,7 @@ class PickTable:
 
     @cached_property
     def cluster(self) -> np.ndarray:
-        return np.array([self.dataset.clusters[item.fingerprint] for item in self.dataset])
-
-    @cached_property
-    def fractional(self) -> np.ndarray:
-        return np.array([scorer_of(item).gives_fractions for item in self.dataset])
+        return codes(self.dataset.clusters[item.fingerprint] for item in self.dataset)
 
     def poll(self, viewer: str = "", *, now: bool = False) -> Poll:
         """Taken anew after a rest, or at once after an exclusion, a withdrawal or a rename.

@@ -4,23 +4,23 @@ import hmac
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from seedui import wording
-from seedui.analysis import log, protocol
+from seedui.analysis import log, participation, protocol
 from seedui.analysis.answers import Answers
 from seedui.analysis.figures import Figures
 from seedui.analysis.keys import corrections
-from seedui.analysis.roster import Roster
+from seedui.analysis.roster import pseudonyms
 from seedui.analysis.summary import Report, summarise_answers
 from seedui.errors import SeeduiError
 from seedui.report.formats import markdown
 from seedui.report.sections import CARD, credit, methods, opening, sections_for
 from seedui.report.sections.main_table import main_table
 from seedui.review.errata import errata_csv
-from seedui.store import Response, Store, csv_log, response_id
+from seedui.store import Responder, Response, Store, csv_log, response_id
 from seedui.store.events import ImagesEvent, SecretEvent
 from seedui.study.counting import Category
 from seedui.study.prolific.submissions import publishable
@@ -130,16 +130,11 @@ class _Masks:
         # The secret outlives a restore, which the database's id does not.
         secrets = answers.snapshot.events_of(SecretEvent)
         self._key = (secrets[0].key if secrets else store.database_id).encode()
-        roster = Roster(answers)
+        snapshot = answers.snapshot
         self.responders = {each.responder_id: each for each in answers.responders}
-        self.names = {
-            who: roster.pseudonyms.get(n, each.name) for n, (who, each) in enumerate(self.responders.items())
-        }
-        numbers = count(len(roster.pseudonyms) + 1)
-        for who in dict.fromkeys(each.responder_id for each in earlier):
-            if who not in self.responders:
-                other = self.responders[who] = answers.snapshot.responders[who]
-                self.names[who] = f"Annotator {next(numbers)}" if other.kind == "human" else other.name
+        self.responders |= {each.responder_id: snapshot.responders[each.responder_id] for each in earlier}
+        hidden = pseudonyms(snapshot)
+        self.names = {who: hidden.get(who, each.name) for who, each in self.responders.items()}
         self.ids = {
             who: self.of("p", who) if each.kind == "human" else who for who, each in self.responders.items()
         }
@@ -151,8 +146,19 @@ class _Masks:
 def _description(answers: Answers, masks: _Masks) -> bytes:
     snapshot, everyone = answers.snapshot, list(masks.responders.values())
     details = protocol.model_details(snapshot, everyone)
+    restored = participation.restored_from(answers)
+    annotators = {each.responder_id for each in answers.among(answers.in_study)}
+
+    def of_person(person: Responder) -> dict[str, Any]:
+        facts = {
+            "simulated": person.simulated,
+            "joined_by": person.responder_id in annotators and participation.way_in(answers, person),
+            "restored_from": restored.get(person.responder_id),
+        }
+        return {name: fact for name, fact in facts.items() if fact}
+
     responders = {
-        id_: own if each.kind == "model" else {"simulated": True} if each.simulated else {}
+        id_: own if each.kind == "model" else of_person(each)
         for id_, each, own in zip(masks.ids.values(), everyone, details, strict=True)
     }
     settings = protocol.public_settings(answers)
@@ -161,6 +167,8 @@ def _description(answers: Answers, masks: _Masks) -> bytes:
         "study": protocol.settings_json(settings),
         "responders": responders,
     }
+    if answers.sample_sizes:
+        contents["sample_sizes"] = answers.sample_sizes
     if turned_away := protocol.turned_away(answers):
         contents["turned_away"] = turned_away
     if wordings := protocol.wordings(answers):

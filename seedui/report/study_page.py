@@ -25,10 +25,11 @@ def baseline_sentence(found: Baseline | None, arm: str = "") -> str:
         else f"95% interval {span(found.low, found.high)}"
     )
     name = baseline_name(found.simulated) + (f" in the arm “{arm}”" if arm else "")
+    plain = "" if found.weighted else ", as a plain mean"
     return (
         f"{name} so far: {percent(found.accuracy)} ({interval}), from "
         f"{count(found.answers, 'answer')} by {count(found.annotators, 'annotator')} "
-        f"on {count(found.items, 'item')}."
+        f"on {count(found.items, 'item')}{plain}."
     )
 
 

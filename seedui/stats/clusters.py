@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from seedui.stats.weights import effective_size
+
 # Far above rounding error, and far below the variance that one odd answer in a billion gives.
 NO_VARIANCE = 1e-24
 
@@ -39,6 +41,8 @@ class Moments:
     """One entry per part."""
 
     count: np.ndarray
+    size: np.ndarray
+    """The count, less what unequal weights cost."""
     mean: np.ndarray
     variance: np.ndarray
     df: np.ndarray
@@ -116,11 +120,15 @@ class Clusters:
     def moments(self, values: np.ndarray, used: np.ndarray | None = None) -> Moments:
         """Two ways: V = max(V_image + V_annotator − V_cell, each of the three), df = min(G) − 1.
 
-        Assumes that answers which share neither an image nor an annotator are independent.
+        `used` is true for the answers to take, or gives each one's weight. Assumes that answers which share
+        neither an image nor an annotator are independent.
         """
-        used = None if used is None or used.all() else used.astype(float)
-        count = self._count if used is None else np.bincount(self.part, used, self.parts)
-        divisor = np.maximum(count, 1.0)
+        used = None if used is None or (used == 1).all() else used.astype(float)
+        count = size = total = self._count
+        if used is not None:
+            count, total = (np.bincount(self.part, each, self.parts) for each in (used > 0, used))
+            size = effective_size(used, self.part, self.parts)
+        divisor = np.where(total > 0, total, 1.0)
         mean = np.bincount(self.part, values if used is None else values * used, self.parts) / divisor
         residuals = values - mean[self.part]
         if used is not None:
@@ -132,4 +140,4 @@ class Clusters:
             variance = np.max([variance + by_annotator - by_cell, variance, by_annotator, by_cell], axis=0)
             groups = np.minimum(groups, annotators)
         variance = np.where(variance > NO_VARIANCE, variance, 0)
-        return Moments(count.astype(np.int64), mean, variance, np.maximum(1, groups - 1), groups > 1)
+        return Moments(count.astype(np.int64), size, mean, variance, np.maximum(1, groups - 1), groups > 1)

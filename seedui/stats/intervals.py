@@ -66,7 +66,7 @@ def accuracies(moments: Moments) -> list[Interval]:
     """Each part's accuracy, as in `baseline_interval`."""
     from scipy.special import stdtrit
 
-    share, count = moments.mean, np.maximum(moments.count, 1).astype(float)
+    share, count = moments.mean, np.maximum(moments.size, 1).astype(float)
     worth = np.divide(share * (1 - share), moments.variance, out=count.copy(), where=moments.variance > 0)
     low, high = wilson_bounds(share, np.minimum(count, worth), stdtrit(moments.df, _UPPER))
     known = moments.defined

@@ -94,12 +94,17 @@ class Change:
 
     def withdraw(self, responder_id: str) -> None:
         """Erase a person. Only their id stays, so that no old copy or resent answer brings them back."""
-        self.add_event(WithdrawalEvent(responder_id, event_id=derived_id("w", responder_id)))
+        places = self._places({responder_id})
+        self.add_event(WithdrawalEvent(responder_id, places=places, event_id=derived_id("w", responder_id)))
 
     def erase(self, imported: Iterable[str]) -> None:
         """Erase imported people. Not even their ids stay, and no old copy brings them back."""
-        if people := sorted(map(erasure_id, imported)):
-            self.add_event(ErasureEvent(people=people))
+        if ids := set(imported):
+            self.add_event(ErasureEvent(people=sorted(map(erasure_id, ids)), places=self._places(ids)))
+
+    def _places(self, ids: set[str]) -> list[int]:
+        people = (who for who, each in self.ledger.directory.stored.items() if each.kind == "human")
+        return [place for place, who in enumerate(people) if who in ids]
 
     def add_row(self, table: str, row: Mapping[str, Any]) -> bool:
         """Add a row in the form that `Store.rows` gives, from this database or another."""

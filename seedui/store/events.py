@@ -155,6 +155,8 @@ class WithdrawalEvent(Event):
     """A person withdrew, and all their other rows were erased."""
 
     kind = "withdrawal"
+    places: Sequence[int] = ()
+    """Theirs among the record's people, in order of coming. It stays taken, so that no pseudonym moves."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -180,6 +182,8 @@ class ErasureEvent(Event):
     kind = "erasure"
     people: Sequence[str]
     """The `erasure_id` of each."""
+    places: Sequence[int] = ()
+    """As for a withdrawal."""
 
 
 @dataclass(frozen=True, kw_only=True)

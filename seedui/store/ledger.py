@@ -264,6 +264,7 @@ class Ledger:
             dict(self.provenance),
             self.same_as,
             dict(self.given_to),
+            dict(self.directory.stored),
         )
 
     def _fail(self, cut: Set[str]) -> None:
@@ -309,6 +310,8 @@ class Snapshot:
     provenance: Mapping[str, Provenance] = field(default_factory=dict)
     same_as: Mapping[str, str] = field(default_factory=dict)
     given_to: Mapping[str, str] = field(default_factory=dict)
+    stored_responders: Mapping[str, Responder] = field(default_factory=dict)
+    """In order of coming, under their first names, and with the removed."""
 
     def events_of(self, kind: type[E]) -> list[E]:
         return _in_order([event for event in self.events if isinstance(event, kind)])

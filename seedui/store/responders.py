@@ -53,6 +53,11 @@ class Details:
     """How many that study's screening turned away, by each means."""
     study_wordings: Sequence[Mapping[str, Any]] | None = None
     """That study's texts, where they were reworded as it ran."""
+    study_sample_sizes: Mapping[str, int] | None = None
+    """How many items of each subset that study asked about."""
+    joined_by: str = ""
+    restored_from: str = ""
+    """How they came into that study, and by what they had been excluded if its owner restored them."""
     in_headline_arm: bool = False
     """Whether the imported file marked answers in this person's arm as counted."""
     imported: bool = False

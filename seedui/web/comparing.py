@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from seedui.compare import FILTERS, YOU, Column, SideBySide
-from seedui.compare.picks import VOTES, PickTable, Poll, leader
+from seedui.compare.picks import VOTES, PickTable, Poll
 from seedui.compare.search import ItemSearch
 from seedui.errors import NotAllowed, TooMany
 from seedui.items import Item
@@ -125,7 +125,9 @@ def cells(
             return Cell(label, "none" if column.name == YOU else "hidden")
         if column.name == VOTES:
             votes = board.votes(item)
-            return Cell(label, "answered", leader(votes), votes=votes) if votes else Cell(label, "none")
+            return (
+                Cell(label, "answered", board.commonest(item), votes=votes) if votes else Cell(label, "none")
+            )
         if partial and partial.failure:
             return Cell(label, "error", reply=Reply(error=partial.failure) if viewer.owner else None)
         if partial and not partial.response:

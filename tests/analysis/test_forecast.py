@@ -7,11 +7,13 @@ from seedui.analysis.answers import Answers
 from seedui.analysis.forecast import forecast
 from seedui.report.study_page import precision_sentence
 from seedui.store import Store
+from seedui.study.people import oversight
 from seedui.study.planning import plan_study
 from seedui.study.planning.designs import Goal
 from seedui.study.settings import parse_study
 from seedui.study.start import start_study
-from tests.support import add_answers, make_dataset, outside_data
+from tests.report.studies import answer
+from tests.support import add_answers, make_dataset, outside_data, status_of
 
 
 def now(store):
@@ -78,3 +80,20 @@ def test_forecast_from_a_third_of_a_real_study_is_near_its_end(tmp_path):
             assert early.from_pilot and early.when_full < early.so_far
             ratios.append(now(store).so_far / early.when_full)
     assert np.median(ratios) == pytest.approx(1, abs=0.2)
+
+
+def test_a_closed_study_forecasts_no_more_answers(store):
+    study = start_study(store, parse_study("", "plan"))
+    for name in "ab":
+        answer(store, name, store.dataset, 0.7, study=study.name)
+    oversight.set_state(store, study, "closed")
+    assert precision_sentence(now(store)).startswith("The precision is ±")
+    oversight.set_state(store, study, "open")
+    assert now(store).answers_left == 12
+
+
+def test_nor_does_one_whose_last_places_were_filled_by_a_script(store):
+    study = start_study(store, parse_study("", "plan"))
+    for name in "abc":
+        answer(store, name, store.dataset, 0.7, study=study.name, details={"simulated": name == "c"})
+    assert (status_of(store, study).state, now(store).answers_left) == ("full", 0)

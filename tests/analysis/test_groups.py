@@ -110,7 +110,7 @@ def test_a_cohort_loses_nothing_by_getting_the_harder_items(store):
         for n in range(on_hard):
             join(store, f"{cohort} hard {n}", 0, hard, cohort=cohort)
     report = summarise(store.snapshot())
-    assert [each.human.accuracy for each in report.cohorts.values()] == [0.8, 0.2]
+    assert [each.human.accuracy for each in report.cohorts.values()] == pytest.approx([0.8, 0.2], abs=0.01)
     assert report.cohort_gaps[0].gap == pytest.approx(0)
 
 

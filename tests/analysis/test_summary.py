@@ -29,10 +29,10 @@ def study(tmp_path_factory):
 
 def test_every_breakdown_equals_the_public_functions_on_the_csv(study):
     report, people, models = study
-    parts = [(report, people)]
+    parts = []
     for column, found in (("subset", report.subsets), ("subtype", report.subtypes), *report.by.items()):
         parts += [(found[name], rows) for name, rows in people.groupby(column)]
-    assert len(parts) == 1 + 3 + 6 + 2
+    assert len(parts) == 3 + 6 + 2
     for part, rows in parts:
         expected = baseline_interval(rows.correct, rows.responder, rows.image_id)
         human = part.human
@@ -51,6 +51,12 @@ def test_every_breakdown_equals_the_public_functions_on_the_csv(study):
             assert (found.answers, found.model.items) == (len(both), both.question_id.nunique())
 
 
+def test_in_a_full_study_overall_is_the_mean_of_the_answers(study):
+    report, rows, _ = study
+    expected, human = baseline_interval(rows.correct, rows.responder, rows.image_id), report.human
+    assert (human.accuracy, human.low, human.high) == pytest.approx(tuple(vars(expected).values()))
+
+
 def test_p_values_are_adjusted_across_models(study):
     gaps = [model.vs_human for model in study[0].models]
     expected = multipletests([gap.p_unadjusted for gap in gaps], method="holm")[1]
@@ -62,8 +68,10 @@ def test_p_values_are_adjusted_across_models(study):
 def test_two_models_are_compared_on_the_items_that_both_answered(study):
     report, _, models = study
     lead = (models[MODELS[0]].correct - models[MODELS[1]].correct).dropna()
+    by_subset = lead.groupby(models[MODELS[1]].subset).mean()
+    overall = sum(by_subset[name] * part.items / 120 for name, part in report.subsets.items())
     (pair,) = report.model_pairs
-    assert (pair.first, pair.items, pair.gap) == (MODELS[0], 119, pytest.approx(lead.mean()))
+    assert (pair.first, pair.items, pair.gap) == (MODELS[0], 119, pytest.approx(overall))
     assert pair.mcnemar_p == mcnemar((lead > 0).sum(), (lead < 0).sum())
     assert pair.low > 0 and pair.first_leads_in and not pair.second_leads_in
 

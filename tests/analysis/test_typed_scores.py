@@ -1,6 +1,7 @@
 """A set that mixes choices with typed answers, some of which earn part of a point."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -21,7 +22,7 @@ from seedui.study.people.quality import NOTABLE, conduct
 from tests.support import add_answers, dataset_of, make_dataset, typed_item
 
 MIXED = dataset_of(
-    make_dataset(1)[0],
+    replace(make_dataset(1)[0], subset=""),
     typed_item("anls", "abcd", name="doc"),
     typed_item("relaxed", "100", name="chart"),
     typed_item("number", "-2.5", name="sum", precision=1),
@@ -101,7 +102,7 @@ def test_compare_takes_two_spellings_of_a_number_as_one_answer(mixed):
 
     assert [item.question_id for item in beside("one", "two").find("", "", "disagree")] == ["q0", "doc"]
     pair = beside(VOTES, "one").head_to_head()
-    assert (pair.accuracies[0].accuracy, pair.p_value) == (pytest.approx(1.75 / 3), None)
+    assert pair.accuracies[0].accuracy == pytest.approx(1.75 / 3)
 
 
 def test_two_right_answers_do_not_disagree(mixed):

@@ -55,3 +55,10 @@ def test_answers_under_an_annotators_own_id_wait_for_the_owners_word(store, else
     assert figures(store)[:2] == (1, 1)
     import_results(store, elsewhere, into_study=True)
     assert figures(store)[:2] == (0.25, 4)
+
+
+def test_an_import_of_which_nothing_counts_is_not_called_counted(store, elsewhere):
+    begin(store, cohorts=[{"name": "expert"}])
+    said = str(import_results(store, elsewhere, into_study=True))
+    assert summarise(store.snapshot()).human is None
+    assert "Counted in" not in said and "none of their answers counts" in said

@@ -47,7 +47,13 @@ def test_the_rows_are_chance_people_and_then_the_models_that_answered_enough(rep
 
 
 def test_a_model_has_one_score_on_the_first_page_and_its_other_is_labelled(report):
-    on_theirs = (20 * 8 + 30 * 7) / 720
+    # Each subset's items in the dataset, and people's answers to those that it got right and to all.
+    subsets = (
+        (42, 8 * 8 + 10 * 7, 8 * 8 + 26 * 7),
+        (39, 6 * 8 + 11 * 7, 6 * 8 + 27 * 7),
+        (39, 6 * 8 + 9 * 7, 6 * 8 + 27 * 7),
+    )
+    on_theirs = sum(items / 120 * right / answers for items, right, answers in subsets)
     assert main_table(report).rows[3].overall.accuracy == pytest.approx(on_theirs)
     whole = document(report)
     assert whole.title == "Human baseline for textrich"

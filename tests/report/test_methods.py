@@ -3,9 +3,12 @@ import pytest
 from seedui.analysis.summary import summarise
 from seedui.models.prompts import PROMPTS
 from seedui.report.formats import Format, render
+from seedui.report.release import export
 from seedui.report.sections import methods
+from seedui.report.sections.main_table import main_table
 from seedui.results import import_results
-from tests.report.studies import START, STUDY, answer, begin
+from seedui.store import Store, edits
+from tests.report.studies import START, STUDY, answer, begin, exclude
 
 
 def imported(store, tmp_path, *rows):
@@ -57,3 +60,68 @@ def test_the_methods_give_the_models_order_of_choices_prompt_and_settings_in_wor
     assert "outside answered each item once, in an order of choices that is not on record." in text
     assert "m: lmms-eval's prompt; temperature 0; no token cap; with images; a.b false." in text
     assert " ".join(PROMPTS["lmms-eval"].template.split()) in text
+
+
+ARMS = [{"name": "plain"}, {"name": "timed", "time_limit": 5.0}]
+
+
+def annotator(store, name, arm="", skill=1, **details):
+    return answer(store, name, store.dataset, skill, study=STUDY, details={"arm": arm, **details})
+
+
+def here_and_in_a_copy(store, tmp_path):
+    export(store, tmp_path / "release")
+    with Store(tmp_path / "copy", store.dataset) as copy:
+        import_results(copy, tmp_path / "release")
+        return [methods.paragraph(summarise(each.snapshot())) for each in (store, copy)]
+
+
+def test_an_exclusion_in_the_second_arm_is_stated(store, tmp_path):
+    begin(store, arms=ARMS)
+    annotator(store, "ann", "plain")
+    exclude(store, annotator(store, "bo", "timed"))
+    for text in here_and_in_a_copy(store, tmp_path):
+        assert "1 annotator was excluded" in text and "Nobody" not in text
+
+
+def test_an_overruled_rule_is_stated_with_the_figure_that_the_rule_gives(store, tmp_path):
+    begin(store, exclude={"median_seconds_below": 2.0})
+    annotator(store, "ann")
+    exclude(store, who := annotator(store, "bo", skill=0), by="rule")
+    exclude(store, who, excluded=False)
+    for text in here_and_in_a_copy(store, tmp_path):
+        assert "overruled the rules to keep 1 annotator" in text and "accuracy is 100.0%" in text
+        assert "Nobody was excluded" not in text
+
+
+def test_each_way_of_joining_is_counted_in_every_arm(store, tmp_path):
+    begin(store, arms=ARMS)
+    annotator(store, "ann", "plain")
+    annotator(store, "bo", "plain")
+    annotator(store, "cy", "timed", invite="code")
+    for text in here_and_in_a_copy(store, tmp_path):
+        assert "2 joined through an open link and 1 joined through a personal invitation" in text
+    caption = main_table(summarise(store.snapshot())).caption
+    assert "by 3 annotators: 2 in the arm “plain” and 1 in the arm “timed”." in caption
+
+
+def test_a_pseudonym_outlasts_imports_removals_and_withdrawals(store, tmp_path):
+    def pseudonyms():
+        return {each.responder_id: each.name for each in summarise(store.snapshot()).annotators}
+
+    for name in ("ann", "bo", "cy"):
+        answer(store, name, ["q0"])
+    given = pseudonyms()
+    imported(store, tmp_path, "di,q0,A,2001-01-01")
+    answer(store, "ed", ["q0"])
+    assert given.items() < (given := pseudonyms()).items()
+    edits.remove(store, "people.csv")
+    for gone in ("id-ann", "id-cy"):
+        with store.write() as change:
+            change.withdraw(gone)
+    answer(store, "flo", ["q0"])
+    assert pseudonyms() == {"id-bo": given["id-bo"], "id-ed": given["id-ed"], "id-flo": "Annotator 6"}
+    export(store, tmp_path / "release")
+    with Store(tmp_path / "copy", store.dataset) as copy:
+        import_results(copy, tmp_path / "release")
+        assert [each.name for each in summarise(copy.snapshot()).annotators] == list(pseudonyms().values())

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep
@@ -45,3 +47,10 @@ def test_the_interval_holds_and_a_null_gap_is_seldom_found(name):
 def test_real_people_split_at_random_seldom_differ():
     real = RealAnswers.read(outside_data("people", "five-tests"))
     assert groups.found_share(groups.real_gaps(real, (5, 25, 30), 300, 0)) <= 0.06
+
+
+@pytest.mark.parametrize("name", [name for name in groups.DESIGNS if "twice as varied" in name])
+def test_a_small_varied_cohort_is_seldom_found_to_differ_when_it_does_not(name):
+    design = groups.DESIGNS[name]
+    null = replace(design, second=replace(design.second, accuracy=design.first.accuracy))
+    assert groups.found_share(groups.simulated_gaps(null, 500, 1)) <= 0.06

@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.weightstats import DescrStatsW
 
+from scripts.simulations import overall
 from seedui.stats import baseline_interval, paired_gap
 from seedui.stats.clusters import Clusters, codes
 from seedui.stats.intervals import Gap, Interval, accuracies, wilson
+from tests.support import outside_data
 
 # For each annotator: image, person's score, model's score.
 WORKED = {
@@ -131,3 +133,21 @@ def test_parts_and_selections_equal_separate_calls(answers):
     for n, found in enumerate(together):
         rows = used & (part == n)
         assert vars(found) == pytest.approx(vars(baseline_interval(right[rows], people[rows], images[rows])))
+
+
+def test_a_weighted_variance_is_that_of_weighted_least_squares_but_for_its_small_sample_factor():
+    rng = np.random.default_rng(0)
+    right, images, weights = rng.integers(2, size=4000) * 1.0, np.arange(4000) // 4, rng.uniform(0.2, 3, 4000)
+    fit = sm.WLS(right, np.ones(4000), weights).fit(cov_type="cluster", cov_kwds={"groups": images})
+    found = Clusters(images).moments(right, weights)
+    assert found.mean == pytest.approx(fit.params) and found.variance == pytest.approx(fit.bse**2, rel=1e-3)
+
+
+def test_overall_holds_the_truth_where_the_plain_mean_does_not():
+    plain, weighted, gap, _ = overall.coverage((400, 38, 53), 10, overall.UNLIKE, 200, 0)
+    assert plain < 0.1 and min(weighted, gap) >= 0.93
+
+
+def test_overall_holds_on_real_people():
+    (found,) = overall.real_coverage(outside_data("people", "five-tests"), [(15, 20, 2)], 200, 0)
+    assert min(found[1:3]) >= 0.93

@@ -1,4 +1,5 @@
 from seedui.analysis import study_status
+from seedui.analysis.figures import Figures
 from seedui.study.people import oversight
 from tests.server import Person
 from tests.support import make_dataset, status_of
@@ -14,5 +15,6 @@ def test_a_list_of_some_annotators_still_counts_everyone(open_site):
     oversight.set_state(store, study, "closed")
     everyone = status_of(store, study).annotators
     assert [each.state for each in everyone] == ["finished", "unfinished", "no work", "finished"]
-    some = study_status.status(store, study, listed={everyone[1].responder_id})
+    given = Figures(store.snapshot()).contributions()
+    some = study_status.status(store, study, given, listed={everyone[1].responder_id})
     assert (some.annotators, some.finished, some.joined) == ([everyone[1]], 2, 4)

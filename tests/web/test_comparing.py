@@ -2,12 +2,16 @@ import asyncio
 
 import pytest
 
+from seedui.analysis.summary import summarise
 from seedui.errors import TooMany
 from seedui.models.endpoints import Endpoint
 from seedui.store import Responder
 from seedui.study.people.reveals import RevealLevel
+from seedui.ui.render import render
 from seedui.web import comparing
 from seedui.web.access import Viewer
+from seedui.wording import p_value
+from tests.report.studies import answer
 from tests.server import free_port
 from tests.support import add_answers
 
@@ -96,3 +100,29 @@ def test_visitors_call_live_models_only_within_both_caps_which_outlast_a_restart
     with pytest.raises(TooMany, match="today's"):
         ask(site, Viewer(browser="third"), "q2")
     assert ask(site, OWNER, "q2")
+
+
+def test_compare_has_the_reports_p_value_majority_vote_and_disputed_items(open_site):
+    site = open_site().site
+    items = site.dataset.items
+    for name in "ab":
+        answer(site.store, name, items, 0.6)
+    answer(site.store, "c", items[:4], 0.6)
+    for name, skill in (("m", 0.9), ("n", 0.2), ("o", 0.5)):
+        answer(site.store, name, items, skill, kind="model")
+    report = summarise(site.store.snapshot())
+
+    def page(*columns):
+        pair = comparing.board(site, OWNER, columns).head_to_head()
+        return pair, render("compare/head_to_head.html", pair=pair)
+
+    for pair in report.model_pairs:
+        assert f"p: {p_value(pair.p_value)}" in page(f"id-{pair.second}", f"id-{pair.first}")[1]
+    for model in report.models:
+        columns = ["votes", model.responder_id]
+        pair, text = page(*columns)
+        assert pair.accuracies[0] == report.agreement.majority_vote
+        assert f"p: {p_value(model.vs_human.p_value)}" in text
+        for which, number in vars(model.disputes).items():
+            assert len(list(comparing.board(site, OWNER, columns).find("", "", which))) == number
+    assert "p:" not in page("id-a", "id-m")[1]

@@ -1,16 +1,20 @@
 """Where imported people go: apart from the study here, and never beside their own answers a second time."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from seedui import wording
+from seedui.analysis.answers import Answers
 from seedui.errors import SeeduiError
 from seedui.importers.batch import Batch
 from seedui.store import Change, Ledger, Responder, Response, response_id
 from seedui.store.csv_log import iso_time
 from seedui.store.events import StudyEvent
-from seedui.study.counting import enrol, in_study
+from seedui.study.counting import ACCOUNTS, Category, enrol, in_study
 
 _PSEUDONYM = re.compile(r"Annotator \d+")
 
@@ -93,14 +97,29 @@ def place(change: Change, study: str, batches: Sequence[Batch], *, into_study: b
         joining = annotators if any(batch.responder.study for batch in batches) else people
         for person in joining:
             enrol(change, person.responder_id)
-        note = (
-            f"Counted in the study “{study}”: {wording.count(len(joining), 'imported annotator')}. "
-            "Where an item now has more answers than it needs, the earliest count."
-        )
-        return [note] if joining else []
+        return [_what_counts(change, study, joining)] if joining else []
     apart = [each for each in people if not in_study(ledger, study, each)]
     note = (
         f"Kept apart from the study “{study}”: {wording.count(len(apart), 'imported annotator')}. Their "
         f"answers show as informal, outside its baseline and payment list. To count them in it, {_HOW}."
     )
     return [note] if apart else []
+
+
+def _what_counts(change: Change, study: str, people: Sequence[Responder]) -> str:
+    answers = Answers(change.ledger.snapshot(change.dataset))
+    ids = {each.responder_id for each in people}
+    theirs = np.array([each.responder_id in ids for each in answers.responders], dtype=bool)[answers.who]
+    counting = theirs & answers.of(Category.HEADLINE, Category.OTHER_ARM)
+    if counting.any():
+        who = wording.count(len(answers.among(counting)), "imported annotator")
+        note = f"Counted in the study “{study}”: {who}, with {wording.count(int(counting.sum()), 'answer')}."
+    else:
+        who = wording.count(len(people), "imported annotator")
+        note = f"Added to the study “{study}”: {who}, but none of their answers counts."
+    if others := Counter(ACCOUNTS[each].phrase for each in answers.category[theirs & ~counting].tolist()):
+        note += (
+            f" Not counted: {'; '.join(f'{number:,} {why}' for why, number in others.items())}. "
+            "The earliest answers to an item of the sample count, up to the number for their cohort and arm."
+        )
+    return note

@@ -19,7 +19,7 @@ _FORMAT = 1
 # These say how a person gets in or where a model was asked, and only this server may say that.
 _LOCAL = frozenset({"owner", "browser", "invite", "api_url"})
 # The file gives this once, for the whole study.
-_OF_THE_STUDY = frozenset({"study_turned_away", "study_wordings"})
+_OF_THE_STUDY = frozenset({"study_turned_away", "study_wordings", "study_sample_sizes"})
 
 
 class _ReleaseFile(BaseModel):
@@ -28,6 +28,7 @@ class _ReleaseFile(BaseModel):
     format: int
     study: dict[str, JsonValue] | None = None
     turned_away: dict[Literal["background", "test"], NonNegativeInt] = {}
+    sample_sizes: dict[str, NonNegativeInt] = {}
     responders: dict[str, dict[str, JsonValue]] = {}
     wordings: list[StudyWording] = []
     earlier_versions: dict[str, list[str]] = {}
@@ -53,6 +54,8 @@ class Release:
                 details["study_turned_away"] = self.contents.turned_away
             if self.contents.wordings:
                 details["study_wordings"] = list(map(vars, self.contents.wordings))
+            if self.contents.sample_sizes:
+                details["study_sample_sizes"] = self.contents.sample_sizes
         return details
 
     @cached_property

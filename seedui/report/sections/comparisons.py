@@ -87,13 +87,14 @@ def _majority_wins(report: Report) -> list[Table]:
             )
             rows += [
                 TableRow(
-                    [model.name, "Majority right, model wrong", f"{won:,}"], links[0] if won else None, True
+                    [model.name, "Vote right, model wrong", f"{won:,}"], links[0] if won else None, True
                 ),
-                TableRow(["", "Model right, majority wrong", f"{lost:,}"], links[1] if lost else None),
+                TableRow(["", "Model right, vote wrong", f"{lost:,}"], links[1] if lost else None),
             ]
     caption = (
-        f"Items to read, where the model and most {who} part ways. A majority does better or worse than "
-        "one person, so these counts can point the other way from the gap, and do not say who is ahead."
+        f"Items to read, where the model and the commonest answer among {who} part ways. "
+        "A tie is wrong. A vote does better or worse than one person, so these counts do not say who is "
+        "ahead."
     )
     return filled_table(caption, ("Against", "Outcome", "Items"), rows, labels=2)
 

@@ -11,9 +11,11 @@ from seedui.analysis.comparison import ModelScore, Part
 from seedui.analysis.summary import Model, Report
 from seedui.errors import SeeduiError
 from seedui.report.document import ABOVE, BELOW, PEOPLE, Link, Table, TableRow
+from seedui.stats.weights import ENOUGH_IN_GROUP
 from seedui.wording import NOTHING, count, listed
 
 LEAST_COVERAGE = 0.9
+OVERALL, PLAIN_MEAN = "Overall", "Plain mean"
 _SIGNS = {"above": ABOVE, "below": BELOW, None: ""}
 
 
@@ -25,6 +27,7 @@ class MainCell:
     items: int | None = None
     differs: Literal["above", "below"] | None = None
     """Where a model differs from people, after Holm's adjustment."""
+    weighted: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,24 @@ class MainTable:
     left_out: Sequence[str]
     """The models that answered too few of the items to have a row."""
     notes: Sequence[str]
+    last_column: str
+    """The title of the rows' `overall`."""
+
+    def label(self, row: MainRow) -> str:
+        """Its name, with a word where the last column's title is not true of it."""
+        differs = self.last_column == OVERALL and row.kind != "chance" and _is_plain_mean(row)
+        return f"{row.name} ({PLAIN_MEAN.lower()})" if differs else row.name
 
     def of(self, kind: str) -> list[MainRow]:
         return [row for row in self.rows if row.kind == kind]
+
+
+def _is_plain_mean(row: MainRow) -> bool:
+    return bool(row.overall and not row.overall.weighted)
+
+
+def weighs_subsets(report: Report) -> bool:
+    return bool(len(report.subsets) > 1 and report.human and report.human.weighted)
 
 
 def main_table(report: Report, names: Sequence[str] = ()) -> MainTable:
@@ -79,14 +97,16 @@ def main_table(report: Report, names: Sequence[str] = ()) -> MainTable:
     if rows and chance.overall:
         rows.insert(0, chance)
     left_out = [model.name for model in chosen if model.name not in {each.name for each in kept}]
-    notes = _mark_notes(report, rows)
+    plain = [_is_plain_mean(row) for row in rows if row.kind != "chance"]
+    notes = [*_filling_notes(report), *_weight_notes(plain, parts), *_mark_notes(report, rows)]
     if short := [f"{each.name} answered {items[each.name]:,}" for each in kept if items[each.name] < wanted]:
         notes.append(f"Of the {count(wanted, 'item')}, {listed(short)}.")
     if left_out:
         whose = "of the items" if report.human else "as many items as the model with the most"
         named = listed([f"{name} ({count(items[name], 'item')})" for name in left_out])
         notes.append(f"Left out for answering under {LEAST_COVERAGE:.0%} {whose}: {named}.")
-    return MainTable(_caption(report, rows), list(parts), rows, left_out, notes)
+    last_column = PLAIN_MEAN if plain and all(plain) else OVERALL
+    return MainTable(_caption(report, rows), list(parts), rows, left_out, notes, last_column)
 
 
 def as_block(report: Report, table: MainTable) -> Table:
@@ -103,7 +123,7 @@ def as_block(report: Report, table: MainTable) -> Table:
             for cell in row.cells
         ]
         opens = row.kind in ("people", "model") and row.kind != table.rows[n - 1].kind
-        rows.append(TableRow([row.name, *figures], link, opens, intervals))
+        rows.append(TableRow([table.label(row), *figures], link, opens, intervals))
     if report.human:
         crowds = [*filter(None, (report.subsets[name].human for name in table.subsets)), report.human]
         rows += [
@@ -114,7 +134,9 @@ def as_block(report: Report, table: MainTable) -> Table:
         columns = zip(*(row.cells for row in models), strict=True)
         most = (max((cell.items or 0 for cell in column if cell), default=0) for column in columns)
         rows.append(TableRow(["Items", *(f"{each:,}" for each in most)], starts_group=True))
-    return Table(table.caption, ["", *table.subsets, "Overall"], rows, notes=table.notes, is_main=True)
+    return Table(
+        table.caption, ["", *table.subsets, table.last_column], rows, notes=table.notes, is_main=True
+    )
 
 
 def _chosen(report: Report, names: Sequence[str]) -> list[Model]:
@@ -139,7 +161,11 @@ def _share(chance: float | None) -> MainCell | None:
 
 
 def _crowd(human: Baseline | None) -> MainCell | None:
-    return MainCell(human.accuracy, human.low, human.high, human.items) if human else None
+    return (
+        MainCell(human.accuracy, human.low, human.high, human.items, weighted=human.weighted)
+        if human
+        else None
+    )
 
 
 def _cell(report: Report, model: ModelScore) -> MainCell | None:
@@ -149,7 +175,7 @@ def _cell(report: Report, model: ModelScore) -> MainCell | None:
         return None
     side = comparison.leader(gap.gap, gap.p_value) if gap else 0
     differs: Literal["above", "below"] | None = None if not side else "below" if side > 0 else "above"
-    return MainCell(score.accuracy, score.low, score.high, score.items, differs)
+    return MainCell(score.accuracy, score.low, score.high, score.items, differs, score.weighted)
 
 
 def _people_rows(report: Report, parts: Mapping[str, Part]) -> list[MainRow]:
@@ -172,17 +198,44 @@ def _people_rows(report: Report, parts: Mapping[str, Part]) -> list[MainRow]:
 def _caption(report: Report, rows: Sequence[MainRow]) -> str:
     kinds, who = {row.kind for row in rows}, wording.people(report.simulated)
     caption = f"Accuracy (%) on {wording.title(report.dataset.credit.title)}, with 95% intervals."
-    if report.human:
-        caption += f" The answers are by {wording.annotators(report.human.annotators, report.simulated)}."
+    if kinds & {"people", "arm"}:
+        caption += f" The answers are by {_annotators(report)}."
     if "model" in kinds:
         caption += (
-            f" Models are scored on the items that {who} answered, each weighted by its number of answers."
+            f" Models are scored on the items that {who} answered, with the same weights."
             if report.human
             else " Each model is scored on all the items that it answered."
         )
     if groups := [kind for kind in ("cohort", "arm") if kind in kinds]:
         caption += f" Each {listed(groups)} is scored on its own answers."
     return caption
+
+
+def _annotators(report: Report) -> str:
+    arms = {name: arm.human.annotators for name, arm in report.arms.items() if arm.human}
+    total = sum(arms.values()) or (report.human.annotators if report.human else 0)
+    each = listed([f"{number:,} in the arm “{name}”" for name, number in arms.items()])
+    return wording.annotators(total, report.simulated) + (f": {each}" if len(arms) > 1 else "")
+
+
+def _filling_notes(report: Report) -> list[str]:
+    if not ((study := report.filling) and 0 < study.answers < study.planned):
+        return []
+    share = 100 * study.answers // study.planned
+    return [f"The study is {share}% full: {study.answers:,} of its {study.planned:,} planned answers count."]
+
+
+def _weight_notes(plain: Sequence[bool], parts: Mapping[str, Part]) -> list[str]:
+    """`plain` says of each row whether it ends in a plain mean."""
+    if not (plain and (parts or any(plain))):
+        return []
+    note = f"{OVERALL} weighs each subset by its share of the items."
+    if any(plain):
+        note += (
+            f" That takes {ENOUGH_IN_GROUP} answers in each subset, or all its items. Until then a row "
+            "ends in the plain mean of its answers, which leans to the subsets with the most."
+        )
+    return [note]
 
 
 def _mark_notes(report: Report, rows: Sequence[MainRow]) -> list[str]:

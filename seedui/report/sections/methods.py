@@ -4,12 +4,18 @@ from seedui.analysis.people import SMALL_WIDTH
 from seedui.analysis.summary import Report
 from seedui.report.document import Block, Points, Text
 from seedui.report.sections import cohorts_and_arms, models, people
+from seedui.report.sections.main_table import weighs_subsets
 from seedui.scoring import SCORERS
 from seedui.study.people.quality import ENOUGH_ANSWERS
 from seedui.study.settings import ExclusionRules
 from seedui.wording import annotators, count, listed, shared_browsers, title, with_interval
 
-_ACCESS = {"open": "an open link", "invite": "personal invitations", "prolific": "Prolific"}
+_WAYS_IN = {
+    "open": "joined through an open link",
+    "invite": "joined through a personal invitation",
+    "prolific": "joined through Prolific",
+    "import": "came in an imported file",
+}
 _FEEDBACK = {
     "instant": "They saw the key after each answer.",
     "end": "They saw their score only at the end.",
@@ -97,6 +103,8 @@ def still_to_supply(report: Report) -> list[str]:
             facts.append("The time per item, which the answers do not record.")
         if report.exclusions and set(report.exclusions.by) != {"rule"}:
             facts.append("The reason for each exclusion that no rule in this record made.")
+        if report.restored:
+            facts.append("The reason for restoring each person who had been excluded.")
     if unknown := [model.name for model in report.models if "settings" not in model.details]:
         facts.append(f"The prompt and settings of {listed(unknown)}.")
     if unknown := [model.name for model in report.models if not model.versions]:
@@ -120,11 +128,11 @@ def _who(report: Report) -> list[str]:
         f"{count(human.answers, 'counted answer')} to {human.items:,} of the "
         f"{count(report.dataset.items, 'item')} of {title(report.dataset.credit.title)}{when}."
     ]
+    if len(report.arms) > 1:
+        sentences[0] = f"In the first arm, {sentences[0]}"
     if report.simulated:
         sentences.insert(0, "These answers are simulated, and say nothing about people.")
-    if report.study:
-        consent = ", after giving consent" if report.study.consent else ""
-        sentences.append(f"They joined through {_ACCESS[report.study.access]}{consent}.")
+    sentences += _ways_in(report)
     if report.sharing_a_browser:
         sentences.append(shared_browsers(report.sharing_a_browser))
     for asked in report.background:
@@ -133,16 +141,34 @@ def _who(report: Report) -> list[str]:
     return sentences
 
 
-def _design(report: Report) -> list[str]:
-    if not (human := report.human):
+def _ways_in(report: Report) -> list[str]:
+    if not (report.study and (ways := report.joined_by)):
         return []
-    if not (study := report.study):
+    arms = " in all arms" if len(report.arms) > 1 else ""
+    if len(ways) == 1:
+        how = f"{f'Annotators{arms}' if arms else 'They'} {_WAYS_IN[next(iter(ways))]}"
+    else:
+        each = [f"{ways[way]:,} {words}" for way, words in _WAYS_IN.items() if way in ways]
+        how = f"Of the {sum(ways.values()):,}{arms}, {listed(each)}"
+    if not report.study.consent or set(ways) == {"import"}:
+        return [f"{how}."]
+    return (
+        [f"{how}.", "Those who joined gave consent first."]
+        if "import" in ways
+        else [f"{how}, after giving consent."]
+    )
+
+
+def _design(report: Report) -> list[str]:
+    if not report.human:
+        return []
+    if not ((study := report.study) and (filling := report.filling)):
         if report.has_study:
             return ["The study's settings are not in this record."]
         return [
             "There was no planned study in this record, so the items are not known to be a random sample."
         ]
-    size = min(study.items or report.dataset.items, report.dataset.items)
+    size = filling.items
     each = sum(study.cohort_counts.values())
     drawn = (
         "The study took in all items"
@@ -154,8 +180,9 @@ def _design(report: Report) -> list[str]:
         f"{drawn}, and sought {count(each, 'answer')} to each from different "
         f"annotators, with at most {count(study.items_per_annotator, 'item')} for each annotator."
     ]
-    if human.answers < (planned := size * each):
-        sentences.append(f"Of the {planned:,} answers planned, {human.answers:,} count.")
+    if filling.answers < filling.planned:
+        arms = " in all arms" if len(report.arms) > 1 else ""
+        sentences.append(f"Of the {filling.planned:,} answers planned{arms}, {filling.answers:,} count.")
     choices = "were shuffled" if study.shuffle_choices else "kept the dataset's order"
     order = f", choices {choices}," if "choice" in report.dataset.scorers else ""
     required = "an answer" if report.dataset.is_typed else "a choice"
@@ -235,17 +262,48 @@ def _departures(report: Report) -> list[str]:
     return sentences
 
 
-def _conduct(report: Report) -> list[str]:
-    sentences = _departures(report)
+def _exclusions(report: Report) -> list[str]:
+    restored = _restored(report)
     if gone := report.exclusions:
         how = listed([f"{number} {_EXCLUDED_BY.get(by, by)}" for by, number in gone.by.items()])
-        back = gone.human_without
+        arms = ", over all arms" if len(report.arms) > 1 else ""
+        effect = "they gave the headline no answer"
+        if back := gone.human_without:
+            effect = f"with their answers, accuracy is {with_interval(back.accuracy, back.low, back.high)}"
+        verb = "was" if gone.annotators == 1 else "were"
+        return [f"{count(gone.annotators, 'annotator')} {verb} excluded{arms} ({how}); {effect}.", *restored]
+    if not report.human:
+        return restored
+    returned = report.departures and report.departures.returned
+    who = "Nobody else" if restored or returned else "Nobody"
+    return [*restored, f"{who}{' in the study' if report.left_out['excluded'] else ''} was excluded."]
+
+
+def _restored(report: Report) -> list[str]:
+    if not (back := report.restored):
+        return []
+    sentences = []
+    if overruled := back.after.get("rule"):
+        effect = ""
+        if rest := back.human_by_rules:
+            effect = f"; without them, accuracy is {with_interval(rest.accuracy, rest.low, rest.high)}"
         sentences.append(
-            f"{count(gone.annotators, 'annotator')} {'was' if gone.annotators == 1 else 'were'} excluded "
-            f"({how}); with their answers, accuracy is {with_interval(back.accuracy, back.low, back.high)}."
+            f"The researcher overruled the rules to keep {count(overruled, 'annotator')}{effect}."
         )
-    elif report.human:
-        sentences.append("Nobody was excluded.")
+    if others := [
+        f"{number} excluded {_EXCLUDED_BY[by]}" for by, number in back.after.items() if by != "rule"
+    ]:
+        exempt = (
+            ", to whom no rule applied from then on"
+            if report.study and report.study.exclude != ExclusionRules()
+            else ""
+        )
+        sentences.append(f"The researcher restored {listed(others)}{exempt}.")
+    return sentences
+
+
+def _conduct(report: Report) -> list[str]:
+    sentences = [*_departures(report), *_exclusions(report)]
     if not report.human:
         return sentences
     conditions = report.conditions
@@ -297,9 +355,11 @@ def _scoring(report: Report) -> list[str]:
 def _statistics(report: Report) -> list[str]:
     sentences = []
     if report.human:
+        weights = ", with each subset weighted by its share of the items" if weighs_subsets(report) else ""
         sentences.append(
-            "Accuracy is the mean over first, unassisted answers. Its 95% interval is Wilson's, with a t "
-            "quantile and an effective sample size from a variance clustered by annotator and by image."
+            f"Accuracy is the mean over first, unassisted answers{weights}. Its 95% interval is Wilson's, "
+            "with a t quantile and an effective sample size from a variance clustered by annotator and by "
+            "image."
         )
     if report.models:
         sentences.append(
@@ -315,6 +375,6 @@ def _statistics(report: Report) -> list[str]:
     if report.cohort_gaps or report.arm_gaps:
         sentences.append(
             "Groups of people are compared on shared items with Mantel–Haenszel weights, by Newcombe's "
-            "interval on variances clustered by annotator and by image."
+            "interval on variances clustered by annotator and by image, with a floor on how much people vary."
         )
     return sentences

@@ -38,7 +38,7 @@ def scores(report: Report) -> list[Block]:
     )
     if report.human:
         caption += (
-            " Each item counts once here. The main table takes only the items that "
+            " The main table takes only the items that "
             f"{people(report.simulated)} answered, weighted by their answers, so it can differ."
         )
     if any(model.harness_items for model in report.models):

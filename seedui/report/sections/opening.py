@@ -78,11 +78,12 @@ def _baseline(report: Report) -> str:
     assert report.human
     human = report.human
     arm = f" in the “{next(iter(report.arms))}” arm" if report.arms else ""
+    plain = "" if human.weighted else ", as a plain mean"
     return (
         f"{wording.people(report.simulated).capitalize()}{arm} scored "
         f"{with_interval(human.accuracy, human.low, human.high)}, from {count(human.answers, 'answer')} by "
-        f"{wording.annotators(human.annotators, report.simulated)} on {count(human.items, 'item')}"
-        f"{', which is too little for an interval' if human.low is None else ''}."
+        f"{wording.annotators(human.annotators, report.simulated)} on {count(human.items, 'item')}{plain}"
+        f"{'; that is too little for an interval' if human.low is None else ''}."
     )
 
 

@@ -147,7 +147,7 @@ def _conditions(report: Report) -> list[Table]:
         "Marked unsure": found.unsure,
         "Not marked unsure": found.not_unsure,
     }
-    caption = "The headline's answers by condition. Conditions were not assigned at random."
+    caption = "The plain mean of the headline's answers by condition. Conditions were not assigned at random."
     return _crowds(caption, "Condition", groups)
 
 
@@ -169,7 +169,7 @@ def _scores(report: Report, subsets: list[str]) -> list[Table]:
         )
         for each in report.annotators
     ]
-    caption = "Each person's own score. People answer different items, so this is no ranking."
+    caption = "The plain mean of each person's answers. People answer different items, so this is no ranking."
     if subsets:
         caption += " In brackets are the 95% interval and the number of answers."
     return filled_table(caption, ("Annotator", *SCORE_HEADER, "Answers", "Median s", *subsets), rows)

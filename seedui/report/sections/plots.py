@@ -52,10 +52,10 @@ def accuracy(report: Report, main: MainTable) -> list[Plot]:
     ranked = sorted(main.of("model"), key=lambda row: -row.overall.accuracy if row.overall else 0)
     rows = [row for row in main.rows if row.kind != "chance" and row not in ranked[_MOST_MODELS:]]
     chance = _chance(main, None)
-    marks = [mark for row in rows for mark in _row_mark(row.name, row, row.overall)]
-    caption = "Overall accuracy, with 95% intervals."
+    marks = [mark for row in rows for mark in _row_mark(main.label(row), row, row.overall)]
+    caption = f"{main.last_column} accuracy, with 95% intervals."
     if len(rows) == 1 and main.subsets:
-        cells = [*rows[0].subsets.items(), ("Overall", rows[0].overall)]
+        cells = [*rows[0].subsets.items(), (main.last_column, rows[0].overall)]
         marks = [mark for name, cell in cells for mark in _row_mark(name, rows[0], cell)]
         caption = f"{rows[0].name}: accuracy by subset, with 95% intervals."
     if len(ranked) > _MOST_MODELS:
@@ -88,17 +88,19 @@ def accuracy_by_subset(main: MainTable, people: Sequence[Annotator]) -> list[Plo
             mark
             for row in main.rows
             if row.kind != "chance"
-            for mark in _row_mark(row.name, row, _in_column(row, subset))
+            for mark in _row_mark(row.name if subset else main.label(row), row, _in_column(row, subset))
         ]
         for person in people:
             marks += score_mark(
                 person.name, person if subset is None else person.subsets[subset], model=False
             )
-        return Panel("Overall" if subset is None else subset, marks, _chance(main, subset))
+        return Panel(main.last_column if subset is None else subset, marks, _chance(main, subset))
 
     if not (panels := [each for each in map(panel, (None, *main.subsets)) if each.marks]):
         return []
     caption = "The table's figures, with 95% intervals."
+    if people and main.subsets:
+        caption += " One person's score is the plain mean of their answers."
     if any(each.reference is not None for each in panels):
         caption += " The dashed line is chance."
     return [Plot("accuracy", caption, Forest(ACCURACY, panels))]
