@@ -91,4 +91,7 @@ def spelled(value: Fraction) -> str:
 def refuse_lone_comma(entry: str) -> None:
     """1,500 is 1500 in London and 1.5 in Berlin, and only the writer knows which."""
     if found := _LONE_COMMA.fullmatch(narrowed(entry)):
-        raise SeeduiError(Message("typed.comma", whole=found["whole"], rest=found["rest"]))
+        whole, rest = found["whole"], found["rest"]
+        may_be_thousands = len(rest) == 3 and len(whole) <= 3 and not whole.startswith("0")
+        advice = "typed.comma" if may_be_thousands else "typed.decimal_comma"
+        raise SeeduiError(Message(advice, whole=whole, rest=rest))

@@ -20,6 +20,7 @@ _WORDING = (
     "image_id",
     "scorer",
     "precision",
+    "tolerance",
 )
 _FAMILY = 12
 _SIDE = 16

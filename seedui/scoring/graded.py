@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from seedui.items import Item
 from seedui.scoring.exact import ExactScorer
@@ -32,17 +33,7 @@ class GradedScorer(ExactScorer):
     rule = "is right if it equals an accepted one, differences of form aside, and is otherwise ungraded"
 
     def normalised(self, item: Item, answer: str) -> str:
-        text = _COMMAND.sub(lambda name: _GREEK.get(name[1], name[0]), trimmed(answer).translate(_SUBSCRIPTS))
-        text = _ARTICLE.sub("", trimmed(_TYPESETTING.sub("", text)))
-        # To "Which cycle?", "first cycle" is "first".
-        for kind in _KIND_ASKED.findall(asked(item.question).lower()):
-            text = re.sub(rf"^{kind} (?=\S)|(?<=\S) {kind}$", "", text)
-        members = [member for member in _SEPARATOR.split(in_digits(_PANEL.sub(r"\1", text))) if member]
-        # Numbers in a row may be a date, and what is in brackets a point.
-        is_list = len(members) > 1 and all(re.fullmatch(r"[^\W\d][^()\[\]]*", each) for each in members)
-        if is_list and _has_no_order(item):
-            members.sort()
-        return ", ".join(members) or trimmed(answer)
+        return _without_form(answer, item.question)
 
     def match(self, item: Item, answer: str, key: str) -> float:
         # The panel "(b) OPT" is named by its letter or by its title.
@@ -57,8 +48,20 @@ class GradedScorer(ExactScorer):
         return self.score(item, answer, accepted) == 1
 
 
-def _has_no_order(item: Item) -> bool:
-    return not _ASKS_ORDER.search(asked(item.question))
+@lru_cache(maxsize=1 << 16)
+def _without_form(answer: str, question: str) -> str:
+    question = asked(question)
+    text = _COMMAND.sub(lambda name: _GREEK.get(name[1], name[0]), trimmed(answer).translate(_SUBSCRIPTS))
+    text = _ARTICLE.sub("", trimmed(_TYPESETTING.sub("", text)))
+    # To "Which cycle?", "first cycle" is "first".
+    for kind in _KIND_ASKED.findall(question.lower()):
+        text = re.sub(rf"^{kind} (?=\S)|(?<=\S) {kind}$", "", text)
+    members = [member for member in _SEPARATOR.split(in_digits(_PANEL.sub(r"\1", text))) if member]
+    # Numbers in a row may be a date, and what is in brackets a point.
+    is_list = len(members) > 1 and all(re.fullmatch(r"[^\W\d][^()\[\]]*", each) for each in members)
+    if is_list and not _ASKS_ORDER.search(question):
+        members.sort()
+    return ", ".join(members) or trimmed(answer)
 
 
 SCORER = GradedScorer()

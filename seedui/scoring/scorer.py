@@ -67,7 +67,8 @@ def folded(text: str) -> str:
 
 def trimmed(text: str) -> str:
     """Folded, and without end punctuation, unless that is all there is."""
-    return folded(text).rstrip(" .,;:!?。") or folded(text)
+    text = folded(text)
+    return text.rstrip(" .,;:!?。") or text
 
 
 class TypedScorer(ABC):

@@ -156,5 +156,5 @@ def test_a_models_typed_answer_is_read_from_its_reply(tmp_path):
 
 
 def test_an_imported_decimal_comma_is_refused_with_its_place(tmp_path):
-    with pytest.raises(SeeduiError, match=r"row 2: The comma in 2,5 can be read in two ways"):
+    with pytest.raises(SeeduiError, match=r"row 2: Write 2.5, with a point"):
         imported(tmp_path, 'responder,question_id,text\nAda,sum,"-2,5"\n')

@@ -1,6 +1,7 @@
 """Each kind of item on the annotator's page."""
 
 import io
+import json
 import re
 
 import pytest
@@ -11,7 +12,7 @@ from tests.browser.acts import scrolls_sideways, serious_faults
 from tests.durability.apps import Forked
 from tests.mixed_items import MIXED, write_mixed
 from tests.server import Person
-from tests.support import eventually, read_log
+from tests.support import eventually, png, read_log
 
 STUDY = 'answers_per_item = 50\nfeedback = "instant"\nshuffle_choices = false'
 LIBRARY = "script[src*=katex], link[href*=katex]"
@@ -196,3 +197,19 @@ def test_offline_a_doubtful_number_is_queried_at_once_and_a_clear_one_is_kept(se
     expect(page.get_by_test_id("save-state")).to_contain_text("1 answer kept")
     page.context.set_offline(False)
     assert stored(server, question_id="number", text="1500")[0]["correct"] == "1"
+
+
+def test_an_expression_is_typed_plainly_and_marked_against_a_key_in_tex(serve, visit, tmp_path):
+    (tmp_path / "square.png").write_bytes(png(1, (400, 300)))
+    row = {
+        "id": "1",
+        "question": "How long is the diagonal?",
+        "answer": r"$2\sqrt{2}$",
+        "image": "square.png",
+    }
+    (tmp_path / "items.json").write_text(json.dumps([row]))
+    page = visit(serve(data=tmp_path / "items.json").url)
+    expect(page.get_by_text("such as 3/7")).to_be_visible()
+    page.get_by_test_id("typed-answer").fill("sqrt(8)")
+    page.keyboard.press("Enter")
+    expect(page.locator(".s-verdict")).to_contain_text("✓", timeout=30_000)

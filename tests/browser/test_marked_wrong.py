@@ -9,7 +9,7 @@ from seedui.results import import_results
 from seedui.store import Store
 from tests.support import png
 
-MARKUP = "<img src=x onerror=alert(1)> \"12\" 'or' $x$"
+MARKUP = "<img src=x onerror=alert(1)> \"13\" 'or' $x$"
 ANSWERS = ["twelve", "Twelve", "twelve.", "12 people", "12 people", MARKUP, "12"]
 
 

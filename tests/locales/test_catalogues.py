@@ -19,7 +19,7 @@ def test_no_chinese_message_is_left_in_english():
     chinese = catalogue("zh")
     texts = {key: PLACEHOLDER.sub("", chinese.form(key)) for key in chinese.messages if key != "language"}
     assert [
-        key for key, text in texts.items() if re.search("[A-Za-z]{2}", text.replace("Prolific", ""))
+        key for key, text in texts.items() if re.search("[A-Za-z]{2}", re.sub("Prolific|sqrt|TeX", "", text))
     ] == []
 
 

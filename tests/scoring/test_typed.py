@@ -62,10 +62,17 @@ def test_a_key_that_a_ruling_replaces_keeps_the_scorers_tolerance():
 
 
 @pytest.mark.parametrize("scorer", ["number", "relaxed"])
-@pytest.mark.parametrize("entry", ["1,5", "1,500", "-1,500", "$1,500", "1，5", "12,5 %"])
-def test_a_comma_that_can_be_read_in_two_ways_is_refused(scorer, entry):
+@pytest.mark.parametrize(
+    ("entry", "advice"),
+    [
+        *((entry, "Write 1500 or 1.500.") for entry in ("1,500", "-1,500", "$1,500")),
+        *((entry, "Write 1.5, with a point") for entry in ("1,5", "1，5", "1,5 %")),
+        ("0,570", "Write 0.570, with a point"),
+    ],
+)
+def test_a_lone_comma_is_refused_with_what_it_may_mean(scorer, entry, advice):
     item = typed_item(scorer, "15")
-    with pytest.raises(SeeduiError, match=r"two ways\. Write \d+ or \d+\.\d+\."):
+    with pytest.raises(SeeduiError, match=advice):
         scorer_of(item).parse(present(item), entry)
 
 

@@ -58,7 +58,7 @@ _IN_WORDS = (
 )
 _RANGE = re.compile(r"[\d.]+%?-[\d.]+%?")
 _HEDGE = re.compile(r"[^\d,.^]{0,12}?(?: or | to |-)\**(?=\d)")
-_IS = re.compile(r"\b(?:is|are|was|were|be|equals?)\b[a-z \"(*~]{0,20}$|[是为] ?$", re.I)
+_IS = re.compile(r"\b(?:is|are|was|were|be|equals?)\b[a-z \"(*~]{0,16}$|[是为] ?$", re.I)
 _PLANS = re.compile(r"\W*(?:to|let|if|we need|first)\b", re.I)
 _LISTED = re.compile(r"[-*•] ")
 _BOUND = re.compile(
