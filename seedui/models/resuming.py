@@ -64,8 +64,8 @@ def check_address(ledger: Ledger, endpoint: Endpoint) -> None:
     """In the words of the pages."""
     if found := doubt(ledger, endpoint):
         raise SeeduiError(
-            f"{found} If it is another model, give it a name of its own. Otherwise say on the Models page "
-            "that it is the same model.",
+            f"{found} If it is another model, give it a name of its own. If not, choose “It is the same "
+            "model” on the Models page.",
             code=OTHER_ADDRESS,
         )
 

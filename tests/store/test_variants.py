@@ -29,4 +29,4 @@ def test_what_a_server_said_is_in_every_process_s_snapshot(tmp_path, database_ur
             for item, (id_, reply) in zip(dataset, replies.items(), strict=False):
                 change.add_response(Response(id_, "m1", item.fingerprint, 1.0, "A"), item, reply)
         for each in (writer, reader):
-            assert each.snapshot().provenance == {"r0": ("v1", "", 0, None)}
+            assert each.snapshot().provenance == {"r0": ("v1", "", 0, None, "")}

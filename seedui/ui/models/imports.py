@@ -32,18 +32,16 @@ def build(page: Page) -> None:
             info="Tick it before you choose the files. Otherwise they stay apart, as informal answers.",
             visible=False,
         )
-        with gr.Row(equal_height=True, visible=False) as clash:
+        with gr.Accordion("If another file has the same names", open=False) as clash:
             label = gr.Textbox(
                 label="Label for this file",
-                info="As --label: P1 becomes P1 (your label). Type it, then choose the file again.",
+                info="As --label: P1 becomes P1 (your label). Type it before you choose the file.",
                 max_lines=1,
                 max_length=100,
-                min_width=260,
             )
             merge = gr.Checkbox(
                 label="They are the same people",
-                info="As --merge: their first answers stand. Tick it, then choose the file again.",
-                min_width=260,
+                info="As --merge: their first answers stand. Tick it before you choose the file.",
             )
         outcome = html_block()
         stored = html_block(script=static("shared/actions.js"))
@@ -65,11 +63,11 @@ def build(page: Page) -> None:
         except SeeduiError as error:
             # On the page and not in a passing notice: it names a row and a fix.
             refusal = render("models/imports_outcome.html", error=str(error))
-            choices = gr.Row(visible=True) if error.code == CLASH else gr.skip()
+            choices = gr.Accordion(open=True) if error.code == CLASH else gr.skip()
             return [refusal, choices, None, model, joins, apart, same]
         page.site.workspace.live.expire()
         done = render("models/imports_outcome.html", error="", summary=summary)
-        return [done, gr.Row(visible=False), None, "", False, "", False]
+        return [done, gr.Accordion(open=False), None, "", False, "", False]
 
     def offer_study(viewer: Viewer) -> gr.Checkbox:
         return gr.Checkbox(visible=bool(page.site.study))
