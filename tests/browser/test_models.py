@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from seedui import load_items
 from tests.model_server import ModelServer, Say, error
 from tests.providers import STREAM_DEMANDS
+from tests.server import free_port
 from tests.support import eventually, read_log
 
 KEY = "sk-browser-0123456789"
@@ -178,3 +179,22 @@ def test_messages_follow_the_models_and_another_server_is_not_taken_for_the_firs
         page.get_by_role("button", name="Remove the answers of Tiny").click()
         page.get_by_role("dialog").get_by_role("button", name="Remove").click()
         expect(run).to_have_count(0)
+
+
+def test_a_second_press_of_add_model_keeps_the_key(serve, visit):
+    page = open_models(visit, serve())
+    page.get_by_label("API URL").fill(f"http://127.0.0.1:{free_port()}/v1")
+    page.get_by_label("Model name").fill("m")
+    page.get_by_label("API key").fill(KEY)
+    # The second press lands as the form is emptied.
+    page.get_by_role("button", name="Add model").evaluate(
+        """async (button, key) => {
+            button.click();
+            while (key.value) await new Promise(requestAnimationFrame);
+            button.click();
+        }""",
+        page.get_by_label("API key").element_handle(),
+    )
+    page.get_by_role("button", name="Test m", exact=True).click()
+    expect(page.get_by_test_id("model-verdict").first).to_contain_text("can't be reached")
+    expect(page.get_by_test_id("live-models")).to_contain_text("with a key")
