@@ -22,7 +22,6 @@ _NEAR = Fraction(1, 100)
 
 class MathScorer(TypedScorer):
     is_slow = True
-    reads_numbers = True
     rule = "is right if it equals the key as a mathematical expression"
 
     def instruction(self, item: Item) -> Message:

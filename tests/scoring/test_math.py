@@ -56,6 +56,11 @@ def test_the_expression_that_a_reply_commits_to_is_read(reply, answer):
     assert scorer_of(item).read(present(item), reply) == answer
 
 
+def test_a_person_may_type_a_point_with_its_comma():
+    item = typed_item("math", "(3, 4)")
+    assert score(item, scorer_of(item).parse(present(item), "(3,4)")) == 1
+
+
 def test_what_takes_too_long_is_ungraded_in_any_thread_and_the_next_answer_is_scored(monkeypatch):
     item, endless = typed_item("math", r"\sqrt{12}"), r"\lfloor 9^{9^{9^{9^9}}} \rfloor"
     assert score(item, r"\sqrt{12} + 0") == 1
