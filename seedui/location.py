@@ -1,15 +1,21 @@
-"""What a command is to open: the flags that it was given, over what the state folder remembers."""
+"""What a command is to open: the flags that it was given, over what the state folder remembers.
+
+A choice that was made on the Data tab goes before both, until the app is given another `--data`.
+"""
 
 import json
 import os
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
+from typing import Any
 
 from seedui.errors import SeeduiError
 from seedui.items import Dataset, ReadOptions, open_dataset
 from seedui.items.sources.download import DownloadPolicy
 from seedui.store import folders
 from seedui.store.database import default_file
+from seedui.store.events import DatasetEvent
 
 _NO_OPTIONS = ReadOptions()
 ONCE = DownloadPolicy()
@@ -66,7 +72,7 @@ class Location(ReadFlags):
 
         With `narrows`, a `--where` that the folder does not remember is a selection, and removes no item.
         """
-        source, options = self._source()
+        source, options = self.source()
         dataset = open_dataset(source, options, fall_back=fall_back, policy=policy)
         usual = remembered[1].where if (remembered := self._remembered()) else ()
         return (
@@ -75,7 +81,7 @@ class Location(ReadFlags):
 
     def remember(self, dataset: Dataset, *, for_app: bool) -> None:
         """Only the app changes how a remembered dataset is read, or keeps a selection of its rows."""
-        options, remembered = self._source()[1], self._remembered()
+        options, remembered = self.source()[1], self._remembered()
         if not for_app:
             if remembered and remembered[0] == dataset.source:
                 return
@@ -83,11 +89,32 @@ class Location(ReadFlags):
         if remembered != (dataset.source, options):
             folders.write_json(self._memory, {"source": dataset.source, **asdict(options)})
 
+    def yields_to(self, choice: DatasetEvent) -> bool:
+        """Whether there is no `--data`, or only the one that the app had when the choice was made."""
+        if not self.data:
+            return bool(choice.source)
+        return self.data == choice.flags.get("data") or _absolute(self.data) == choice.flags.get("path")
+
+    def options_over(self, choice: DatasetEvent) -> ReadOptions:
+        """The choice's own, with the flags that were given since."""
+        fresh = {name: value for name, value in self._given().items() if value != choice.flags.get(name)}
+        return ReadFlags(**fresh).options(saved_options(choice.options))
+
+    def choice(self, source: str, options: ReadOptions, last: DatasetEvent | None) -> DatasetEvent:
+        flags = {**(last.flags if last else {}), **self._given()}
+        if self.data:
+            flags |= {"data": self.data, "path": _absolute(self.data)}
+        return DatasetEvent(source=source, options=json.loads(json.dumps(asdict(options))), flags=flags)
+
+    def _given(self) -> dict[str, Any]:
+        own = ((each, getattr(self, each.name)) for each in fields(ReadFlags))
+        return {each.name: value for each, value in own if value != each.default}
+
     @property
     def _memory(self) -> Path:
         return self.state / "dataset.json"
 
-    def _source(self) -> tuple[str | None, ReadOptions]:
+    def source(self) -> tuple[str | None, ReadOptions]:
         remembered = self._remembered()
         if self.is_resumed:
             if not remembered:
@@ -102,9 +129,17 @@ class Location(ReadFlags):
     def _remembered(self) -> tuple[str, ReadOptions] | None:
         try:
             saved = json.loads(self._memory.read_text(encoding="utf-8"))
-            for pairs in ("columns", "where"):
-                saved[pairs] = tuple((str(name), str(value)) for name, value in saved.get(pairs, ()))
-            known = {name: value for name, value in saved.items() if name in asdict(_NO_OPTIONS)}
-            return saved["source"], ReadOptions(**known)
+            return saved["source"], saved_options(saved)
         except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
             return None
+
+
+def saved_options(saved: Mapping[str, Any]) -> ReadOptions:
+    known = {name: value for name, value in saved.items() if name in asdict(_NO_OPTIONS)}
+    for pairs in ("columns", "where"):
+        known[pairs] = tuple((str(name), str(value)) for name, value in known.get(pairs, ()))
+    return ReadOptions(**known)
+
+
+def _absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))

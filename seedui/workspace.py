@@ -3,8 +3,9 @@
 import logging
 import os
 import threading
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
@@ -12,16 +13,20 @@ from seedui.analysis import log as response_log
 from seedui.analysis.figures import Figures
 from seedui.analysis.live import LiveFigures
 from seedui.errors import NotFound, SeeduiError
-from seedui.items import Dataset
+from seedui.items import Dataset, ReadOptions, open_dataset, plain_text
 from seedui.items.sources.download import DownloadPolicy
-from seedui.location import ONCE, Location
+from seedui.location import ONCE, Location, saved_options
 from seedui.store import Store, database, folders
+from seedui.store.amendments import Amended, amend, edit_of
 from seedui.store.backup import Backup
 from seedui.store.backup.storage import absolute_url, default_backup
-from seedui.store.store import make_state_folder
+from seedui.store.change import storable
+from seedui.store.events import CreditEvent, DatasetEvent, Event
+from seedui.store.store import NO_ITEMS, make_state_folder
+from seedui.store.uploads import Uploads, is_upload, upload_options
 from seedui.store.versions import VersionNotes, note_wordings, with_versions
 from seedui.study.settings import StudySettings
-from seedui.study.start import start_study, stored_study, wrong_file
+from seedui.study.start import draw_again, has_annotators, start_study, stored_study, study_in, wrong_file
 from seedui.study.study import Study
 
 if TYPE_CHECKING:
@@ -39,8 +44,12 @@ class Workspace:
     """Ask it for the dataset and the study each time: both can change while the app runs."""
 
     def __init__(self, store: Store, location: Location | None = None) -> None:
-        self.store, self._location = store, location
+        self.store, self.location = store, location or Location(state=store.state)
         self.backup: Backup | None = None
+        self.uploads = Uploads.of_state(store.state)
+        self.amended = Amended(store.dataset, store.dataset)
+        self._policy = ONCE
+        self._changing = threading.RLock()
         self.live = LiveFigures(store)
         self.versions = VersionNotes(store)
         self._derived: dict[str, Any] = {}
@@ -64,12 +73,22 @@ class Workspace:
         state, serves = location.state, purpose == "serve"
         make_state_folder(state)
         backup = absolute_url(backup or folders.backup_of(state)) if serves else None
-        dataset = location.dataset(fall_back=fall_back, policy=policy, narrows=not serves)
         with ExitStack() as on_failure:
-            workspace = on_failure.enter_context(cls(Store(state, dataset, location.database), location))
+            # The record comes first, as it may say which questions to read.
+            store = Store(state, NO_ITEMS, location.database)
+            workspace = on_failure.enter_context(cls(store, location))
+            workspace._policy = replace(policy, keep_trying=False)
+            store.mirror.is_held = True
             if serves:
                 workspace._restore(backup)
-            workspace.store.dataset = workspace._derived_from = with_versions(workspace.store, dataset)
+            dataset = workspace._read(fall_back=fall_back, policy=policy, narrows=not serves)
+            if location.data and workspace.choice:
+                log.warning(
+                    "Using %s, which was chosen on the Data tab in place of %s.", dataset.name, location.data
+                )
+            workspace.amended = workspace._amend(dataset)
+            store.dataset = workspace._derived_from = with_versions(store, workspace.amended.dataset)
+            store.mirror.is_held = False
             if purpose != "read":
                 workspace._remember(location, for_app=serves)
                 workspace._open.callback(workspace.versions.catch_up)
@@ -81,6 +100,7 @@ class Workspace:
         if url := named or (default_backup() if database.is_sqlite(self.store.engine) else None):
             self.backup = self._open.enter_context(closing(Backup(self.store, url)))
             self.backup.restore()
+        self.uploads = Uploads.of_state(self.store.state, named or default_backup())
         folders.remember(self.store.state, "backup", named)
 
     def _remember(self, location: Location, *, for_app: bool) -> None:
@@ -91,8 +111,54 @@ class Workspace:
         with self.store.read() as ledger:
             # One command with the wrong --data must not make a study's folder forget its dataset.
             fits = not wrong_file(ledger, self.dataset)
-        if fits and not self.dataset.fallback_reason:
+            last = ledger.latest(DatasetEvent)
+        if not fits or self.dataset.fallback_reason:
+            return
+        if not (last and last.source):
             location.remember(self.dataset, for_app=for_app)
+        elif for_app:
+            self._follow_flags(last)
+
+    def _follow_flags(self, last: DatasetEvent) -> None:
+        """Those that the app was newly given amend the page's choice, or with `--data` end it."""
+        if self.choice:
+            now = self.location.choice(last.source, self.location.options_over(last), last)
+        else:
+            self.location.remember(self.dataset, for_app=True)
+            now = DatasetEvent(source="")
+        if is_upload(now.source):
+            self.uploads.back_up(now.source)
+        if (now.source, now.options, now.flags) != (last.source, last.options, last.flags):
+            with self.store.write() as change:
+                change.add_event(now)
+
+    @property
+    def choice(self) -> DatasetEvent | None:
+        """The questions that were chosen on the Data tab, unless a flag names others."""
+        with self.store.read() as ledger:
+            last = ledger.latest(DatasetEvent)
+        return last if last and self.location.yields_to(last) else None
+
+    @property
+    def read_options(self) -> ReadOptions:
+        return self.location.options_over(choice) if (choice := self.choice) else self.location.source()[1]
+
+    def _read(self, *, fall_back: bool, policy: DownloadPolicy, narrows: bool = False) -> Dataset:
+        if not (choice := self.choice):
+            return self.location.dataset(fall_back=fall_back, policy=policy, narrows=narrows)
+        options = self.location.options_over(choice)
+        dataset = self._read_source(choice.source, options, policy)
+        is_selection = narrows and options.where not in ((), saved_options(choice.options).where)
+        return replace(dataset, is_selection=is_selection)
+
+    def _read_source(self, source: str, options: ReadOptions, policy: DownloadPolicy) -> Dataset:
+        if not is_upload(source):
+            return open_dataset(source, options, policy=policy)
+        return replace(open_dataset(str(self.uploads.path(source)), upload_options(options)), source=source)
+
+    def _amend(self, as_read: Dataset, unsaved: Sequence[Event] = ()) -> Amended:
+        with self.store.read() as ledger:
+            return amend(ledger, as_read, unsaved)
 
     def __enter__(self) -> Self:
         return self
@@ -132,24 +198,78 @@ class Workspace:
 
     def use_dataset(self, dataset: Dataset) -> None:
         """Raises SeeduiError, with nothing changed, where the study can't go on with these items."""
-        dataset = with_versions(self.store, dataset)
-        if dataset is self._derived_from:
-            return
-        study = stored_study(self.store, dataset)
-        self.store.dataset = dataset
-        self._renew_derived(study=study)
-        self.note_study_items()
+        self._change(dataset)
 
     def follow_record(self) -> None:
         """Note the versions that were just asked, and take in those that an import or a command brought."""
-        if self.versions.catch_up() or self.dataset is not self._derived_from:
-            self.use_dataset(self.dataset)
+        has_news = self.versions.catch_up()
+        with self._changing:
+            if has_news or self.dataset is not self._derived_from:
+                dataset = with_versions(self.store, self.dataset)
+                if dataset is not self._derived_from:
+                    self._swap(dataset, stored_study(self.store, dataset))
 
     def reread_dataset(self) -> None:
         """After an edit to its file or its images."""
-        if not self._location:
-            raise SeeduiError("These items did not come from a file, so there is nothing to read again.")
-        self.use_dataset(self._location.dataset(fall_back=False))
+        with self._changing:
+            if not (self.choice or self.location.source()[0]):
+                raise SeeduiError("These items did not come from a file, so there is nothing to read again.")
+            self._change(self._read(fall_back=False, policy=self._policy))
+
+    def choose_dataset(
+        self, source: str, options: ReadOptions, title: str, licence: str, staged: Uploads
+    ) -> None:
+        """Use these questions from now on, also after a restart. An upload is taken from `staged`."""
+        with self._changing, self.uploads.taking(source, staged) if is_upload(source) else nullcontext():
+            dataset = self._read_source(source, options, self._policy)
+            if obstacle := self.obstacle_to(dataset):
+                raise SeeduiError(obstacle)
+            if is_upload(source):
+                self.uploads.back_up(source)
+            choice = self.location.choice(dataset.source, options, self.choice)
+            self._change(dataset, choice, _credit(dataset, title, licence))
+
+    def obstacle_to(self, as_read: Dataset) -> str:
+        """Why the study could not go on with these items, in words for the page."""
+        if not self.study:
+            return ""
+        dataset = with_versions(self.store, self._amend(as_read).dataset)
+        with self.store.read() as ledger:
+            fault = wrong_file(ledger, dataset) if has_annotators(ledger) else ""
+        return fault and f"{fault} People have joined, so other questions need another state folder or Space."
+
+    def set_credit(self, title: str, licence: str) -> None:
+        with self._changing:
+            self._change(self.amended.as_read, _credit(self.dataset, title, licence))
+
+    def edit_item(self, question_id: str, fields: Mapping[str, Any] | None) -> None:
+        """The same change as editing its row. With None, it is as its row says again."""
+        with self._changing:
+            if question_id not in (as_read := self.amended.as_read).by_id:
+                raise NotFound(f'{as_read.name} has no item "{question_id}". Reload the page.')
+            self._change(as_read, edit_of(as_read, question_id, fields))
+
+    def _change(self, as_read: Dataset, *events: Event) -> None:
+        """The events are stored only once it is sure that the study can go on."""
+        with self._changing:
+            amended = self._amend(as_read, events)
+            dataset = with_versions(self.store, amended.dataset)
+            if dataset is self._derived_from and not events:
+                self.amended = amended
+                return
+            with self.store.write() as change:
+                if any(isinstance(event, DatasetEvent) for event in events):
+                    draw_again(change, dataset)
+                study = study_in(change.ledger, dataset)
+                for event in events:
+                    change.add_event(event)
+            self.amended = amended
+            self._swap(dataset, study)
+
+    def _swap(self, dataset: Dataset, study: Study | None) -> None:
+        self.store.dataset = dataset
+        self._renew_derived(study=study)
+        self.note_study_items()
 
     def note_study_items(self) -> None:
         """So that the study can follow each of them through its next change."""
@@ -173,6 +293,22 @@ class Workspace:
         for each in old.values():
             if hasattr(each, "close"):
                 each.close()
+
+
+def _credit(dataset: Dataset, title: str, licence: str) -> CreditEvent:
+    if not (title := plain_text(storable(title))):
+        raise SeeduiError("The name is empty. Give the one that annotators and readers should see.")
+    return CreditEvent(dataset=dataset.name, title=title, licence=plain_text(storable(licence)))
+
+
+def named_dataset(location: Location, *, or_benchmark: bool) -> Dataset | None:
+    """The one that a flag names, or that the state folder was used with. No record is made for it."""
+    if location.has_record:
+        with Workspace(Store(location.state, NO_ITEMS, location.database), location) as workspace:
+            if workspace.choice:
+                return workspace._read(fall_back=False, policy=ONCE)
+    is_named = location.data or location.is_resumed
+    return location.dataset(fall_back=False) if is_named or or_benchmark else None
 
 
 def open_for_report(location: Location) -> Workspace:

@@ -8,14 +8,12 @@ import typer
 
 from seedui.cli.flags import Database, State
 from seedui.errors import SeeduiError
-from seedui.items import Credit, Dataset
 from seedui.location import Location
 from seedui.store import Store
 from seedui.store.backup import Backup
-from seedui.store.store import copy_record
-
-# Rows carry their items with them, so a copy needs no download.
-_NO_ITEMS = Dataset("", "", (), Credit(""))
+from seedui.store.events import DatasetEvent
+from seedui.store.store import NO_ITEMS, copy_record
+from seedui.store.uploads import Uploads, is_upload
 
 
 def command(
@@ -34,15 +32,21 @@ def command(
         raise SeeduiError("Say where to copy: --to postgresql://USER@HOST/NAME, or --from-backup URL.")
     if not from_backup and not Location(None, state, database).has_record:
         raise SeeduiError(f"{state} holds no database to copy. Name the study's folder with --state.")
-    with Store(state, _NO_ITEMS, database) as source:
+    with Store(state, NO_ITEMS, database) as source:
         if from_backup:
             backup = Backup(source, from_backup)
             added = backup.fetch(skip_damaged=skip_damaged)
             if backup.is_empty:
                 raise SeeduiError(f"{backup.url} holds no backup. Name the folder with the .jsonl.gz files.")
             _tell(added, backup.url, source)
+            with source.read() as ledger:
+                choice = ledger.latest(DatasetEvent)
+            if choice and is_upload(choice.source):
+                print(
+                    f"The uploaded questions are {Uploads.of_state(state, from_backup).path(choice.source)}."
+                )
         if to:
-            with tempfile.TemporaryDirectory() as scratch, Store(Path(scratch), _NO_ITEMS, to) as target:
+            with tempfile.TemporaryDirectory() as scratch, Store(Path(scratch), NO_ITEMS, to) as target:
                 if target.database_id == source.database_id:
                     raise SeeduiError("--to names the database that is being copied. Name another.")
                 _tell(copy_record(source, target), _place(source), target)

@@ -19,7 +19,7 @@ from seedui.study.prolific.sync import sync
 from seedui.study.settings import read_study
 from seedui.study.study import Study
 from seedui.wording import count
-from seedui.workspace import Workspace
+from seedui.workspace import Workspace, named_dataset
 
 command = typer.Typer(
     help="Recruit on Prolific. Nothing here publishes, pays or rejects.", no_args_is_help=True
@@ -55,8 +55,8 @@ def create(
     settings = read_study(study)
     with _client() as client:
         size = settings.items
-        if not size or location.data or location.is_resumed:
-            in_dataset = len(location.dataset(fall_back=False))
+        if dataset := named_dataset(location, or_benchmark=not size):
+            in_dataset = len(dataset)
             size = min(size or in_dataset, in_dataset)
         body = draft(settings, size, url, cohort)
         made = client.create_draft(body)

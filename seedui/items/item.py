@@ -171,6 +171,8 @@ class ReadOptions:
     where: tuple[tuple[str, str], ...] = ()
     """Pairs of a column and a value that a row may have in it."""
     skip_bad: bool = False
+    loose_images: bool = False
+    """Whether images came without their folders, so that one may be found by its name alone."""
 
 
 @dataclass(frozen=True)

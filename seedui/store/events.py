@@ -355,3 +355,39 @@ class KeepEvent(Event):
     kind = "keep"
     same_as: str
     """The later version's fingerprint. Empty where it is taken back."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DatasetEvent(Event):
+    """The owner chose the questions on the page, or started the app with others."""
+
+    kind = "dataset"
+    source: str
+    """Empty where the app's own flags decide again."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """A `ReadOptions`, as JSON."""
+    flags: Mapping[str, Any] = field(default_factory=dict)
+    """Those that the app had been started with. Giving them again does not undo the choice."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CreditEvent(Event):
+    """The owner gave a dataset a title and a licence."""
+
+    kind = "credit"
+    dataset: str
+    title: str
+    licence: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemEditEvent(Event):
+    """The owner edited an item on the page, or went back to what its file says."""
+
+    kind = "item_edit"
+    dataset: str
+    question_id: str
+    before: Mapping[str, Any]
+    """As the file had it."""
+    after: Mapping[str, Any]
+    """The fields that differ from `before`."""

@@ -58,7 +58,10 @@ class Mirror:
         self._store = store
         self._mark_path = store.state / ".responses.mark"
         self._file_lock = FileLock(store.state / ".responses.lock")
+        self.is_held = False
+        """While a backup is restored, before the dataset that scores its rows has been read."""
         self._keys = ""
+        self._keys_of: Dataset | None = None
         self._starting = threading.Lock()
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None
@@ -81,6 +84,8 @@ class Mirror:
             self.sync()
 
     def sync(self) -> None:
+        if self.is_held:
+            return
         try:
             with self._file_lock:
                 self._sync()
@@ -103,9 +108,11 @@ class Mirror:
     def _update(
         self, responders: Mapping[str, Responder], seq: int, withdrawals: int, edited_at: int
     ) -> None:
-        # Only a process's first pass compares keys: two with different datasets must not undo each other.
-        first = not self._keys
-        keys = self._keys or self._digest_of_keys()
+        # Only the first pass on a dataset compares keys: two processes with different ones must not undo
+        # each other.
+        dataset = self._store.dataset
+        first = self._keys_of is not dataset
+        keys = self._digest_of_keys() if first else self._keys
         mark = self._untouched_mark()
         if (
             mark
@@ -115,7 +122,7 @@ class Mirror:
             and self._columns_in_file() == csv_log.COLUMNS
         ):
             if mark.seq == seq:
-                self._keys = keys
+                self._keys, self._keys_of = keys, dataset
                 return
             with self.path.open("ab") as file:
                 file.writelines(self._lines(responders, mark.seq, seq, csv_log.COLUMNS))
@@ -124,7 +131,7 @@ class Mirror:
         stat = self.path.stat()
         mark = _MirrorState(self._store.database_id, seq, withdrawals, keys, stat.st_size, stat.st_mtime_ns)
         self._mark_path.write_text(json.dumps(asdict(mark)), encoding="utf-8")
-        self._keys = keys
+        self._keys, self._keys_of = keys, dataset
 
     def _digest_of_keys(self) -> str:
         keys = "".join(

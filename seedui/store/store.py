@@ -13,7 +13,7 @@ from typing import Self, TypeVar
 from sqlalchemy import Connection, Table, select
 
 from seedui.errors import SeeduiError, StorageError
-from seedui.items import Dataset
+from seedui.items import Credit, Dataset
 from seedui.scoring import SCORERS, prepare
 from seedui.store import database, tables
 from seedui.store.batcher import Batcher
@@ -28,6 +28,9 @@ from seedui.store.sqlite_file import SqliteFile
 T = TypeVar("T")
 
 _PAGE = 2000
+
+NO_ITEMS = Dataset("", "", (), Credit(""))
+"""Rows carry their items with them, so copying or restoring them needs no dataset."""
 
 
 def make_state_folder(state: Path) -> None:

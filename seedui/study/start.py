@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from seedui.errors import SeeduiError
 from seedui.items import Dataset
-from seedui.store import Ledger, Store
+from seedui.store import Change, Ledger, Store
 from seedui.store.events import StudyEvent
 from seedui.store.versions import note_wordings, noted_version
 from seedui.study.assignment.arms import hint_models
@@ -21,7 +21,13 @@ log = logging.getLogger(__name__)
 def stored_study(store: Store, dataset: Dataset | None = None) -> Study | None:
     """On the store's dataset, or on one that is to take its place."""
     with store.read() as ledger:
-        return _stored(ledger, dataset or store.dataset)
+        return study_in(ledger, dataset or store.dataset)
+
+
+def has_annotators(ledger: Ledger) -> bool:
+    """Until then there is nothing to spoil, and the settings may change freely."""
+    last = ledger.latest(StudyEvent)
+    return bool(last and any(in_study(ledger, last.subject, each) for each in ledger.responders.values()))
 
 
 def start_study(store: Store, settings: StudySettings) -> Study:
@@ -33,9 +39,7 @@ def start_study(store: Store, settings: StudySettings) -> Study:
     with store.write() as change:
         ledger = change.ledger
         last = ledger.latest(StudyEvent)
-        joined = last and any(in_study(ledger, last.subject, person) for person in ledger.responders.values())
-        # Until someone joins there is nothing to spoil, and the file may change freely.
-        running = _stored(ledger, dataset) if joined else None
+        running = study_in(ledger, dataset) if has_annotators(ledger) else None
         if running and (reasons := spoiling_changes(running.settings, settings, len(dataset))):
             raise SeeduiError(
                 f"People have joined the study in {store.state}, so {'; '.join(reasons)}. "
@@ -44,7 +48,7 @@ def start_study(store: Store, settings: StudySettings) -> Study:
         plan = _plan(ledger, dataset, settings, last if running else None)
         if not last or _substance(last) != _substance(plan):
             change.add_event(plan)
-        started = _stored(ledger, dataset)
+        started = study_in(ledger, dataset)
         assert started
         note_wordings(change, [*started.sample, *started.screening.items])
     return started
@@ -75,6 +79,16 @@ def _plan(
     )
 
 
+def draw_again(change: Change, dataset: Dataset) -> None:
+    """A study that nobody has joined moves to other questions, with its settings as they are."""
+    if not (last := change.ledger.latest(StudyEvent)) or has_annotators(change.ledger):
+        return
+    plan = _plan(change.ledger, dataset, StudySettings.model_validate(last.settings), None)
+    if _substance(last) != _substance(plan):
+        drawn = ("sample", "screening", "hint_models", "event_id", "at")
+        change.add_event(replace(last, **{name: getattr(plan, name) for name in drawn}))
+
+
 def _substance(study: StudyEvent) -> object:
     """The settings are read, not compared as stored: an earlier release stored fewer keys."""
     return (
@@ -85,7 +99,7 @@ def _substance(study: StudyEvent) -> object:
     )
 
 
-def _stored(ledger: Ledger, dataset: Dataset) -> Study | None:
+def study_in(ledger: Ledger, dataset: Dataset) -> Study | None:
     if not (last := ledger.latest(StudyEvent)):
         return None
     if fault := wrong_file(ledger, dataset):

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from seedui.locales import catalogue
-from seedui.ui import answer, audit, compare, models, results, study
+from seedui.ui import answer, audit, compare, data, models, results, study
 from seedui.ui.events import Page, html_block
 from seedui.ui.models import imports
 from seedui.ui.modules import module_script
@@ -31,6 +31,7 @@ def build_pages(site: Site) -> gr.Blocks:
         "Results": (Access.BROWSE, [results]),
         "Models": (Access.OWNER, [models, imports]),
         "Audit": (Access.OWNER, [audit]),
+        "Data": (Access.OWNER, [data]),
         "Study": (Access.OWNER, [study, planner]),
     }
     if site.study:

@@ -19,6 +19,7 @@ from seedui.store import edits, versions
 from seedui.study.people import oversight
 from seedui.study.people.joining import given_name
 from seedui.study.prolific import submissions
+from seedui.web import data_actions
 from seedui.web.access import Viewer
 from seedui.web.site import Site
 
@@ -150,6 +151,14 @@ def _reread(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
     site.workspace.reread_dataset()
 
 
+def _drop(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    rulings.drop(site.store, [asked.who], reason=asked.text, back=asked.action == "undo_drop")
+
+
+def _show_candidates_key(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    site.reveal(viewer, [item for item in site.chooser.require().items if item.fingerprint == asked.who])
+
+
 _ACTIONS: dict[str, Callable[[Site, Viewer, OwnerAction], str | None]] = {
     "open": _set_state,
     "paused": _set_state,
@@ -177,4 +186,15 @@ _ACTIONS: dict[str, Callable[[Site, Viewer, OwnerAction], str | None]] = {
     "keep": _keep,
     "undo_keep": _keep,
     "reread": _reread,
+    "pick_questions": lambda site, _, asked: site.chooser.pick(asked.text),
+    "pick_present_questions": lambda site, *_: site.chooser.pick_present(),
+    "set_reading": lambda site, _, asked: data_actions.set_reading(site, asked.form),
+    "show_candidates_key": _show_candidates_key,
+    "discard_questions": lambda site, *_: site.chooser.discard(),
+    "use_questions": lambda site, _, asked: data_actions.use_questions(site, asked.who, asked.form),
+    "set_credit": lambda site, _, asked: data_actions.set_credit(site, asked.form),
+    "edit_item": lambda site, _, asked: data_actions.edit_item(site, asked.who, asked.form),
+    "undo_edit": lambda site, _, asked: site.workspace.edit_item(asked.who, None),
+    "drop": _drop,
+    "undo_drop": _drop,
 }

@@ -1,8 +1,10 @@
 """Signing in and out, and the owner's actions and downloads."""
 
 import asyncio
+import tempfile
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
+from itertools import chain
 
 from pydantic import BaseModel
 from starlette.responses import PlainTextResponse, RedirectResponse, Response, StreamingResponse
@@ -12,6 +14,8 @@ from seedui.analysis.annotator_status import background_csv, payment_csv
 from seedui.analysis.figures import Figures
 from seedui.analysis.keys import corrections
 from seedui.analysis.log import download_blocks, log_marks
+from seedui.items import limits
+from seedui.items.saving import item_files, write_zip
 from seedui.report import downloads
 from seedui.review.errata import errata_csv
 from seedui.store import Ledger
@@ -128,7 +132,27 @@ async def _release(call: Call) -> Response:
     return _attachment("release.zip", content)
 
 
+async def _questions(call: Call) -> Response:
+    """As they now stand: with the edits, and without the items that were dropped."""
+    site = call.site
+
+    def blocks() -> Iterator[bytes]:
+        snapshot = site.store.snapshot()
+        items = [item for item in snapshot.dataset if item.fingerprint not in snapshot.dropped]
+        with tempfile.TemporaryFile(prefix="seedui-") as file:
+            write_zip(file, item_files(items, snapshot.dataset.notes))
+            site.reveal(call.viewer, None)
+            file.seek(0)
+            yield from iter(partial(file.read, limits.MB), b"")
+
+    # The first block is made before the reply starts, so that a broken image gives a refusal.
+    first = await asyncio.to_thread(next, rest := blocks())
+    headers = {"content-disposition": 'attachment; filename="questions.zip"'}
+    return StreamingResponse(chain([first], rest), media_type="application/zip", headers=headers)
+
+
 HANDLERS: dict[str, Callable[[Call], Awaitable[Response]]] = {
     **{name: partial(_report_file, name) for name in downloads.FILES},
     "release.zip": _release,
+    "questions.zip": _questions,
 }

@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
 from seedui.analysis.changes import scorer_changes, version_changes
+from seedui.choosing import Chooser
 from seedui.errors import SeeduiError
 from seedui.items import Dataset, Item
 from seedui.items.sources.download import DownloadPolicy
@@ -19,6 +20,7 @@ from seedui.models.configured import Endpoints
 from seedui.models.runs import Runs
 from seedui.results import add_recorded_replies
 from seedui.store import Responder, new_id
+from seedui.store.amendments import overtaken_sentence
 from seedui.store.backup import ItemsBackup
 from seedui.store.backup.storage import absolute_url, default_backup
 from seedui.store.database import is_sqlite
@@ -59,6 +61,7 @@ class Site:
         self.options, self.endpoints = options, endpoints
         endpoints.match(self.store)
         self.runs = Runs(self.store)
+        self.chooser = Chooser(workspace)
         seals = Seals(self.store)
         self.tickets = Tickets(workspace, seals)
         self.access = AccessControl(
@@ -76,6 +79,7 @@ class Site:
 
     def close(self) -> None:
         self.runs.close()
+        self.chooser.close()
         self._closed.set()
         if self._upkeep.is_alive():
             self._upkeep.join()
@@ -209,5 +213,6 @@ def _tell_of_changes(workspace: Workspace) -> None:
             "`seedui items changes` lists every change. Where one left the question the same, "
             "`seedui items keep ID` counts its answers again. The Study tab does both too."
         )
+    lines += map(overtaken_sentence, workspace.amended.overtaken)
     for line in (*lines, *scorer_changes(snapshot)):
         log.warning("%s", line)

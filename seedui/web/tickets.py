@@ -10,13 +10,14 @@ from seedui.items.presentation import Presentation, Shown
 from seedui.items.versions import stamp_of, unknown_wording
 from seedui.locales import Catalogue, Message, catalogue
 from seedui.scoring import scorer_of
-from seedui.store import Responder, derived_id
+from seedui.store import Responder, derived_id, new_id
 from seedui.study.assignment import Task, Work
 from seedui.study.language import without_images, worded
 from seedui.web.seals import Seals
 from seedui.workspace import Workspace
 
 IMAGES = "/api/v1/images/"
+_MOST_PREVIEWS = 100
 
 
 class Tickets:
@@ -24,6 +25,8 @@ class Tickets:
         self._workspace, self._seals = workspace, seals
         self._issued: dict[tuple[str, str], float] = {}
         """For timed items, by person and fingerprint. A ticket can't hold it, as it never changes."""
+        self._previews: dict[str, ImageSource] = {}
+        """By name, the last few images of questions that the owner is only trying."""
 
     def issue(self, person: Responder, task: Task) -> str:
         # Padded, or its length would tell an attention check from an item.
@@ -51,7 +54,7 @@ class Tickets:
         scorer, words = scorer_of(item), words or catalogue()
         shown = worded(item, shown, words)
         names = self._workspace.derived("image names", self._image_names)
-        urls = [root + IMAGES + names[image] for image in shown.images]
+        urls = [root + IMAGES + (names.get(image) or self._preview_name(image)) for image in shown.images]
         described = {
             "question": shown.question,
             "context": shown.context,
@@ -69,7 +72,14 @@ class Tickets:
             "reads_numbers": scorer.reads_numbers,
         }
 
+    def _preview_name(self, image: ImageSource) -> str:
+        name = next((name for name, each in self._previews.items() if each is image), None) or new_id()
+        self._previews = dict(list(self._previews.items())[-_MOST_PREVIEWS:]) | {name: image}
+        return name
+
     def image(self, name: str) -> ImageSource | None:
+        if preview := self._previews.get(name):
+            return preview
         place = self._seals.open("image", name)
         # In a page that release 0.2 served, a first image goes by the fingerprint alone.
         fingerprint, index, *_ = place if isinstance(place, list) else (place, 0)

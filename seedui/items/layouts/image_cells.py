@@ -10,7 +10,7 @@ from typing import Any
 from seedui.errors import SeeduiError
 from seedui.items import limits
 from seedui.items.images import Spool, StoredImage, digest_of
-from seedui.items.readers.trees import Archive, Tree
+from seedui.items.readers.trees import Archive, Folder, Tree
 
 # The base64 of each kind's first bytes.
 _ENCODED = re.compile(r"data:[^,]{0,100};base64,|(?=iVBORw0KGg|/9j/|UklGR|R0lGOD)")
@@ -19,8 +19,9 @@ IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 
 
 class ImageFinder:
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+    def __init__(self, tree: Tree, *, loose: bool = False) -> None:
+        self._tree, self._loose = tree, loose
+        self._paths_by_name: dict[str, str] = {}
         self._spool = Spool()
         self._unpacked = 0
         self._embedded: dict[str, StoredImage] = {}
@@ -57,10 +58,20 @@ class ImageFinder:
             )
         for tree, path in self._places(name, folder):
             if found := tree.find(path):
+                if self._loose and tree is self._tree and isinstance(tree, Folder):
+                    self._claim(name)
                 limits.check_size(label, "its size", found.size, limits.IMAGE_BYTES)
                 image = StoredImage(label, found.open, self._spool, stamp=found.stamp)
                 return self._files.setdefault((folder, name), image)
         raise SeeduiError(f"{label} is missing. Put it beside the questions' file, or correct the path.")
+
+    def _claim(self, path: str) -> None:
+        """Among loose files, one name can't stand for `a/1.png` and `b/1.png`."""
+        first = self._paths_by_name.setdefault(posixpath.basename(path).casefold(), path)
+        if first.casefold() != path.casefold():
+            raise SeeduiError(
+                f'the images "{first}" and "{path}" differ only by their folders. Send the folder as one zip.'
+            )
 
     def _places(self, name: str, folder: str) -> Iterator[tuple[Tree, str]]:
         yield self._tree, posixpath.join(folder, name)
@@ -80,6 +91,8 @@ class ImageFinder:
             stem = posixpath.basename(archive.name)[:-4]
             for path in (name, f"{stem}/{name}", name.removeprefix(f"{stem}/")):
                 yield archive, path
+        if self._loose and isinstance(self._tree, Folder):
+            yield self._tree, posixpath.basename(name)
 
 
 def path_name(text: str) -> str:

@@ -158,6 +158,11 @@ class Archive(Tree):
                 )
         self._members = {_member_name(each): each for each in members}
 
+    @property
+    def outside(self) -> list[str]:
+        """The members whose paths lead out of the zip. None of them is ever read."""
+        return list(filter(_leads_out, self._members))
+
     def listing(self, folder: str) -> tuple[list[str], list[str]]:
         folders, files = self._folders.get(folder, ((), ()))
         return sorted(folders), sorted(files)

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from seedui.items.layouts import Checks, seed_bench, selected, selection_note
 from seedui.items.layouts.columns import named_columns
 from seedui.items.readers import SUFFIXES
 from seedui.items.sources.download import (
+    HUB_ADDRESS,
     HUB_ID,
     DownloadPolicy,
     Unavailable,
@@ -105,7 +105,7 @@ def read_source(
         return _narrowed(read_remote(seed_bench.NAME, options, checks, policy), options), seed_bench.NAME
     if on_disk:
         return read_path(path, options, checks), str(path)
-    source = re.sub(r"^(https://huggingface\.co/|hf://)datasets/", "", source)
+    source = HUB_ADDRESS.sub("", source)
     if (match := HUB_ID.fullmatch(source)) and not match["repo"].lower().endswith((*SUFFIXES, ".zip")):
         found = read_remote(source, options, checks, policy)
         return _narrowed(found, options) if is_benchmark_name(source) else found, source

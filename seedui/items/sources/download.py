@@ -6,6 +6,7 @@ import logging
 import re
 import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from time import sleep
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 HUB_ID = re.compile(
     r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?P<parts>(:\w[\w ().-]*){0,2})(@(?P<revision>\w[\w./-]*))?"
 )
+HUB_ADDRESS = re.compile(r"^(https://huggingface\.co/|hf://)datasets/")
 
 
 class ItemsStorage(Protocol):
@@ -76,6 +78,19 @@ def read_remote(source: str, options: ReadOptions, checks: Checks, policy: Downl
 
 def is_benchmark_name(source: str) -> bool:
     return source.lower() in (each.lower() for each in (seed_bench.NAME, *benchmark.COPIES))
+
+
+def bytes_downloaded(source: str) -> int:
+    """How much of it is on this disk so far. The libraries that fetch it tell of their progress to nobody."""
+    match = HUB_ID.fullmatch(source)
+    repos = benchmark.COPIES if source == seed_bench.NAME else [match["repo"]] if match else []
+    total = 0
+    for repo in repos:
+        for folder in (cache.snapshot(repo, "main").parents[1], cache.own_folder("downloads", repo)):
+            # A file is renamed once it is whole.
+            with suppress(FileNotFoundError):
+                total += sum(path.lstat().st_size for path in folder.rglob("*") if path.is_file())
+    return total
 
 
 def _download_name(source: str, options: ReadOptions) -> str:

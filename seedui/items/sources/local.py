@@ -99,7 +99,9 @@ def _started(rows: Iterator[Row]) -> Iterator[Row]:
 def _read(
     table: _QuestionsFile, label: str, options: ReadOptions, checks: Checks, published: bool
 ) -> LocalDataset:
-    built = build(table.rows, ImageFinder(table.tree), options, checks, published=published)
+    built = build(
+        table.rows, ImageFinder(table.tree, loose=options.loose_images), options, checks, published=published
+    )
     if not built.items and not built.errors:
         raise SeeduiError(f"{table.names[0]} has a header and no questions. Add a row for each.")
     if seed_bench.is_benchmark(built.items, [label, *table.names]):

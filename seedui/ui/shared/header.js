@@ -1,5 +1,5 @@
 // The header is on every page, so it also serves the buttons that any page may hold:
-//   <button data-download="api/v1/...">  and  <button data-compare='{...}'>
+//   <button data-download="api/v1/...">,  <button data-tab="Data">  and  <button data-compare='{...}'>
 // A download with keys in it has `data-warning`, and may offer one without as `data-instead` and `data-instead-label`.
 const { api, cardForm, el, explain, identity, storage, mainButton, openDialog, ownLinkField, request, signIn } = window.seedui;
 
@@ -63,6 +63,7 @@ document.addEventListener("click", (event) => {
   if (data.warning) warnOfKeys(event.target.textContent, data);
   else if (data.download) download(data.download);
   if (data.compare) trigger("submit", JSON.parse(data.compare));
+  if (data.tab) trigger("input", { first: true, tab: data.tab });
   if ("signIn" in data) askForPassword();
   if ("endsLink" in data) askToSignOut("ownPerson" in data);
   else if ("signOut" in data) signOut();
@@ -71,6 +72,7 @@ document.addEventListener("click", (event) => {
 // What a viewer may see changes when they finish, and a storage warning can come at any time.
 const refresh = () => trigger("input", { first: false });
 addEventListener("seedui:finished", refresh);
+addEventListener("seedui:credited", refresh);
 identity.addEventListener("change", refresh);
 // A sign-in is the browser's, so its other windows follow.
 addEventListener("storage", ({ key, newValue }) => {
