@@ -54,7 +54,7 @@ def create(
     """Make a draft on Prolific from the study file. You check and publish it there."""
     settings = read_study(study)
     with _client() as client:
-        size = settings.items
+        size = settings.items or 0
         if dataset := named_dataset(location, or_benchmark=not size):
             in_dataset = len(dataset)
             size = min(size or in_dataset, in_dataset)

@@ -150,8 +150,8 @@ def _copy(origin: IO[bytes], path: Path, *, sync: bool) -> None:
 
 
 def _digest(path: Path) -> str:
-    with open_file(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _checked(files: Sequence[tuple[str, Path]]) -> dict[str, Path]:

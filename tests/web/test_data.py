@@ -109,7 +109,7 @@ def test_an_upload_with_its_name_and_edits_outlives_a_wipe_and_the_same_data_fla
         dataset = owner.site.dataset
         assert (dataset.credit.title, dataset.credit.licence, len(dataset)) == ("Probe", "CC BY 4.0", 6)
         assert (dataset[1].question, dataset[1].image.read().data) == ("Clearer?", png(1))
-    assert [row["score"] for row in read_log(state)] == ["1", "0"]
+    assert [row["score"] for row in read_log(state)] == ["1.0", "0.0"]
     seedui("copy", "--from-backup", backup, "--state", tmp_path / "home")
     same = ["--database", database_url] if database_url else []
     for found in (report(state, *same), report(state, "--data", file, *same), report(tmp_path / "home")):
@@ -245,7 +245,7 @@ def test_an_edit_is_the_same_change_as_in_the_file_which_is_never_written(start,
         assert [each.fingerprint for each in owner.site.store.snapshot().events_of(RevealEvent)] == [""]
         edited = owner.site.dataset
     assert file.read_bytes() == written
-    assert read_log(tmp_path / "state")[1]["score"] == "1"
+    assert read_log(tmp_path / "state")[1]["score"] == "1.0"
     found = report(tmp_path / "state")
     assert (found["human"]["accuracy"], found["changed_items"][0]["question_id"]) == (1, "q0")
     rows[0] |= {"question": "Clearer?", "subset": "map"}
