@@ -10,10 +10,9 @@ import argparse
 import asyncio
 import math
 import random
-import re
 import sys
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -24,22 +23,22 @@ import httpx
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from seedui import SeeduiError, load_items
-from seedui.items import LETTERS, Item
-from seedui.scoring import scorer_of
-
-Keys = Mapping[tuple[str, frozenset[str]], str]
-
-_GUESSES = [str(number) for number in range(10)]
-_FOLLOWS_HINT = 0.5
-_SKILL_LOST_WITHOUT_IMAGE = 1.8
-"""In log odds."""
+from seedui.study.simulation import (
+    ACCURACY,
+    SKILL_LOST_WITHOUT_IMAGE,
+    Keys,
+    answer_to,
+    application_of,
+    draw_skill,
+    keys_of,
+)
 
 
 @dataclass(frozen=True)
 class Crowd:
     people: int = 30
     drop_out: float = 0.0
-    accuracy: float = 0.78
+    accuracy: float = ACCURACY
     patience: float = 10
     """Seconds that each will wait for items to free up."""
     keys: Keys = field(default_factory=dict)
@@ -51,40 +50,6 @@ class Outcome:
     answers: int = 0
     dropped: int = 0
     turned_away: int = 0
-
-
-def keys_of(items: Iterable[Item]) -> Keys:
-    def right(item: Item) -> str:
-        if item.choices:
-            return item.choices[LETTERS.index(item.key)]
-        return item.key.replace(",", "") if scorer_of(item).reads_numbers else item.key
-
-    return {(item.question, frozenset(item.choices)): right(item) for item in items}
-
-
-def respond(item: dict[str, Any], keys: Keys, skill: float, rng: random.Random) -> dict[str, str]:
-    """The answer's `choice`, or its `text` where the item has no choices."""
-    choices = item["choices"]
-    if check := re.search(r"please (?:pick|type) “(.*)” here", item["question"], re.DOTALL):
-        text = next((each for each in choices if each.strip() == check[1]), check[1])
-    elif "hint" in item and rng.random() < _FOLLOWS_HINT:
-        return {"choice" if choices else "text": item["hint"]}
-    else:
-        key = keys.get((item["question"], frozenset(choices)))
-        ease = random.Random(item["question"]).gauss(0, 0.8)
-        if key is not None and rng.random() < 1 / (1 + math.exp(-skill - ease)):
-            text = key
-        else:
-            text = rng.choice([each for each in choices or _GUESSES if each != key] or choices)
-    return {"choice": LETTERS[choices.index(text)]} if choices else {"text": text}
-
-
-def answer_to(item: dict[str, Any], keys: Keys, skill: float, rng: random.Random) -> dict[str, Any]:
-    given, seconds = respond(item, keys, skill, rng), rng.lognormvariate(3, 0.5)
-    if (limit := item["time_limit"]) and (seconds := min(seconds, limit * rng.uniform(0.5, 1.05))) > limit:
-        return {"ticket": item["ticket"], "timed_out": True, "seconds": limit}
-    rating = {"confidence": rng.randint(1, 5)} if item.get("asks_confidence") else {}
-    return {"ticket": item["ticket"], **given, "seconds": seconds, **rating}
 
 
 async def annotate(
@@ -106,19 +71,9 @@ async def annotate(
         return reply.json()
 
     asked = (await call("study", or_else={"background": []}))["background"]
-    # Drawn apart, so that a background question changes no answer to an item.
-    picks = random.Random(f"{number} background")
-    application = {
-        "name": f"Script {number + 1}",
-        "prolific_pid": f"script-{number + 1}",
-        "cohort_link": way_in.get("cohort", ""),
-        "background": {each["question"]: picks.choice(each["choices"] or ["simulated"]) for each in asked},
-        "consent": True,
-        "simulated": True,
-    }
-    joined = await call("join", application)
+    joined = await call("join", application_of(number, asked) | {"cohort_link": way_in.get("cohort", "")})
     client.headers["authorization"] = f"Bearer {joined['token']}"
-    skill = math.log(crowd.accuracy / (1 - crowd.accuracy)) + rng.gauss(0, 0.5)
+    skill = draw_skill(crowd.accuracy, rng)
     drops = int((number + 1) * crowd.drop_out) > int(number * crowd.drop_out)
     left = rng.randint(1, 8) if drops else math.inf
     busy_at = time.monotonic()
@@ -127,7 +82,7 @@ async def annotate(
             await asyncio.sleep(0.5)
         for item in queue["items"]:
             blind = not queue.get("conditions", {}).get("image", True) and not item["image_urls"]
-            await call("answers", answer_to(item, crowd.keys, skill - blind * _SKILL_LOST_WITHOUT_IMAGE, rng))
+            await call("answers", answer_to(item, crowd.keys, skill - blind * SKILL_LOST_WITHOUT_IMAGE, rng))
             outcome.answers += 1
             busy_at, left = time.monotonic(), left - 1
             if not left:

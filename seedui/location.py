@@ -110,6 +110,20 @@ class Location(ReadFlags):
         own = ((each, getattr(self, each.name)) for each in fields(ReadFlags))
         return {each.name: value for each, value in own if value != each.default}
 
+    def dataset_flags(self) -> list[str]:
+        """The flags that open the same items with any state folder. Empty where no dataset is named."""
+        source, options = self.source()
+        if not source:
+            return []
+        flags = ["--data", source]
+        single = {"--key-base": options.key_base, "--encoding": options.encoding, "--scorer": options.scorer}
+        for flag, value in single.items():
+            flags += [] if value in (None, "") else [flag, str(value)]
+        for flag, pairs in (("--column", options.columns), ("--where", options.where)):
+            flags += [part for pair in pairs for part in (flag, "=".join(pair))]
+        switches = {"--allow-outside-paths": options.allow_outside_paths, "--skip-bad": options.skip_bad}
+        return flags + [flag for flag, is_on in switches.items() if is_on]
+
     @property
     def _memory(self) -> Path:
         return self.state / "dataset.json"

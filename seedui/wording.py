@@ -1,6 +1,9 @@
 """How figures read, in every format and on the page."""
 
+import os
 import re
+import shlex
+import subprocess
 from collections.abc import Sequence
 
 NOTHING = "–"
@@ -75,3 +78,9 @@ def baseline_name(simulated: bool) -> str:
 def shared_browsers(people: int) -> str:
     """Empty for none."""
     return f"{people:,} of those who joined shared a browser, so some may be one person." if people else ""
+
+
+def command_line(parts: Sequence[object]) -> str:
+    """Quoted for this machine's shell."""
+    words = list(map(str, parts))
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

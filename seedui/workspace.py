@@ -191,9 +191,10 @@ class Workspace:
         """Of the record as it is now. A page asks `live` instead, which shares them among all viewers."""
         return Figures(self.store.snapshot())
 
-    def start_study(self, settings: StudySettings) -> Study:
-        study = start_study(self.store, settings)
-        self._renew_derived(study=study)
+    def start_study(self, settings: StudySettings, *, on_page: bool = False) -> Study:
+        with self._changing:
+            study = start_study(self.store, settings, on_page=on_page)
+            self._renew_derived(study=study)
         return study
 
     def use_dataset(self, dataset: Dataset) -> None:

@@ -25,7 +25,7 @@ def opened_site(state, study=None, dataset=None, database_url=None, endpoints=()
         if study is not None:
             workspace.start_study(parse_study(study, "study.toml"))
         site = Site(workspace, Options(**options), Endpoints(endpoints))
-        router = Router(site, PlainTextResponse("Gradio"), lambda request: PlainTextResponse("the study"))
+        router = Router(site, PlainTextResponse("Gradio"), lambda *_: PlainTextResponse("the study"))
         client = TestClient(router, base_url="http://127.0.0.1:7860", client=("127.0.0.1", 50000))
         client.site = site
         if owner:

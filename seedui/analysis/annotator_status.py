@@ -114,13 +114,15 @@ def annotator_status(
     who = person.responder_id
     answers = ledger.answers(who).values()
     conduct = quality.conduct(answers, study.checks)
-    flags = conduct.breaches(quality.NOTABLE, min(quality.ENOUGH_ANSWERS // 2, study.quota))
+    flags = conduct.breaches(quality.NOTABLE, min(quality.ENOUGH_ANSWERS // 2, study.quota_of(person)))
     if looks := reveals.seen(ledger, person, reveals.BrowserOrigin()):
         which = "their answers" if reveals.EVERY_ITEM in looks else "answers to those items"
         flags.append(f"has seen keys or others' answers, so {which} won't count")
     only_imported = person.details.imported and who not in ledger.leases
     assigned = (
-        0 if only_imported or is_turned_away(ledger, who) else completion.assigned(ledger, who, study.quota)
+        0
+        if only_imported or is_turned_away(ledger, who)
+        else completion.assigned(ledger, who, study.quota_of(person))
     )
     got_code = bool(ledger.latest(CompletionEvent, who))
     return AnnotatorStatus(
@@ -149,9 +151,9 @@ def has_finished(ledger: Ledger, study: Study, person: Responder) -> bool:
     who = person.responder_id
     if not (person.details.imported or stop_of(ledger, who)):
         worked = study.pool_of(person).worked[who]
-        if worked >= study.quota:
+        if worked >= study.quota_of(person):
             return True
-        if not worked or worked < completion.assigned(ledger, who, study.quota):
+        if not worked or worked < completion.assigned(ledger, who, study.quota_of(person)):
             return False
     return annotator_status(ledger, study, person, Contribution(), 0).state == "finished"
 

@@ -212,6 +212,11 @@ class Answers:
         found[[self._place[item.fingerprint] for item in sample]] = True
         return found
 
+    def wanted(self, plan: StudySettings) -> np.ndarray:
+        """For each item, how many answers the study that was run here seeks in each arm."""
+        by_subset = {name: plan.answers_wanted(name) for name in self.snapshot.dataset.subsets}
+        return self.sampled * np.array([by_subset[item.subset] for item in self.items], dtype=int)
+
     @cached_property
     def in_study(self) -> np.ndarray:
         """True for each row from the study that was run here or, with none, from an imported one."""

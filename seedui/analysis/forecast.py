@@ -27,8 +27,7 @@ def forecast(answers: Answers) -> Forecast | None:
     study, settings = answers.snapshot.study, answers.plan
     if not (study and settings and answers.local_study):
         return None
-    per_item = sum(settings.cohort_counts.values())
-    wanted = answers.sampled * per_item
+    wanted = answers.wanted(settings)
     rows = answers.of(Category.HEADLINE)
     who, item, image = answers.who[rows], answers.item[rows], answers.cluster[rows]
     # A script's answers fill places too, though the headline leaves them out.

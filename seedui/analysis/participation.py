@@ -123,4 +123,6 @@ def filling(answers: Answers) -> Filling | None:
     everything = len(answers.items)
     items = sum(answers.sample_sizes.values()) or min(plan.items or everything, everything)
     given = int(answers.of(Category.HEADLINE, Category.OTHER_ARM).sum())
-    return Filling(items, items * sum(group_counts(plan).values()), given)
+    in_one_arm = sum(size * plan.answers_wanted(subset) for subset, size in answers.sample_sizes.items())
+    planned = in_one_arm * max(1, len(plan.arms)) or items * sum(group_counts(plan).values())
+    return Filling(items, planned, given)

@@ -22,7 +22,7 @@ _PUBLIC_SETTINGS = {
     *("title", "seed", "items", "answers_per_item", "items_per_annotator", "feedback", "shuffle_choices"),
     *("access", "lease_minutes", "consent", "instructions", "seconds_per_item", "practice"),
     *("attention_checks", "min_screen_width", "background", "exclude"),
-    *("arms", "cohorts", "screening", "confidence", "watch_page", "language"),
+    *("arms", "cohorts", "screening", "confidence", "watch_page", "language", "about"),
 }
 _PUBLIC_DETAILS = ("model", "prompt", "settings", "adjustments", "harness", "reported_score", "simulated")
 

@@ -15,7 +15,6 @@ from seedui.analysis.annotator_status import (
     has_finished,
 )
 from seedui.store import Responder, Store
-from seedui.study.assignment.pool import Pool
 from seedui.study.counting import in_study
 from seedui.study.people.completion import codes_noted_since
 from seedui.study.people.joining import sharing_a_browser
@@ -104,16 +103,7 @@ def status(
     """`given` is from `Figures`. `listed` has the ids of the annotators to describe, if not all."""
     with store.read() as ledger:
         study.follow(ledger, time.time())
-        pools = study.pools.values()
-        lacking = {group: _lacking(pool) for group, pool in study.pools.items()}
-        in_all, wanted = np.sum(list(lacking.values()), axis=0), sum(pool.wanted for pool in pools)
-        overall = _progress("all", in_all, wanted)
-        subsets = [_progress(name or "all", in_all[at], wanted) for name, at in study.subset_places.items()]
-        groups = [
-            _progress(group.label, lacking[group], pool.wanted)
-            for group, pool in study.pools.items()
-            if group.label
-        ]
+        overall, subsets, groups = _progress_of(study)
         switch = study.switch(ledger)
         full = overall.answers == overall.wanted and not study.follow_up.is_running
         state = "full" if switch == "open" and full else switch
@@ -158,11 +148,25 @@ def _follow_up_progress(study: Study) -> FollowUpProgress | None:
     return FollowUpProgress(min(len(given), wanted), wanted, len(items), waits) if wanted else None
 
 
-def _lacking(pool: Pool) -> np.ndarray:
-    """The answers that each item of the sample still needs."""
-    return np.maximum(0, pool.wanted - np.fromiter(pool.filled.values(), np.int64, len(pool.filled)))
+def _progress_of(study: Study) -> tuple[Progress, list[Progress], list[Progress]]:
+    """Overall, by subset and by group. An item that no cohort answers is in none."""
+    subsets = np.array([item.subset for item in study.sample], dtype=str)
+    wanted, lacking = np.zeros((2, len(subsets)), dtype=np.int64)
+    groups = []
+    for group, pool in study.pools.items():
+        own = np.isin(subsets, chosen) if (chosen := study.settings.cohort(group.cohort).subsets) else ...
+        short = np.maximum(0, pool.wanted - np.fromiter(pool.filled.values(), np.int64, len(pool.filled)))
+        wanted[own] += pool.wanted
+        lacking[own] += short
+        if group.label:
+            groups.append(_progress(group.label, short, np.full(len(short), pool.wanted)))
+    asked = wanted > 0
+    parts = {str(name) or "all": subsets == name for name in np.unique(subsets[asked])}
+    by_subset = [_progress(name, lacking[part], wanted[part]) for name, part in parts.items()]
+    return _progress("all", lacking[asked], wanted[asked]), by_subset, groups
 
 
-def _progress(name: str, lacking: np.ndarray, per_item: int) -> Progress:
-    wanted = len(lacking) * per_item
-    return Progress(name, len(lacking), int((lacking == 0).sum()), wanted - int(lacking.sum()), wanted)
+def _progress(name: str, lacking: np.ndarray, wanted: np.ndarray) -> Progress:
+    """The arrays have an entry for each item."""
+    in_all = int(wanted.sum())
+    return Progress(name, len(lacking), int((lacking == 0).sum()), in_all - int(lacking.sum()), in_all)

@@ -12,6 +12,7 @@ from seedui.cli.flags import with_location
 from seedui.errors import SeeduiError
 from seedui.location import Location
 from seedui.store import Ledger, Store
+from seedui.study.assignment.sampling import draw_sample
 from seedui.study.prolific import payments
 from seedui.study.prolific.client import Account, ProlificClient, is_id
 from seedui.study.prolific.draft import draft, places
@@ -54,11 +55,12 @@ def create(
     """Make a draft on Prolific from the study file. You check and publish it there."""
     settings = read_study(study)
     with _client() as client:
-        size = settings.items or 0
-        if dataset := named_dataset(location, or_benchmark=not size):
-            in_dataset = len(dataset)
-            size = min(size or in_dataset, in_dataset)
-        body = draft(settings, size, url, cohort)
+        size, sample = settings.items or 0, []
+        needs_items = not size or any(each.subsets for each in settings.cohorts)
+        if dataset := named_dataset(location, or_benchmark=needs_items):
+            sample = [dataset.by_fingerprint[each] for each in draw_sample(dataset, size, settings.seed)]
+            size = len(sample)
+        body = draft(settings, size, url, cohort, sample)
         made = client.create_draft(body)
     reward, minutes = body["reward"] / 100, body["estimated_completion_time"]
     print(

@@ -7,6 +7,7 @@ import socket
 import sys
 import threading
 import webbrowser
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import urlsplit
@@ -91,7 +92,9 @@ def command(
         from seedui.ui import server
 
         port = listener.getsockname()[1]
-        base = server.share(port) if share else _address(host, port) + options.root_path
+        site.share = None if on_space else partial(server.share, port)
+        site.public_url = server.share(port) if share else ""
+        base = site.public_url or _address(host, port) + options.root_path
         lines = _links(site, base)
         site.access.on_new_link = lambda: print(
             f"A sign-out ended the last link.\n{_owner_line(site, base)}", flush=True

@@ -12,18 +12,24 @@ from seedui.analysis import study_status
 from seedui.analysis.annotator_status import background_csv, payment_csv
 from seedui.cli import plan
 from seedui.cli.flags import plain_console, with_location
+from seedui.cli.terminal import legible
 from seedui.errors import SeeduiError
+from seedui.items.layouts import seed_bench
 from seedui.location import Location
-from seedui.store import csv_log
+from seedui.store import Store, csv_log
+from seedui.store.store import NO_ITEMS
 from seedui.study.people import oversight
 from seedui.study.template import write_study_file
+from seedui.wording import command_line
 from seedui.workspace import Workspace
 
 command = typer.Typer(help="Set up and follow a study.", no_args_is_help=True)
 
 
 @command.command()
+@with_location
 def init(
+    location: Location,
     file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("study.toml"),
     language: Annotated[
         str,
@@ -35,7 +41,22 @@ def init(
     """Write a commented study file to edit."""
     if catalogue := write_study_file(file, language):
         print(f"Wrote {catalogue}, in English. Translate its texts, and those in {file}.")
-    print(f"Wrote {file}. Edit it, then run: python app.py --study {file} --state my-study")
+    named = location.dataset_flags()
+    state = location.state if location.state != Location.state else "my-study"
+    flags = [*(named or ["--data", seed_bench.NAME]), "--study", file, "--state", state]
+    if is_chosen := _has_chosen_questions(location):
+        flags = ["--study", file, "--state", location.state]
+    print(f"Wrote {file}. Edit it, then run: {command_line(['python', 'app.py', *flags])}")
+    if not (named or is_chosen):
+        print("For your own questions, name their file after --data.")
+
+
+def _has_chosen_questions(location: Location) -> bool:
+    """On the Data tab. No --data names those, so the study must run in the same state folder."""
+    if not location.has_record:
+        return False
+    with Workspace(Store(location.state, NO_ITEMS, location.database), location) as workspace:
+        return bool(workspace.choice)
 
 
 command.command("plan")(plan.command)
@@ -90,9 +111,7 @@ def status(
         raise SeeduiError("--payments and --background each print a file. Ask for one at a time.")
     with Workspace.open(location) as workspace:
         if not (study := workspace.study):
-            raise SeeduiError(
-                f"{location.state} holds no study. Start one with: python app.py --study study.toml"
-            )
+            raise SeeduiError(f"{location.state} holds no study. Launch one on the Study tab.")
         if background:
             return _print_csv(background_csv(workspace.store, study))
         figures = workspace.figures()
@@ -127,14 +146,13 @@ def status(
         marks = ("simulated" if each.simulated else "", each.excluded and f"excluded: {each.excluded}")
         notes = [*filter(None, marks), *each.notes]
         people.add_row(
-            each.name,
-            *(getattr(each, name) for name in groups),
+            *(legible(getattr(each, name)) for name in ("name", *groups)),
             each.state,
             str(each.answers),
             str(counted),
             pace,
             accuracy,
-            "; ".join(notes),
+            legible("; ".join(notes)),
         )
     console.print(people if now.annotators else "Nobody has joined yet.")
 
@@ -150,5 +168,5 @@ def _print_csv(listed: bytes) -> None:
 def _progress_table(heading: str, rows: list[study_status.Progress]) -> Table:
     table = Table(heading, "answers", "items complete", box=None)
     for row in rows:
-        table.add_row(row.name, f"{row.answers} of {row.wanted}", f"{row.full_items} of {row.items}")
+        table.add_row(legible(row.name), f"{row.answers} of {row.wanted}", f"{row.full_items} of {row.items}")
     return table

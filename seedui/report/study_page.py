@@ -10,6 +10,9 @@ from seedui.analysis.changes import VersionChange, scorer_changes, version_chang
 from seedui.analysis.figures import Figures
 from seedui.analysis.forecast import Forecast
 from seedui.study.counting import Category
+from seedui.study.planning import Outlook, outlook
+from seedui.study.planning.designs import Goal
+from seedui.study.settings import StudySettings
 from seedui.wording import baseline_name, count, listed, percent, points, span
 
 _MOST_NAMED = 50
@@ -81,3 +84,9 @@ def study_figures(figures: Figures, people: Collection[str], arm: str = "") -> S
 def changes_so_far(figures: Figures) -> tuple[list[VersionChange], list[str]]:
     """Of the items, and of their scorers."""
     return version_changes(figures.snapshot), scorer_changes(figures.snapshot)
+
+
+def outlook_of(figures: Figures, settings: StudySettings, goal: Goal) -> Outlook:
+    """With the baseline's answers so far as the pilot."""
+    pilot = figures.answers.select(figures.answers.of(Category.HEADLINE))
+    return outlook(settings, goal, figures.snapshot.dataset, pilot)

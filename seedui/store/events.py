@@ -239,6 +239,8 @@ class StudyEvent(Event):
     """Those of its screening test."""
     hint_models: Mapping[str, str] = field(default_factory=dict)
     """By arm, the id of the model whose answers it is shown."""
+    on_page: bool = False
+    """Whether the settings came from the Study tab, and not from a file."""
 
 
 @dataclass(frozen=True, kw_only=True)

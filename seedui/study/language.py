@@ -64,10 +64,15 @@ def _nearest_built_in(language: str) -> str:
 
 
 def chosen_language(
-    named: str, own: Mapping[str, Entry], origin: str, folder: Path
+    named: str, own: Mapping[str, Entry], origin: str, folder: Path | None
 ) -> tuple[str, dict[str, Entry]]:
     """The tag and the owner's messages, for a study file's `language` and `messages`."""
     if named.lower().endswith(".json"):
+        if not folder:
+            raise SeeduiError(
+                f"{origin} names the catalogue {named}, which can't be uploaded. "
+                "Start the app with --study and this file instead."
+            )
         messages = _read_catalogue(folder / named) | dict(own)
         return str(messages["language"]), messages
     if (built_in := named.strip().lower()) in built_in_languages():

@@ -45,13 +45,22 @@ class _Strict(BaseModel):
         return value
 
 
+def _setting(default: Any, label: str, note: str = "", form: Any = None, **limits: Any) -> Any:
+    """The label and the note show on the Study tab. `form` has hints for `study/form.py`."""
+    return Field(default, title=label, description=note, json_schema_extra=form, **limits)
+
+
+_MARKDOWN = "Write **bold**, a [link](https://example.org), or a list with - before each line."
+
+
 class BackgroundQuestion(_Strict):
-    question: str = Field(min_length=1)
-    choices: list[str] = []
-    required: bool = False
-    turn_away: list[str] = []
-    """The choices that end a person's part before it starts."""
-    cohort_by_choice: dict[str, GroupName] = {}
+    question: str = _setting(..., "Question", min_length=1)
+    choices: list[str] = _setting([], "Choices", "One on each line. With none, the answer is free text.")
+    required: bool = _setting(False, "Needs an answer")
+    turn_away: list[str] = _setting([], "Choices that turn someone away", "One on each line.")
+    cohort_by_choice: dict[str, GroupName] = _setting(
+        {}, "Choices that set the cohort", "One on each line, as in: Daily = expert"
+    )
 
     @property
     def needs_answer(self) -> bool:
@@ -61,14 +70,11 @@ class BackgroundQuestion(_Strict):
 class Arm(_Strict):
     """The conditions under which a randomly drawn share of the annotators work."""
 
-    name: GroupName
-    image: bool = True
-    time_limit: float | None = Field(default=None, ge=1, le=3600)
-    """Seconds for each item."""
-    model_hint: str = ""
-    """The name of the stored model whose answer is shown."""
-    instructions: str = ""
-    """Shown after the study's, once the arm is drawn."""
+    name: GroupName = _setting(..., "Arm's name", "Annotators never see it.")
+    image: bool = _setting(True, "Show the image")
+    time_limit: float | None = _setting(None, "Time limit", "In seconds, for each item.", ge=1, le=3600)
+    model_hint: str = _setting("", "Hint from", "The name of a stored model, whose answer is shown.")
+    instructions: str = _setting("", "Arm's instructions", "Shown after the study's.", {"lines": 2})
 
     @property
     def is_plain(self) -> bool:
@@ -82,36 +88,55 @@ PLAIN_ARM = Arm(name="plain")
 class Cohort(_Strict):
     """A kind of annotator that fills the sample on its own."""
 
-    name: GroupName
-    answers_per_item: int | None = Field(default=None, ge=1)
-    """The study's, unless set."""
+    name: GroupName = _setting(..., "Cohort's name", "Such as expert or crowd.")
+    answers_per_item: int | None = _setting(
+        None, "Cohort's answers for each item", "Leave it empty for the study's number.", ge=1
+    )
+    subsets: list[str] = _setting([], "Answers only these subsets", "With none picked, it answers all.")
+
+    def answers(self, subset: str) -> bool:
+        return not self.subsets or subset in self.subsets
+
+
+_EVERYONE = Cohort(name="everyone")
 
 
 class ScreeningTest(_Strict):
     """Items from outside the sample, of which a person must get enough right to take part."""
 
-    items: int = Field(ge=1, le=20)
-    min_right: int = Field(ge=1)
+    items: int = _setting(..., "Items in the test", ge=1, le=20)
+    min_right: int = _setting(..., "Right answers needed", ge=1)
 
 
 class ExclusionRules(_Strict):
     """Each is off unless set. None looks at the key: dropping low scorers would inflate the baseline."""
 
-    failed_checks: int | None = Field(default=None, ge=1)
-    median_seconds_below: float | None = Field(default=None, gt=0)
-    same_position_share: Share | None = None
-    left_tab_share: Share | None = None
+    failed_checks: int | None = _setting(None, "Failed checks", "This many or more.", ge=1)
+    median_seconds_below: float | None = _setting(None, "Median seconds below", gt=0)
+    same_position_share: Share | None = _setting(None, "Share of answers in one position", "Such as 0.9.")
+    left_tab_share: Share | None = _setting(None, "Share of items with the tab left", "Such as 0.5.")
 
 
 class ProlificTerms(_Strict):
     """The pay, in the account's currency, and a code for each outcome besides finishing."""
 
-    reward: float | None = Field(default=None, ge=0.01)
-    screened_out_reward: float | None = Field(default=None, ge=0.01)
-    screened_out_code: str = ""
-    declined_code: str = ""
-    withdrawn_code: str = ""
-    no_work_code: str = ""
+    reward: float | None = _setting(None, "Reward", "For a whole task.", ge=0.01)
+    screened_out_reward: float | None = _setting(
+        None, "Reward if screened out", "Leave it empty to pay them the whole reward.", ge=0.01
+    )
+    screened_out_code: str = _setting("", "Code if screened out")
+    declined_code: str = _setting("", "Code if they decline")
+    withdrawn_code: str = _setting("", "Code if they withdraw")
+    no_work_code: str = _setting("", "Code if no work is left")
+
+
+class About(_Strict):
+    """What only the researcher knows. It is public."""
+
+    ethics: str = _setting("", "Ethics review", "Who approved the study, or why none had to.", {"lines": 2})
+    recruitment: str = _setting("", "Recruitment", "Who the annotators are, and from where.", {"lines": 2})
+    pay: str = _setting("", "Pay", "What they were paid.", {"lines": 2})
+    funding: str = _setting("", "Funding", "Who paid for the study.", {"lines": 2})
 
 
 def prolific_url(code: str) -> str:
@@ -119,37 +144,79 @@ def prolific_url(code: str) -> str:
 
 
 class StudySettings(_Strict):
-    title: str = Field("Human baseline", min_length=1, max_length=200)
-    seed: int = 1
-    items: int | None = Field(default=None, ge=1)
-    answers_per_item: int = Field(3, ge=1)
-    items_per_annotator: int = Field(60, ge=1)
-    follow_up_answers: int = Field(0, ge=0)
-    feedback: Feedback = "end"
-    shuffle_choices: bool = True
-    confidence: bool = False
-    watch_page: bool = False
-    language: str = Field("en", min_length=1)
+    title: str = _setting("Human baseline", "Title", min_length=1, max_length=200)
+    seed: int = _setting(1, "Seed", "It fixes the sample, the practice items and the checks.")
+    items: int | None = _setting(None, "Items", "A random sample. Leave it empty for all.", ge=1)
+    answers_per_item: int = _setting(3, "Answers for each item", "Each from a different person.", ge=1)
+    items_per_annotator: int = _setting(60, "Items for each annotator", "At most.", ge=1)
+    follow_up_answers: int = _setting(
+        0, "Follow-up answers", "More answers on doubted keys, once the sample is full.", ge=0
+    )
+    feedback: Feedback = _setting(
+        "end",
+        "Feedback",
+        form={"options": {"end": "A score at the end", "instant": "The key after each item", "none": "None"}},
+    )
+    shuffle_choices: bool = _setting(True, "Shuffle the choices")
+    confidence: bool = _setting(False, "Ask for confidence", "From 1 to 5, with each answer.")
+    watch_page: bool = _setting(
+        False, "Watch the page", "Record copying, pasting and scripts. Say so in the consent text."
+    )
+    language: str = _setting(
+        "en", "Language", "Of seedui's own words. Your texts show as you write them.", min_length=1
+    )
     """Once the study file is read, a language tag and never a file's name."""
-    messages: dict[str, Entry] = {}
+    messages: dict[str, Entry] = _setting({}, "Catalogue", form={"hidden": True})
     """The owner's catalogue. It is held here so that it goes wherever the study does: a Space, a backup."""
-    access: Literal["open", "invite", "prolific"] = "open"
-    lease_minutes: float = Field(30, gt=0)
-    consent: str = ""
-    instructions: str = ""
-    contact: str = ""
-    seconds_per_item: float = Field(30, gt=0)
-    practice: int = Field(0, ge=0)
-    attention_checks: int = Field(0, ge=0)
-    min_screen_width: int = Field(0, ge=0)
-    completion_code: str = ""
-    completion_url: str = Field("", pattern=r"^(https?://\S+)?$")
-    background: list[BackgroundQuestion] = []
-    exclude: ExclusionRules = ExclusionRules()
-    prolific: ProlificTerms = ProlificTerms()
-    screening: ScreeningTest | None = None
-    cohorts: list[Cohort] = []
-    arms: list[Arm] = []
+    access: Literal["open", "invite", "prolific"] = _setting(
+        "open",
+        "Who may join",
+        form={
+            "options": {
+                "open": "Anyone with the link",
+                "invite": "Only people whom I invite",
+                "prolific": "People from Prolific",
+            }
+        },
+    )
+    lease_minutes: float = _setting(
+        30, "Minutes of silence", "After this long, a person's items go to others.", gt=0
+    )
+    consent: str = _setting("", "Consent", f"Have your ethics board read it. {_MARKDOWN}", {"lines": 7})
+    instructions: str = _setting("", "Instructions", _MARKDOWN, {"lines": 6})
+    contact: str = _setting("", "Contact", "Whom annotators can ask.", {"lines": 2})
+    seconds_per_item: float = _setting(
+        30, "Expected seconds for an item", "It sets the length that annotators are told.", gt=0
+    )
+    practice: int = _setting(0, "Practice items", "They show their keys, and don't count.", ge=0)
+    attention_checks: int = _setting(0, "Attention checks", "They say what to pick, and don't count.", ge=0)
+    min_screen_width: int = _setting(0, "Narrowest screen", "In pixels. 1000 turns phones away.", ge=0)
+    completion_code: str = _setting("", "Completion code", "Shown once all of a person's answers are saved.")
+    completion_url: str = _setting(
+        "", "Address to return to", "Prolific's is made from the code.", pattern=r"^(https?://\S+)?$"
+    )
+    background: list[BackgroundQuestion] = _setting(
+        [], "Background questions", "They are asked before the task.", {"one": "a question"}
+    )
+    exclude: ExclusionRules = _setting(
+        ExclusionRules(), "Exclusion rules", "Who is left out of the analysis. An empty rule is off."
+    )
+    prolific: ProlificTerms = _setting(
+        ProlificTerms(), "Prolific", "The pay, in your account's currency, and a code for each other outcome."
+    )
+    screening: ScreeningTest | None = _setting(
+        None, "Screening test", "It comes before the task, on items outside the sample, and never counts."
+    )
+    cohorts: list[Cohort] = _setting(
+        [], "Cohorts", "Each kind of annotator has its own link and fills the sample.", {"one": "a cohort"}
+    )
+    arms: list[Arm] = _setting(
+        [],
+        "Arms",
+        "People are drawn into arms at random. Each arm fills the sample, and the first is the headline.",
+        {"one": "an arm"},
+    )
+    about: About = _setting(About(), "About the study", "For the report's methods. All of it is public.")
 
     @property
     def headline_arm(self) -> str:
@@ -165,6 +232,14 @@ class StudySettings(_Strict):
     def arm(self, name: str) -> Arm:
         """Plain conditions, for someone in none of the arms."""
         return next((each for each in self.arms if each.name == name), PLAIN_ARM)
+
+    def cohort(self, name: str) -> Cohort:
+        """For someone in none of those listed, one that answers every subset."""
+        return next((each for each in self.cohorts if each.name == name), _EVERYONE)
+
+    def answers_wanted(self, subset: str) -> int:
+        """For an item of this subset, in each arm."""
+        return sum(count for name, count in self.cohort_counts.items() if self.cohort(name).answers(subset))
 
     @property
     def cohort_counts(self) -> dict[str, int]:
@@ -203,26 +278,31 @@ def read_study(path: Path) -> StudySettings:
     return parse_study(text, str(path), path.parent)
 
 
-def parse_study(text: str, origin: str, folder: Path = Path()) -> StudySettings:
-    """`folder` is where a catalogue file is looked for."""
+def parse_study(text: str, origin: str, folder: Path | None = Path()) -> StudySettings:
+    """`folder` is where a catalogue file is looked for. An upload has none."""
     try:
         settings = StudySettings.model_validate(parse_toml(text, origin))
     except ValidationError as error:
         raise SeeduiError(f"{origin}: " + " ".join(map(_explain, error.errors()))) from error
-    if conflicts := [*_conflicts(settings), *_background_conflicts(settings), *_prolific_conflicts(settings)]:
-        raise SeeduiError(f"{origin}: " + " ".join(conflicts))
+    if found := conflicts(settings):
+        raise SeeduiError(f"{origin}: " + " ".join(found))
     if settings.watch_page and not settings.consent:
         log.warning("%s: watch_page is on, and no consent text tells annotators so. Add one.", origin)
     return _with_language(settings, origin, folder)
 
 
-def _with_language(settings: StudySettings, origin: str, folder: Path) -> StudySettings:
+def _with_language(settings: StudySettings, origin: str, folder: Path | None) -> StudySettings:
     language, messages = chosen_language(settings.language, settings.messages, origin, folder)
     if note := gaps_note(language, messages):
         log.warning("%s: %s", origin, note)
     titled = "title" in settings.model_fields_set
     title = settings.title if titled else catalogue_of(language, messages)("study.title")
     return settings.model_copy(update={"language": language, "messages": messages, "title": title})
+
+
+def conflicts(settings: StudySettings) -> list[str]:
+    """Between settings that are each valid alone."""
+    return [*_conflicts(settings), *_background_conflicts(settings), *_prolific_conflicts(settings)]
 
 
 def _conflicts(settings: StudySettings) -> Iterator[str]:
@@ -310,6 +390,8 @@ _FIXED = {
     "screening": "annotators would be held to different tests",
     "arms": "annotators would no longer be drawn at random among the same conditions",
 }
+FIXED_AFTER_JOINING = frozenset(_FIXED) - {"consent", "arms"}
+"""Those two may still be reworded."""
 _MAY_RISE = ("items", "answers_per_item", "items_per_annotator")
 
 
@@ -348,3 +430,6 @@ def _cohort_changes(old: StudySettings, new: StudySettings) -> Iterator[str]:
         was, now = old.cohort_counts[cohort.name], new.cohort_counts.get(cohort.name, 0)
         if now < was:
             yield f"the cohort “{cohort.name}” must stay, with answers_per_item of at least {was}"
+        subsets = new.cohort(cohort.name).subsets
+        if subsets and not (cohort.subsets and set(cohort.subsets) <= set(subsets)):
+            yield f"the cohort “{cohort.name}” can gain subsets but lose none: it may have answered them"

@@ -4,13 +4,14 @@ import logging
 from dataclasses import replace
 
 from seedui.errors import SeeduiError
-from seedui.items import Dataset
+from seedui.items import Dataset, Item
 from seedui.store import Change, Ledger, Store
 from seedui.store.events import StudyEvent
 from seedui.store.versions import note_wordings, noted_version
 from seedui.study.assignment.arms import hint_models
 from seedui.study.assignment.sampling import draw_sample, study_items
 from seedui.study.counting import in_study
+from seedui.study.page_edits import with_page_edits
 from seedui.study.people.screening import check_test_keeps_images, draw_test
 from seedui.study.settings import StudySettings, spoiling_changes
 from seedui.study.study import Study
@@ -30,7 +31,8 @@ def has_annotators(ledger: Ledger) -> bool:
     return bool(last and any(in_study(ledger, last.subject, each) for each in ledger.responders.values()))
 
 
-def start_study(store: Store, settings: StudySettings) -> Study:
+def start_study(store: Store, settings: StudySettings, *, on_page: bool = False) -> Study:
+    """The settings are a file's, unless they were given `on_page`."""
     dataset = store.dataset
     if (settings.items or 0) > len(dataset):
         log.warning(
@@ -39,13 +41,18 @@ def start_study(store: Store, settings: StudySettings) -> Study:
     with store.write() as change:
         ledger = change.ledger
         last = ledger.latest(StudyEvent)
+        if not on_page:
+            settings, kept = with_page_edits(ledger, settings)
+            if kept:
+                log.warning("%s", kept)
         running = study_in(ledger, dataset) if has_annotators(ledger) else None
         if running and (reasons := spoiling_changes(running.settings, settings, len(dataset))):
+            where = "" if on_page else f" in {store.state}"
+            other = "" if on_page else ", or start a new study with another --state"
             raise SeeduiError(
-                f"People have joined the study in {store.state}, so {'; '.join(reasons)}. "
-                "Undo the change, or start a new study with another --state."
+                f"People have joined the study{where}, so {'; '.join(reasons)}. Undo the change{other}."
             )
-        plan = _plan(ledger, dataset, settings, last if running else None)
+        plan = replace(_plan(ledger, dataset, settings, last if running else None), on_page=on_page)
         if not last or _substance(last) != _substance(plan):
             change.add_event(plan)
         started = study_in(ledger, dataset)
@@ -67,6 +74,7 @@ def _plan(
     grows = not running or settings.items is None or settings.items != running.settings.get("items")
     sample = draw_sample(dataset, size, settings.seed, asked, barred) if grows else asked
     items = [dataset.by_fingerprint[each] for each in sample]
+    _check_subsets(settings, items, running)
     usable = replace(dataset, items=tuple(item for item in dataset if item.fingerprint not in barred))
     test = today.screening or draw_test(usable, items, settings)
     check_test_keeps_images(test, items, settings)
@@ -87,6 +95,19 @@ def draw_again(change: Change, dataset: Dataset) -> None:
     if _substance(last) != _substance(plan):
         drawn = ("sample", "screening", "hint_models", "event_id", "at")
         change.add_event(replace(last, **{name: getattr(plan, name) for name in drawn}))
+
+
+def _check_subsets(settings: StudySettings, sample: list[Item], running: StudyEvent | None) -> None:
+    """A subset that the study already had may have lost its items since, which must not stop the app."""
+    before = StudySettings.model_validate(running.settings if running else {})
+    present = sorted({item.subset for item in sample})
+    for cohort in settings.cohorts:
+        for subset in cohort.subsets:
+            if subset not in (*present, *before.cohort(cohort.name).subsets):
+                raise SeeduiError(
+                    f"The cohort “{cohort.name}” is to answer the subset “{subset}”, and the study has no "
+                    f"item of that. Its subsets are: {', '.join(filter(None, present)) or 'none'}."
+                )
 
 
 def _substance(study: StudyEvent) -> object:

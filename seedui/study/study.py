@@ -5,8 +5,7 @@ import time
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
-
-import numpy as np
+from typing import NamedTuple
 
 from seedui.items import Dataset, Item
 from seedui.items.presentation import Presentation, shuffled_order
@@ -17,18 +16,31 @@ from seedui.study.assignment.arms import Group, draw_arm, group_counts, group_of
 from seedui.study.assignment.follow_up import FollowUp
 from seedui.study.assignment.idle import IdleStarters, Place, give_up
 from seedui.study.assignment.pool import Pool
-from seedui.study.assignment.sampling import check_items, mixed_order, study_items
+from seedui.study.assignment.sampling import check_items, mixed_order, practice_items, study_items
 from seedui.study.counting import enrol
 from seedui.study.language import catalogue_of
 from seedui.study.people import quality
+from seedui.study.people.completion import restored_after_code
 from seedui.study.people.screening import Screening, is_turned_away
 from seedui.study.prolific.submissions import stop_of
-from seedui.study.settings import PLAIN_ARM, Arm, ExclusionRules, Feedback, StudySettings
+from seedui.study.settings import PLAIN_ARM, Arm, Cohort, ExclusionRules, Feedback, StudySettings
 
 # A lease is written this much longer than promised, so that most activity needs no write to renew it.
 _LEASE_SLACK = 1.05
 _NO_RULES = ExclusionRules()
 _BEST_FIRST: tuple[State, ...] = ("working", "waiting", "paused", "full", "closed")
+
+
+class _Share(NamedTuple):
+    """A cohort's part of the sample."""
+
+    items: list[Item]
+    practice: list[Item]
+    practice_inside: int
+    """How many more practice items must come from `items`."""
+    quota: int
+    others: set[str]
+    """The fingerprints of the rest of the sample."""
 
 
 class Study:
@@ -54,22 +66,48 @@ class Study:
         settings, items = self.settings, study_items(ledger, self._dataset, self._started)
         self._dropped, self._former = ledger.dropped, items.former
         self.sample = items.sample
-        subsets = np.array([item.subset for item in self.sample])
-        self.subset_places = {str(name): np.flatnonzero(subsets == name) for name in np.unique(subsets)}
-        """Where each subset's items stand in `sample`."""
         self.pools = {group: self._new_pool(group, count) for group, count in group_counts(settings).items()}
         headline = [pool for group, pool in self.pools.items() if group.arm == settings.headline_arm]
         self.follow_up = FollowUp(self.name, headline, settings.follow_up_answers)
         self.screening = Screening(items.screening, settings)
-        self._practice = items.practice
-        self._practice_inside = max(0, min(settings.practice - len(self._practice), len(self.sample) - 1))
-        self.quota = max(1, min(settings.items_per_annotator, len(self.sample) - self._practice_inside))
+        self._whole_share = self._share(self.sample, items.practice)
+        self._shares = {each.name: self._cohorts_share(each) for each in settings.cohorts if each.subsets}
+        self.quota = self._whole_share.quota
+        """The longest task. That of a cohort with subsets may be shorter."""
+
+    def _share(self, items: list[Item], practice: list[Item]) -> _Share:
+        inside = max(0, min(self.settings.practice - len(practice), len(items) - 1))
+        quota = max(1, min(self.settings.items_per_annotator, len(items) - inside))
+        others = {item.fingerprint for item in self.sample}.difference(item.fingerprint for item in items)
+        return _Share(items, practice, inside, quota, others)
+
+    def _cohorts_share(self, cohort: Cohort) -> _Share:
+        own = [
+            item
+            for item in self._dataset
+            if cohort.answers(item.subset) and item.fingerprint not in self._dropped
+        ]
+        asked = [*self.sample, *self.screening.items]
+        practice = practice_items(own, asked, self.settings.practice, self.settings.seed)
+        return self._share([item for item in self.sample if cohort.answers(item.subset)], practice)
+
+    def _share_of(self, cohort: str) -> _Share:
+        return self._shares.get(cohort, self._whole_share)
+
+    def quota_for(self, cohort: str) -> int:
+        """The length of a task in this cohort, without practice and checks."""
+        return self._share_of(cohort).quota
+
+    def quota_of(self, person: Responder) -> int:
+        return self.quota_for(person.details.cohort)
 
     def _new_pool(self, group: Group, answers_per_item: int) -> Pool:
         def takes(details: Details) -> bool:
             return group_of(self.settings, details) == group
 
-        return Pool(self.name, self.sample, answers_per_item, takes, self._former)
+        cohort = self.settings.cohort(group.cohort)
+        items = [item for item in self.sample if cohort.answers(item.subset)]
+        return Pool(self.name, items, answers_per_item, takes, self._former)
 
     def pool_of(self, person: Responder) -> Pool:
         return self.pools.get(group_of(self.settings, person.details), self._no_places)
@@ -125,13 +163,13 @@ class Study:
         self.follow(ledger, now)
         pool = self.pools.get(group, self._no_places)
         switch, answers = self.switch(ledger), pool.seen_by(ledger, person)
-        worked = pool.worked[person]
-        if worked >= self.quota or person in ledger.excluded:
+        worked, share = pool.worked[person], self._share_of(group.cohort)
+        if worked >= share.quota or person in ledger.excluded or restored_after_code(ledger, person):
             return "finished"
         if switch == "closed":
             return "finished" if answers else "closed"
         if self._in_second_round(group, person) and (
-            second_round := self.follow_up.state(ledger, person, now)
+            second_round := self.follow_up.state(ledger, person, now, share.others)
         ):
             if switch == "paused":
                 return "paused"
@@ -152,16 +190,20 @@ class Study:
         pool = self.pool_of(person)
         self.screening.settle(change, person)
         answers = ledger.answers(who)
-        barred = who in ledger.excluded or is_turned_away(ledger, who) or stop_of(ledger, who)
+        ended = who in ledger.excluded or restored_after_code(ledger, who)
+        barred = ended or is_turned_away(ledger, who) or stop_of(ledger, who)
         held = self._lease(change, person, count) if self.switch(ledger) == "open" and not barred else {}
         state = "working" if held else self.expected_state(ledger, person)
+        if state == "finished" and not ended:
+            self.screening.settle(change, person, stopped=True)
+            state = self.expected_state(ledger, person)
         worked = pool.worked[who]
         taken = {item.question_id for at, item in self.checks.items() if at in answers}
         checks = [item for item in self._checks_today if item.question_id not in taken]
         answered = worked + len(taken)
         if not held:
             idle = Queue("waiting" if state == "working" else state, [], answered, answered)
-            left = (len(pool.held_by(who)) or self.quota - worked) + len(checks)
+            left = (len(pool.held_by(who)) or self.quota_of(person) - worked) + len(checks)
             return idle if idle.done else replace(idle, total=answered + left)
         tasks = list(islice(self._tasks(ledger, person, held, checks), count))
         return Queue(state, tasks, answered, answered + len(held) + len(checks))
@@ -172,7 +214,7 @@ class Study:
         who, ledger, now = person.responder_id, change.ledger, time.time()
         self.follow(ledger, now)
         pool, group = self.pool_of(person), group_of(self.settings, person.details)
-        if self.switch(ledger) == "closed" or pool.worked[who] >= self.quota:
+        if self.switch(ledger) == "closed" or pool.worked[who] >= self.quota_of(person):
             return "surplus"
         if task.item.fingerprint in self._former:
             # It was on their screen when it changed, and counts again if the owner keeps it.
@@ -181,7 +223,9 @@ class Study:
             return "surplus"
         if task.item.fingerprint in pool.unfilled:
             return "main"
-        wanted = self._in_second_round(group, who) and self.follow_up.state(ledger, who, now) == "working"
+        others = self._share_of(group.cohort).others
+        in_round = self._in_second_round(group, who)
+        wanted = in_round and self.follow_up.state(ledger, who, now, others) == "working"
         return "follow_up" if wanted else "surplus"
 
     def answered(self, change: Change, person: Responder) -> None:
@@ -195,7 +239,7 @@ class Study:
         """Once the owner has ruled on a person, the rules leave them alone."""
         if self.settings.exclude != _NO_RULES and not change.ledger.latest(ExclusionEvent, who):
             conduct = quality.conduct(change.ledger.answers(who).values(), self.checks)
-            enough = min(quality.ENOUGH_ANSWERS, self.quota)
+            enough = min(quality.ENOUGH_ANSWERS, self.quota_of(change.ledger.responders[who]))
             if breaches := conduct.breaches(self.settings.exclude, enough, stopped=stopped):
                 change.add_event(ExclusionEvent(who, excluded=True, reason="; ".join(breaches), by="rule"))
 
@@ -212,13 +256,17 @@ class Study:
                 change.lease(replace(lease, fingerprints=left))
                 pool.follow(ledger, now)
         held = pool.held_by(who)
-        short = self.quota - pool.worked[who] - len(held)
+        short = self.quota_of(person) - pool.worked[who] - len(held)
         if short < 0 and held:
             # Answers came from outside this lease: from an earlier one, or resent after a wiped disk.
             change.lease(Lease(who, tuple(held)[:short], self._expiry(now)))
             pool.follow(ledger, now)
         elif short > 0 and pool.unfilled:
-            has = {*pool.seen_by(ledger, who), *held, *(item.fingerprint for item in self._practice_for(who))}
+            has = {
+                *pool.seen_by(ledger, who),
+                *held,
+                *(item.fingerprint for item in self._practice_for(person)),
+            }
             if (lacking := short - len(pool.free) + len(has & pool.free)) > 0:
                 give_up(change, islice(self._spare(ledger, pool, who, has, now), lacking))
                 pool.follow(ledger, now)
@@ -253,11 +301,12 @@ class Study:
         self, change: Change, person: Responder, fetched: int, now: float
     ) -> Mapping[str, None]:
         who = person.responder_id
-        most = self.quota - self.pool_of(person).worked[who]
-        practice = [item.fingerprint for item in self._practice_for(who)]
+        most = self.quota_of(person) - self.pool_of(person).worked[who]
+        practice = [item.fingerprint for item in self._practice_for(person)]
+        barred = self._share_of(person.details.cohort).others.union(practice)
         if (lacking := most - self.follow_up.room_for(change.ledger, who, now)) > 0:
             give_up(change, islice(self._spare_follow_up(change.ledger, who, now), lacking))
-        picked = self.follow_up.pick(change.ledger, who, now, most=most, fetched=fetched, barred=practice)
+        picked = self.follow_up.pick(change.ledger, who, now, most=most, fetched=fetched, barred=barred)
         if picked or self.follow_up.held_by(change.ledger, who, now):
             change.lease(Lease(who, tuple(picked), self._expiry(now)))
         self.idle.follow(change.ledger, now)
@@ -271,14 +320,13 @@ class Study:
         if lease and now < lease.expires_at < self._expiry(now, slack=1):
             change.renew(lease, self._expiry(now))
 
-    def _practice_for(self, who: str) -> list[Item]:
+    def _practice_for(self, person: Responder) -> list[Item]:
         """Where too few items lie outside the study, each person practises on their own few inside it.
 
         Those are then never theirs to answer, so the same few for everyone could never fill.
         """
-        if not self._practice_inside:
-            return self._practice
-        return self._practice + random.Random(f"{who} practice").sample(self.sample, self._practice_inside)
+        share, rng = self._share_of(person.details.cohort), random.Random(f"{person.responder_id} practice")
+        return share.practice + rng.sample(share.items, share.practice_inside)
 
     def _tasks(
         self, ledger: Ledger, person: Responder, held: Mapping[str, None], checks: list[Item]
@@ -301,7 +349,7 @@ class Study:
             return
         answers, worked = ledger.answers(who), pool.worked[who]
         if not worked:
-            practice = self._practice_for(who)
+            practice = self._practice_for(person)
             yield from (task(item, "practice") for item in practice if item.fingerprint not in answers)
         due = self._check_places(who, worked + len(held)) if checks else {}
         waiting = list(checks)

@@ -1,6 +1,5 @@
 """The Gradio app: a header, and one tab for each page."""
 
-from functools import partial
 from typing import Any
 
 import gradio as gr
@@ -14,7 +13,6 @@ from seedui.ui.events import Page, html_block
 from seedui.ui.models import imports
 from seedui.ui.modules import module_script
 from seedui.ui.render import FOLDER, render, static
-from seedui.ui.study import planner
 from seedui.web.access import Access, Viewer
 from seedui.web.router import Router
 from seedui.web.site import Site
@@ -32,7 +30,7 @@ def build_pages(site: Site) -> gr.Blocks:
         "Models": (Access.OWNER, [models, imports]),
         "Audit": (Access.OWNER, [audit]),
         "Data": (Access.OWNER, [data]),
-        "Study": (Access.OWNER, [study, planner]),
+        "Study": (Access.OWNER, [study]),
     }
     if site.study:
         pages = {"Study": pages["Study"], **pages}
@@ -118,4 +116,4 @@ def build_app(site: Site) -> Router:
         show_error=False,
         pwa=False,
     )
-    return Router(site, gradio, partial(answer.study_page, site), pages.fns)
+    return Router(site, gradio, answer.study_page, pages.fns)

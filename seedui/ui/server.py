@@ -67,5 +67,7 @@ def share(port: int) -> str:
     try:
         address = networking.setup_tunnel("127.0.0.1", port, secrets.token_urlsafe(32), None, None)
     except Exception as error:
-        raise SeeduiError(f"--share could not get a link: {error} Start without it, or try again.") from error
+        raise SeeduiError(
+            f"Gradio's servers gave no public link: {error} Try again, or do without --share."
+        ) from error
     return address.replace("http://", "https://", 1)

@@ -87,7 +87,7 @@ class AccessControl:
             if not viewer.person:
                 raise NotSignedIn(Message("refusal.unknown_token"), code="unknown")
             if study and viewer.person.study != study.name and not viewer.owner:
-                raise NotSignedIn(Message("refusal.study_running"))
+                raise NotSignedIn(Message("refusal.study_running"), code="study_begun")
         elif access is Access.BROWSE and not self.may_browse(viewer):
             if study or self._feedback == "none":
                 raise NotAllowed("Keys and results are for the owner alone here.")

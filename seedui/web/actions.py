@@ -19,7 +19,7 @@ from seedui.store import edits, versions
 from seedui.study.people import oversight
 from seedui.study.people.joining import given_name
 from seedui.study.prolific import submissions
-from seedui.web import data_actions
+from seedui.web import data_actions, study_form
 from seedui.web.access import Viewer
 from seedui.web.site import Site
 
@@ -39,8 +39,8 @@ class _RulingForm(BaseModel):
     author: str = ""
 
 
-def perform(site: Site, viewer: Viewer, asked: OwnerAction) -> str:
-    """Returns the id of what was made or changed, for the actions whose page needs it."""
+def perform(site: Site, viewer: Viewer, asked: OwnerAction) -> Any:
+    """Returns what the action's page needs, if anything: mostly the id of what was made or changed."""
     if not (action := _ACTIONS.get(asked.action)):
         raise SeeduiError(f'action: "{asked.action}" is not one of {", ".join(_ACTIONS)}.')
     result = action(site, viewer, asked)
@@ -159,7 +159,20 @@ def _show_candidates_key(site: Site, viewer: Viewer, asked: OwnerAction) -> None
     site.reveal(viewer, [item for item in site.chooser.require().items if item.fingerprint == asked.who])
 
 
-_ACTIONS: dict[str, Callable[[Site, Viewer, OwnerAction], str | None]] = {
+def _on_study_form(act: Callable[[Site, dict[str, Any]], Any]) -> Callable[[Site, Viewer, OwnerAction], Any]:
+    return lambda site, viewer, asked: act(site, asked.form)
+
+
+_ACTIONS: dict[str, Callable[[Site, Viewer, OwnerAction], Any]] = {
+    "launch_study": _on_study_form(study_form.launch),
+    "save_study": _on_study_form(study_form.save),
+    "estimate_study": _on_study_form(study_form.estimate),
+    "plan_study": _on_study_form(study_form.plan),
+    "try_study": _on_study_form(study_form.try_out),
+    "rehearse_study": _on_study_form(study_form.rehearse),
+    "download_study": _on_study_form(study_form.download),
+    "upload_study": _on_study_form(study_form.upload),
+    "share": _on_study_form(study_form.share),
     "open": _set_state,
     "paused": _set_state,
     "closed": _set_state,

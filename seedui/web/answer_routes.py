@@ -11,6 +11,7 @@ from seedui.analysis import own_score
 from seedui.analysis.baseline import Tally
 from seedui.errors import NotAllowed, NotFound, SeeduiError, StorageError
 from seedui.items import plain_text
+from seedui.markup import markdown_html
 from seedui.review.reranking import Reranker
 from seedui.scoring import is_right, prepare, score, scorer_of
 from seedui.scoring.replies.typed import LONGEST_ANSWER
@@ -26,6 +27,7 @@ from seedui.web.calls import Call
 Reply = dict[str, Any]
 
 _MOST_ITEMS = 500
+_WRITTEN_BY_OWNER = ("consent", "instructions", "contact")
 _HEALTH_SECONDS = 3
 
 
@@ -51,14 +53,14 @@ async def welcome(call: Call) -> Reply:
     study = call.site.workspace.running_study()
     settings = study.settings
     told = {"title", "access", "consent", "instructions", "contact", "practice", "min_screen_width"}
-    items, screening = study.quota + settings.attention_checks, len(study.screening.items)
     query = call.request.query_params
     linked = call.site.tickets.cohort(query.get("cohort_link", "")) or ""
 
-    def state(change: Change) -> str:
+    def prospects(change: Change) -> tuple[str, int]:
         cohort = joining.invited_cohort(change.ledger, query.get("invite", "")) or linked
-        return study.newcomer_state(change.ledger, cohort)
+        return study.newcomer_state(change.ledger, cohort), study.quota_for(cohort)
 
+    state, quota = await call.commit(prospects, can_wait=True)
     return {
         **settings.model_dump(include=told),
         # Not which answers turn someone away, or lead to which cohort.
@@ -67,13 +69,14 @@ async def welcome(call: Call) -> Reply:
             for each in settings.background
         ],
         "wording": settings.wording,
-        "items": items,
+        "html": {name: markdown_html(getattr(settings, name)) for name in _WRITTEN_BY_OWNER},
+        "items": quota + settings.attention_checks,
         "typed": any(item.answers for item in study.sample),
-        "screening": screening,
+        "screening": len(study.screening.items),
         "has_cohorts": bool(settings.cohorts),
-        "minutes": settings.minutes(study.quota),
+        "minutes": settings.minutes(quota),
         "return_codes": {outcome: asdict(way) for outcome, way in return_codes(settings).items()},
-        "state": await call.commit(state, can_wait=True),
+        "state": state,
     }
 
 
@@ -164,6 +167,8 @@ async def upcoming(call: Call) -> Reply:
         screened_out = queue.state == "turned_away" and study and study.settings.access == "prolific"
         if work.name and (ended or screened_out or (queue.state == "waiting" and queue.answered)):
             more |= _completion(call, change)
+        if study and work.name and (quota := study.quota_of(person)) != study.quota:
+            more["planned"] = quota + study.settings.attention_checks
         known = change.ledger.responders.get(person.responder_id, person)
         looks = reveals.seen(change.ledger, person, call.viewer.origin)
         return (
@@ -192,6 +197,8 @@ def _conditions(call: Call) -> Reply:
         return {}
     arm = call.site.study.arm_of(call.person)
     told = arm.model_dump(include={"instructions", "image", "time_limit"}) | {"hint": bool(arm.model_hint)}
+    if arm.instructions:
+        told["html"] = markdown_html(arm.instructions)
     return {"conditions": told} if arm.instructions or not arm.is_plain else {}
 
 
@@ -254,7 +261,7 @@ def _completion(call: Call, change: Change) -> Reply:
     if site.workspace.backup and not site.workspace.backed_up(last):
         seconds = site.workspace.backup.seconds_until(last)
         return {"completion": None, "completion_in": None if seconds is None else round(seconds)}
-    completion.note_code_given(change, who, site.study.quota)
+    completion.note_code_given(change, who, site.study.quota_of(call.person))
     return {"completion": asdict(paid_code(site.study.settings, change.ledger, who))}
 
 
@@ -285,6 +292,9 @@ async def answer(call: Call) -> Reply:
         }
         if answering.is_second_try(given, response):
             reply["answered_before"] = True
+        if isinstance(work, Study) and work.switch(change.ledger) == "closed":
+            # The page holds items that it fetched ahead.
+            reply["closed"] = True
         # With no answer to the item, there is nothing to set beside the key.
         tells = answering.feedback_on(work, task) == "instant" and response.status != "skipped"
         if tells and not work.name:

@@ -49,7 +49,9 @@ class Call:
     @property
     def root(self) -> str:
         """The path that a proxy serves the app under, with no slash at its end."""
-        return (self.site.options.root_path or self.request.headers.get("x-forwarded-prefix", "")).rstrip("/")
+        request = self.request
+        root = self.site.options.root_path or request.headers.get("x-forwarded-prefix", "")
+        return root.rstrip("/") + request.scope.get("trial_path", "")
 
     def link(self, token: str) -> str:
         headers = self.request.headers

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from itertools import chain
+from typing import Any
 
 from pydantic import BaseModel
 from starlette.responses import PlainTextResponse, RedirectResponse, Response, StreamingResponse
@@ -21,6 +22,7 @@ from seedui.review.errata import errata_csv
 from seedui.store import Ledger
 from seedui.study.prolific import payments as prolific_payments
 from seedui.study.study import Study
+from seedui.web import study_form
 from seedui.web.actions import OwnerAction, perform
 from seedui.web.calls import Call
 
@@ -44,9 +46,13 @@ async def sign_out(call: Call) -> dict[str, bool]:
     return {"signed_out": True}
 
 
-async def act(call: Call) -> dict[str, str]:
+async def act(call: Call) -> dict[str, Any]:
     """A route and not a Gradio event, so that the page learns whether it was done."""
     return {"result": await asyncio.to_thread(perform, call.site, call.viewer, await call.body(OwnerAction))}
+
+
+async def form_of_study(call: Call) -> dict[str, Any]:
+    return await asyncio.to_thread(study_form.description, call.site)
 
 
 def _file(name: str, content: bytes | Iterator[bytes]) -> Response:

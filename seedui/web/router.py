@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from seedui.errors import SeeduiError, StorageError
+from seedui.errors import NotFound, SeeduiError, StorageError
 from seedui.locales import Catalogue, Message, catalogue
 from seedui.web import answer_routes, gradio_routes, owner_routes
 from seedui.web.access import Access
@@ -17,6 +17,7 @@ from seedui.web.katex_route import KATEX, katex_file
 from seedui.web.limits import Limit, RequestPacer
 from seedui.web.site import Site
 from seedui.web.tickets import IMAGES
+from seedui.web.trials import TRIALS, Trial
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ ROUTES = _ANSWERING_ROUTES | {
     ("POST", "/api/v1/sign-in"): Route(Access.ANYONE, owner_routes.sign_in),
     ("POST", "/api/v1/sign-out"): Route(Access.ANYONE, owner_routes.sign_out),
     ("POST", "/api/v1/actions"): Route(Access.OWNER, owner_routes.act),
+    ("GET", "/api/v1/study-form"): Route(Access.OWNER, owner_routes.form_of_study),
     ("GET", "/api/v1/responses.csv"): Route(Access.OWNER, owner_routes.responses),
     ("GET", "/api/v1/errata.csv"): Route(Access.OWNER, owner_routes.errata),
     ("GET", "/api/v1/payments.csv"): Route(Access.OWNER, owner_routes.payments),
@@ -72,7 +74,7 @@ class Router:
         self,
         site: Site,
         gradio: ASGIApp,
-        study_page: Callable[[Request], Response],
+        study_page: Callable[[Site, Request], Response],
         event_ids: Container[int] = (),
     ) -> None:
         self._event_ids = event_ids
@@ -90,20 +92,31 @@ class Router:
             root = self._site.options.root_path
             if root and (scope["path"] + "/").startswith(root + "/"):
                 scope["path"] = scope["path"].removeprefix(root) or "/"
-            request = Request(scope, receive)
+            request, site = Request(scope, receive), self._site
             try:
-                app = await self._respond(request)
+                if scope["path"].startswith(TRIALS):
+                    site = self._enter_trial(request)
+                app = await self._respond(site, request)
             except ClientDisconnect:
                 return
             except SeeduiError as error:
-                app = self._refusal(error, self._words_for(request))
+                app = self._refusal(error, self._words_for(site, request))
             if isinstance(app, Response):
                 app.headers.setdefault("cache-control", "no-store")
                 app.raw_headers.append((b"x-content-type-options", b"nosniff"))
             await app(scope, receive, send)
 
-    async def _respond(self, request: Request) -> ASGIApp:
-        site, path = self._site, request.scope["path"]
+    def _enter_trial(self, request: Request) -> Site:
+        """A trial has the annotators' page and their routes, under its own address, and nothing else."""
+        code, _, rest = request.scope["path"].removeprefix(TRIALS).partition("/")
+        site = Trial.of(self._site).site_at(code)
+        request.scope.update(path=f"/{rest}", trial_path=TRIALS + code)
+        if (rest or "owner" in request.query_params) and _route_key(request) not in _ANSWERING_ROUTES:
+            raise NotFound("A trial has only the annotators' pages.")
+        return site
+
+    async def _respond(self, site: Site, request: Request) -> ASGIApp:
+        path = request.scope["path"]
         address = request.client.host if request.client else ""
         route = ROUTES.get(_route_key(request))
         if route and route.can_wait:
@@ -111,7 +124,7 @@ class Router:
         viewer = site.access.viewer(request.headers)
         if not route:
             if site.study and path == "/" and "owner" not in request.query_params:
-                return self._study_page(request)
+                return self._study_page(site, request)
             return await gradio_routes.let_in(self._gradio, self._event_ids, site, request, viewer)
         site.access.require(viewer, route.access)
         if route.handle is answer_routes.join:
@@ -125,10 +138,10 @@ class Router:
             self._sign_ins.forgive(address)
         return reply if isinstance(reply, Response) else JSONResponse(reply)
 
-    def _words_for(self, request: Request) -> Catalogue:
+    def _words_for(self, site: Site, request: Request) -> Catalogue:
         if _route_key(request) not in _ANSWERING_ROUTES:
             return catalogue()
-        return self._site.words_for(self._site.access.person(request.headers))
+        return site.words_for(site.access.person(request.headers))
 
     def _refusal(self, error: SeeduiError, words: Catalogue) -> Response:
         said = next(iter(error.args), None)

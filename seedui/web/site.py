@@ -5,7 +5,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Coroutine, Iterable, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
@@ -53,6 +53,8 @@ class Options:
     visitor_calls: int = 0
     daily_calls: int = 0
     prolific: Account | None = None
+    is_trial: bool = False
+    """Whether this is a copy for Try it."""
 
 
 class Site:
@@ -69,6 +71,10 @@ class Site:
         )
         self.start_id = new_id()
         """Tells a page from before a restart, whose Gradio session is gone."""
+        self.share: Callable[[], str] | None = None
+        """Gets a temporary public address, where the app can have one."""
+        self.public_url = ""
+        """That address, once it has been had."""
         self._tasks: set[asyncio.Task] = set()
         self._warned: dict[str, float] = {}
         self._closed = threading.Event()
@@ -109,7 +115,18 @@ class Site:
         study, account = self.study, self.options.prolific
         if not (study and account and study.settings.access == "prolific"):
             return None
-        return self.workspace.derived("prolific", lambda: ProlificWatcher(self.store, study, account))
+        workspace = self.workspace
+        return workspace.derived(
+            "prolific", lambda: ProlificWatcher(self.store, workspace.running_study(), account)
+        )
+
+    def start_study(self, settings: StudySettings) -> None:
+        """Launch or change it from the page. The settings are in the backup before any link goes out."""
+        if settings.access == "prolific" and not self.options.prolific:
+            self.options = replace(self.options, prolific=Account.from_environment(os.environ))
+        self.workspace.start_study(settings, on_page=True)
+        if self.workspace.backup:
+            self.workspace.backup.flush()
 
     def work_of(self, person: Responder) -> Work:
         if (study := self.study) and person.study == study.name:

@@ -132,5 +132,4 @@ def test_simulated_annotators_fill_a_cohort_and_the_owner_sees_each_group(server
     with page.expect_download() as download:
         page.get_by_role("button", name="Download background answers").click()
     assert "Do you see colours?" in download.value.path().read_text("utf-8")
-    page.get_by_role("button", name="Link for expert").click()
-    expect(page.get_by_role("textbox", name="Link")).to_have_value(server.links["expert"])
+    expect(page.get_by_role("textbox", name="Link for expert")).to_have_value(server.links["expert"])

@@ -83,7 +83,7 @@ def test_every_tab_keeps_the_windows_height_and_scrolls_to_its_foot(hub, demo, v
         "Results": frame.get_by_text("Latest responses"),
         "Models": frame.get_by_test_id("live-models"),
         "Audit": frame.locator("[class*=s-audit]"),
-        "Study": frame.get_by_role("heading", name="Plan a study"),
+        "Study": frame.get_by_role("heading", name="Set up a study"),
     }
     for name, content in drawn.items():
         open_tab(frame, name)

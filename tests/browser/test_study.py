@@ -138,6 +138,7 @@ def test_owner_follows_invites_excludes_and_pauses(serve, visit):
         page.get_by_role("dialog").get_by_role("button", name=name).click()
 
     page.get_by_label("Or a budget").fill("60")
+    page.get_by_text("Planner's assumptions", exact=True).click()
     page.get_by_label("Fee, share of pay").fill("0.33")
     page.keyboard.press("Enter")
     expect(page.get_by_test_id("plan")).to_contain_text("the best precision that 60 buys")

@@ -195,6 +195,7 @@ def test_an_arm_without_images_is_sent_no_address_of_one(open_site):
     assert "/images/" not in reply.text
     assert reply.json()["conditions"] == {
         "instructions": "Guess.",
+        "html": "<p>Guess.</p>",
         "image": False,
         "time_limit": None,
         "hint": False,

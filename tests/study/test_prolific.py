@@ -463,3 +463,11 @@ def test_the_commands_make_a_draft_note_a_return_and_write_the_token_nowhere(
     assert f"{study_id} is active, with 3 places" in synced
     assert seedui("bonuses") == f"{link['SESSION_ID']},0.50\n"
     assert not any(TOKEN.encode() in each.read_bytes() for each in tmp_path.rglob("*") if each.is_file())
+
+
+def test_a_partly_approved_submission_has_ended(recruit, prolific):
+    run = recruit()
+    person = run.arrive()
+    person.work()
+    prolific.set_status(person.session, "PARTIALLY APPROVED")
+    assert run.differences() == {}

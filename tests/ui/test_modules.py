@@ -43,6 +43,7 @@ def test_the_study_pages_markup_has_no_words_but_the_catalogues():
         dataset={"credit": credit},
         subsets=("1", "2"),
         in_study=True,
+        is_trial=False,
         ask_host_to_scroll="",
         style="",
         script="",

@@ -25,7 +25,7 @@ from seedui.workspace import Workspace, named_dataset
 from tests.cli.test_reading import report, seedui
 from tests.server import Person
 from tests.site import VISITOR, owner_headers
-from tests.support import ROOT, add_answers, eventually, png, read_log, write_items
+from tests.support import ROOT, add_answers, eventually, png, read_log, run_seedui, write_items
 
 HEADER = "id,question,A,B,answer,image\n"
 TABLE = HEADER + "".join(f"u{n},Which is {n}?,this,that,{'AB'[n % 2]},pictures/{n}.png\n" for n in range(6))
@@ -46,7 +46,7 @@ ZIP = {"probe.zip": zipped({"q.csv": TABLE, **{f"pictures/{name}": data for name
 class Owner:
     def __init__(self, site, folder):
         self.site, self.folder = site, folder
-        router = Router(site, PlainTextResponse(""), lambda request: PlainTextResponse(""))
+        router = Router(site, PlainTextResponse(""), lambda *_: PlainTextResponse(""))
         self.client = TestClient(router, base_url="http://127.0.0.1:7860", headers=owner_headers(site))
 
     def post(self, action, **body):
@@ -327,3 +327,15 @@ def test_an_upload_that_is_gone_is_named_and_nothing_stands_in_for_it(start, fil
 )
 def test_messages_name_the_pages_controls_in_place_of_flags(message, on_the_page):
     assert without_flags(message) == on_the_page
+
+
+def test_the_commands_for_a_study_of_an_upload_name_those_questions(start, file, tmp_path):
+    with start(file) as owner:
+        owner.upload(ZIP)
+        owner.use()
+        owner.do("launch_study")
+        address = owner.client.get("/api/v1/study-form").json()["address"]
+    assert address["on_network"] == f"python app.py --state {tmp_path / 'state'} --host 0.0.0.0"
+    assert "--data questions.zip" in address["on_space"]
+    printed = run_seedui("study", "init", "--state", tmp_path / "state", cwd=tmp_path).stdout
+    assert printed.endswith(f"python app.py --study study.toml --state {tmp_path / 'state'}\n")

@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from scripts.simulate_annotators import keys_of, respond
 from seedui.items.item import TYPED_SCORERS
 from seedui.models.prompts import prompt_text
 from seedui.scoring import expressions
 from seedui.study.assignment.sampling import mixed_order
+from seedui.study.simulation import keys_of, respond
 from tests.mixed_items import MIXED
 from tests.server import Person
 from tests.support import Swatch, dataset_of, make_dataset, typed_item

@@ -51,12 +51,15 @@ def lines(text: IO[str], name: str) -> Iterator[str]:
 
 def read_text(path: Path) -> str:
     """A hand-written file of settings, as Notepad or any other editor saves it. Raises OSError."""
-    data = path.read_bytes()
+    return decode_text(path.read_bytes(), str(path))
+
+
+def decode_text(data: bytes, name: str) -> str:
     encoding = json.detect_encoding(data)
     try:
         return io.TextIOWrapper(io.BytesIO(data), encoding).read()
     except UnicodeError as error:
-        cause = _cause(io.BytesIO(data), str(path), encoding)
+        cause = _cause(io.BytesIO(data), name, encoding)
         raise SeeduiError(f"{cause} Save it again with the encoding UTF-8.") from error
 
 

@@ -188,11 +188,25 @@ def _people_rows(report: Report, parts: Mapping[str, Part]) -> list[MainRow]:
         groups.append((f"{lead}, {name}", "cohort", group.human, group.subsets))
     for name, group in arms[1:]:
         groups.append((f"{who}, {name}", "arm", group.human, group.subsets))
+    # An overall figure on some subsets would stand in one column with others' on all of them.
+    limited = {f"{lead}, {name}" for name in _limited_cohorts(report)}
     return [
-        MainRow(label, kind, {name: _crowd(subsets[name].human) for name in parts}, _crowd(human))
+        MainRow(
+            label,
+            kind,
+            {name: _crowd(subsets[name].human) for name in parts},
+            None if label in limited else _crowd(human),
+        )
         for label, kind, human, subsets in groups
         if human
     ]
+
+
+def _limited_cohorts(report: Report) -> list[str]:
+    """Those that were not given every subset that people answered."""
+    answered = [name for name, part in report.subsets.items() if part.human]
+    cohorts = report.study.cohorts if report.study else []
+    return [each.name for each in cohorts if not all(map(each.answers, answered))]
 
 
 def _caption(report: Report, rows: Sequence[MainRow]) -> str:
@@ -208,6 +222,8 @@ def _caption(report: Report, rows: Sequence[MainRow]) -> str:
         )
     if groups := [kind for kind in ("cohort", "arm") if kind in kinds]:
         caption += f" Each {listed(groups)} is scored on its own answers."
+    if "cohort" in kinds and _limited_cohorts(report):
+        caption += " A cohort that was given only some subsets has no overall figure."
     return caption
 
 

@@ -176,10 +176,14 @@ def _design(report: Report) -> list[str]:
         else f"The study drew {count(size, 'item')} at random (seed {study.seed}), "
         "in proportion by subset and subtype"
     )
+    limited = [cohort for cohort in study.cohorts if cohort.subsets]
     sentences = [
-        f"{drawn}, and sought {count(each, 'answer')} to each from different "
+        f"{drawn}, and sought {'up to ' if limited else ''}{count(each, 'answer')} to each from different "
         f"annotators, with at most {count(study.items_per_annotator, 'item')} for each annotator."
     ]
+    for cohort in limited:
+        word = "subset" if len(cohort.subsets) == 1 else "subsets"
+        sentences.append(f"The cohort “{cohort.name}” answered only the {word} {listed(cohort.subsets)}.")
     if filling.answers < filling.planned:
         arms = " in all arms" if len(report.arms) > 1 else ""
         sentences.append(f"Of the {filling.planned:,} answers planned{arms}, {filling.answers:,} count.")

@@ -31,7 +31,8 @@ class FollowUp:
     def __init__(self, study: str, pools: Sequence[Pool], wanted: int) -> None:
         """`pools` are those of the headline's arm, whose people alone take part."""
         self._study, self._pools = study, pools
-        alike = {fingerprint: 1.0 for fingerprint, item in pools[0].items.items() if item.choices}
+        self._items = {fingerprint: item for pool in pools for fingerprint, item in pool.items.items()}
+        alike = {fingerprint: 1.0 for fingerprint, item in self._items.items() if item.choices}
         self._priorities = _Priorities(alike, 0)
         self.wanted = wanted if alike else 0
         self._start_over(None)
@@ -60,7 +61,7 @@ class FollowUp:
         for response in ledger.responses[self._read :]:
             if response.phase == "follow_up" and in_study(ledger, self._study, response):
                 self._takers.add(response.responder_id)
-                if is_evidence(ledger, response, self._pools[0].items):
+                if is_evidence(ledger, response, self._items):
                     self.given.append(response)
         self._read = len(ledger.responses)
 
@@ -82,9 +83,9 @@ class FollowUp:
         takes_part = live and self.is_open(who) and any(pool.has_member(ledger, who) for pool in self._pools)
         return _unanswered(ledger, who) if takes_part else []
 
-    def state(self, ledger: Ledger, who: str, now: float) -> State | None:
+    def state(self, ledger: Ledger, who: str, now: float, barred: Collection[str]) -> State | None:
         """What the round has for a person: work, a wait for others' places, or nothing."""
-        if not self.is_open(who) or not any(self._choices(self._pools[0].seen_by(ledger, who))):
+        if not self.is_open(who) or not any(self._choices({*self._pools[0].seen_by(ledger, who), *barred})):
             return None
         return "working" if self.room_for(ledger, who, now) > 0 else "waiting"
 
@@ -98,7 +99,7 @@ class FollowUp:
         """The rest of a person's task: the items that their page has `fetched`, then the most uncertain."""
         others = self._held_by_others(ledger, who, now)
         count = max(0, min(most, self._room(others)))
-        seen, asked = self._pools[0].seen_by(ledger, who), self._pools[0].items
+        seen, asked = self._pools[0].seen_by(ledger, who), self._items
         kept = [each for each in _unanswered(ledger, who) if each in asked][: min(count, max(fetched, AHEAD))]
         priorities = self._priorities
         # Without these, all who ask between two rankings would get the same items.

@@ -3,7 +3,7 @@
 import math
 
 from seedui.store import Change, Ledger, derived_id
-from seedui.store.events import CompletionEvent, StudyEvent
+from seedui.store.events import CompletionEvent, ExclusionEvent, StudyEvent
 from seedui.study.assignment import TASK_PHASES
 
 
@@ -23,6 +23,12 @@ def note_code_given(change: Change, who: str, quota: int) -> None:
     if not change.ledger.latest(CompletionEvent, who):
         length = assigned(change.ledger, who, quota)
         change.add_event(CompletionEvent(who, assigned=length, event_id=derived_id("c", who)))
+
+
+def restored_after_code(ledger: Ledger, who: str) -> bool:
+    """They were thanked and have gone, so items held for them would only keep others waiting."""
+    code, ruling = ledger.latest(CompletionEvent, who), ledger.latest(ExclusionEvent, who)
+    return bool(code and ruling and not ruling.excluded and code.at <= ruling.at)
 
 
 def codes_noted_since(ledger: Ledger) -> float:

@@ -178,7 +178,7 @@ def join_study(
     if application.resume_only:
         return None
     if study.switch(ledger) == "closed":
-        raise NotAllowed(Message("refusal.closed"))
+        raise NotAllowed(Message("refusal.closed"), code="closed")
     if settings.consent and not application.consent:
         raise SeeduiError('This study needs your consent before you start: send "consent": true.')
     consented_at = round(time.time()) if application.consent else None
@@ -230,7 +230,9 @@ def _identity(ledger: Ledger, study: Study, application: Application) -> tuple[s
             raise NotAllowed(_WITHDRAWN, code="withdrawn")
         if not (invitation := ledger.latest(InviteEvent, code)):
             raise NotAllowed(Message("refusal.unknown_invitation"))
-        if ledger.latest(RevocationEvent, code):
+        # Someone who took part gets their token back, which now serves only to withdraw.
+        comes_back = application.resume_only and invited_id(code) in ledger.responders
+        if ledger.latest(RevocationEvent, code) and not comes_back:
             raise NotAllowed(_REVOKED)
         return invited_id(code), invitation.label, Details(invite=code, cohort=invitation.cohort)
     if study.settings.access == "invite":

@@ -17,6 +17,7 @@ from seedui.store.events import (
     StudyEvent,
     StudyStateEvent,
 )
+from seedui.study.people.completion import restored_after_code
 from seedui.study.people.joining import invited_id, withdraw
 from seedui.study.people.stopping import judge_everyone
 from seedui.study.settings import StudySettings
@@ -51,6 +52,9 @@ def set_excluded(store: Store, who: str | None, reason: str, *, excluded: bool) 
         change.add_event(
             ExclusionEvent(person.responder_id, excluded=excluded, reason=reason.strip(), by="owner")
         )
+        lease = change.ledger.leases.get(person.responder_id)
+        if lease and restored_after_code(change.ledger, person.responder_id):
+            change.lease(replace(lease, expires_at=0))
 
 
 def erase(store: Store, who: str) -> None:

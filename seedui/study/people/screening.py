@@ -52,10 +52,13 @@ class Screening:
             return []
         return [item for item in self.items if item.fingerprint not in ledger.answers(who)]
 
-    def settle(self, change: Change, person: Responder) -> None:
-        """Note that the person is turned away, if they are, and free the items that were held for them."""
+    def settle(self, change: Change, person: Responder, *, stopped: bool = False) -> None:
+        """Note that the person is turned away, if they are, and free the items that were held for them.
+
+        Someone whom the study's end has `stopped` in the test is judged by their share right so far.
+        """
         who, ledger = person.responder_id, change.ledger
-        if person.details.turned_away or self._has_failed(ledger, who):
+        if person.details.turned_away or self._has_failed(ledger, who, stopped):
             by_test = not person.details.turned_away
             event = TurnedAwayEvent(
                 who, by="test" if by_test else "background", event_id=derived_id("t", who)
@@ -63,14 +66,13 @@ class Screening:
             if change.add_event(event) and who in ledger.leases:
                 change.lease(Lease(who, (), 0))
 
-    def _has_failed(self, ledger: Ledger, who: str) -> bool:
-        if self._has_begun_task(ledger, who) or self.unanswered(ledger, who):
+    def _has_failed(self, ledger: Ledger, who: str, stopped: bool) -> bool:
+        if self._has_begun_task(ledger, who) or (self.unanswered(ledger, who) and not stopped):
             return False
         answers = ledger.answers(who)
-        given = ((item, answers[item.fingerprint]) for item in self.items)
-        return (
-            sum(each.image_missing or is_right(item, each.answer) for item, each in given) < self._min_right
-        )
+        given = [(item, answers[item.fingerprint]) for item in self.items if item.fingerprint in answers]
+        right = sum(each.image_missing or is_right(item, each.answer) for item, each in given)
+        return right < self._min_right and right * len(self.items) < self._min_right * len(given)
 
     def _has_begun_task(self, ledger: Ledger, who: str) -> bool:
         """Then they have passed, even if a key was corrected since or a wiped disk lost their test."""

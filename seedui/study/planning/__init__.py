@@ -1,8 +1,11 @@
 """How many annotators a study needs and what they will cost, in words, with what that rests on."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +23,7 @@ from seedui.study.planning.designs import (
     PlannedItems,
     search,
 )
+from seedui.study.settings import StudySettings
 from seedui.wording import NOTHING, count, listed, points
 
 SECONDS = 30.0
@@ -72,32 +76,84 @@ def is_pilot(annotators: np.ndarray) -> bool:
     return bool(np.minimum(np.bincount(annotators), PILOT_ANSWERS_EACH).sum() >= PILOT_ANSWERS)
 
 
+class _Basis(NamedTuple):
+    pool: PlannedItems
+    spread: planning.Spread
+    answers: list[Response]
+    """The pilot's. Empty where there are too few to plan from."""
+
+
+def _basis(dataset: Dataset | None, pilot: Iterable[Response]) -> _Basis:
+    if dataset is None or dataset.fallback_reason:
+        return _Basis(BENCHMARK, planning.assumed_spread(), [])
+    pool, answers = PlannedItems.of(dataset), list(pilot)
+    who = codes(answer.responder_id for answer in answers)
+    if not is_pilot(who):
+        return _Basis(pool, planning.assumed_spread(), [])
+    items = [dataset.by_fingerprint[answer.fingerprint] for answer in answers]
+    spread = planning.pilot_spread(
+        [score(item, answer.answer) for answer, item in zip(answers, items, strict=True)],
+        who,
+        codes(item.fingerprint for item in items),
+        codes(dataset.clusters[item.fingerprint] for item in items),
+    )
+    return _Basis(pool, spread, answers)
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What given settings would take and give, by the planner's own sums."""
+
+    annotators: int
+    minutes_each: int
+    """Of the longest task."""
+    hours: float
+    cost: float
+    half_width: float | None
+    """Of the headline, as a share. None with one annotator or one image."""
+
+
+def outlook(settings: StudySettings, goal: Goal, dataset: Dataset, pilot: Iterable[Response] = ()) -> Outlook:
+    """Over all cohorts and arms. `goal` gives the pay and the pace."""
+    pool, spread, pilots = _basis(dataset, pilot)
+    seconds, arms = _pace(goal, pilots)[0], max(1, len(settings.arms))
+    size = min(settings.items or pool.items, pool.items)
+
+    def items_for(answers: Callable[[str], int]) -> int:
+        return max(1, round(size * sum(bool(answers(item.subset)) for item in dataset) / len(dataset)))
+
+    people, answers, longest, hours = 0, 0, 0, 0.0
+    for name, per_item in settings.cohort_counts.items():
+        items = items_for(settings.cohort(name).answers)
+        each = min(settings.items_per_annotator, items)
+        needed = max(per_item, math.ceil(items * per_item / each))
+        hours += arms * goal.paid_hours(needed, each, items * per_item, seconds)
+        people, answers, longest = people + needed, answers + items * per_item, max(longest, each)
+    followers = math.ceil(settings.follow_up_answers / longest)
+    hours += goal.paid_hours(followers, longest, settings.follow_up_answers, seconds)
+    design = pool.design(people, items_for(cache(settings.answers_wanted)), answers)
+    has_interval = min(people, design.images.item()) > 1
+    return Outlook(
+        annotators=arms * people + followers,
+        minutes_each=round(START_MINUTES + longest * seconds / 60),
+        hours=hours,
+        cost=goal.cost_of(hours),
+        half_width=planning.half_width(spread, design).item() if has_interval else None,
+    )
+
+
 def plan_study(
     goal: Goal, dataset: Dataset | None = None, pilot: Iterable[Response] = (), *, simulated: bool = False
 ) -> Plan:
     """`pilot` is people's counted answers to `dataset`. With no dataset, the plan is for the benchmark."""
-    if dataset is None or dataset.fallback_reason:
-        pool, answers = BENCHMARK, []
-    else:
-        pool, answers = PlannedItems.of(dataset), list(pilot)
-    who = codes(answer.responder_id for answer in answers)
-    from_pilot = is_pilot(who)
-    if dataset and from_pilot:
-        items = [dataset.by_fingerprint[answer.fingerprint] for answer in answers]
-        spread = planning.pilot_spread(
-            [score(item, answer.answer) for answer, item in zip(answers, items, strict=True)],
-            who,
-            codes(item.fingerprint for item in items),
-            codes(dataset.clusters[item.fingerprint] for item in items),
-        )
-    else:
-        spread = planning.assumed_spread()
-    seconds, pace = _pace(goal, answers if from_pilot else [])
+    pool, spread, answers = _basis(dataset, pilot)
+    from_pilot, who = bool(answers), {answer.responder_id for answer in answers}
+    seconds, pace = _pace(goal, answers)
     found = search(goal, spread, pool, seconds)
 
     basis = (
         f"Accuracy ({spread.mean:.0%}) and how it varies come from the pilot: {len(answers):,} "
-        f"{'simulated ' if simulated else ''}answers by {len(set(who))} people. "
+        f"{'simulated ' if simulated else ''}answers by {len(who)} people. "
         "Where those say little, the plan "
         "leans on its usual assumptions. A small pilot can mislead, so plan again as answers come in."
         if from_pilot

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,8 @@ from numpy.typing import ArrayLike
 from seedui.errors import SeeduiError
 from seedui.items import Dataset
 from seedui.stats import planning
+
+Amount = TypeVar("Amount", float, np.ndarray)
 
 PRECISION = 5.0
 START_MINUTES = 5
@@ -70,6 +73,17 @@ class Goal:
     @property
     def spends_budget(self) -> bool:
         return bool(self.budget) and not self.precision and not self.gap
+
+    def dropouts(self, finishers: Amount) -> Amount:
+        return finishers * self.dropout / (1 - self.dropout)
+
+    def paid_hours(self, finishers: Amount, each: Amount, answers: Amount, seconds: float) -> Amount:
+        """With those who leave half way through a task of `each` items, and are replaced."""
+        dropouts = self.dropouts(finishers)
+        return (finishers + dropouts) * START_MINUTES / 60 + (answers + dropouts * each / 2) * seconds / 3600
+
+    def cost_of(self, hours: Amount) -> Amount:
+        return hours * self.wage * (1 + self.fee)
 
 
 @dataclass(frozen=True)
@@ -167,10 +181,9 @@ class _Candidates:
 
         self.followers = np.ceil(goal.follow_up_answers / self.each)
         finishers = self.people + self.followers
-        self.dropouts = finishers * goal.dropout / (1 - goal.dropout)
-        paid_answers = answers + goal.follow_up_answers + self.dropouts * self.each / 2
-        self.hours = (finishers + self.dropouts) * START_MINUTES / 60 + paid_answers * seconds / 3600
-        self.cost = self.hours * goal.wage * (1 + goal.fee)
+        self.dropouts = goal.dropouts(finishers)
+        self.hours = goal.paid_hours(finishers, self.each, answers + goal.follow_up_answers, seconds)
+        self.cost = goal.cost_of(self.hours)
 
     def option(self, at: int) -> Option:
         return Option(

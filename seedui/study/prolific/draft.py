@@ -1,16 +1,17 @@
 """A study as a draft on Prolific, and how many places it needs there."""
 
-import html
 import math
 import re
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from seedui.errors import SeeduiError
+from seedui.items import Item
+from seedui.markup import markdown_html
 from seedui.store import Ledger, Responder
 from seedui.store.events import CompletionEvent
 from seedui.study.assignment.arms import group_counts, group_of
@@ -21,7 +22,7 @@ from seedui.study.settings import StudySettings
 from seedui.study.study import Study
 from seedui.wording import count, listed
 
-_GIVEN_BACK = submissions.ENDED - {submissions.AWAITING_REVIEW, submissions.APPROVED}
+_GIVEN_BACK = submissions.ENDED - submissions.SUBMITTED
 
 _IDS = "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 _WIDEST_PHONE = 500
@@ -64,12 +65,15 @@ def _first_cohort(settings: StudySettings) -> str:
     return next(iter(settings.cohort_counts))
 
 
-def planned_places(settings: StudySettings, sample_size: int, quota: int) -> Counter[str]:
-    """By cohort, if everyone finishes."""
+def planned_places(
+    settings: StudySettings, sizes: Mapping[str, int], quotas: Mapping[str, int]
+) -> Counter[str]:
+    """If everyone finishes. All three are by cohort: its items, its task's length, and its places."""
     planned: Counter[str] = Counter()
-    for group, wanted in group_counts(settings).items():
-        planned[group.cohort] += _people_for([wanted] * sample_size, quota)
-    planned[_first_cohort(settings)] += math.ceil(settings.follow_up_answers / quota)
+    for (cohort, _), wanted in group_counts(settings).items():
+        planned[cohort] += _people_for([wanted] * sizes[cohort], quotas[cohort])
+    first = _first_cohort(settings)
+    planned[first] += math.ceil(settings.follow_up_answers / quotas[first])
     return planned
 
 
@@ -82,15 +86,18 @@ def places(ledger: Ledger, study: Study) -> list[Places]:
         pool = study.pools[group]
         held = Counter(item for each in people for item in pool.held_by(each.responder_id))
         missing = [max(0, wanted - filled - held[item]) for item, filled in pool.filled.items()]
-        to_come[group.cohort] += _people_for(missing, study.quota)
+        to_come[group.cohort] += _people_for(missing, study.quota_for(group.cohort))
     second_round = [each for each in people if study.follow_up.held_by(ledger, each.responder_id, now)]
-    promised = sum(study.quota - study.pool_of(each).worked[each.responder_id] for each in second_round)
+    promised = sum(
+        study.quota_of(each) - study.pool_of(each).worked[each.responder_id] for each in second_round
+    )
     left = study.follow_up.wanted - len(study.follow_up.given) - promised
-    to_come[_first_cohort(settings)] += math.ceil(max(0, left) / study.quota)
+    to_come[_first_cohort(settings)] += math.ceil(max(0, left) / study.quota_for(_first_cohort(settings)))
     taken = Counter(
         group_of(settings, each.details).cohort for each in people if _takes_a_place(ledger, study, each, now)
     )
-    planned = planned_places(settings, len(study.sample), study.quota)
+    sizes = {group.cohort: len(pool.items) for group, pool in study.pools.items()}
+    planned = planned_places(settings, sizes, {cohort: study.quota_for(cohort) for cohort in sizes})
     return [Places(cohort, planned[cohort], taken[cohort], to_come[cohort]) for cohort in planned]
 
 
@@ -103,32 +110,44 @@ def _takes_a_place(ledger: Ledger, study: Study, person: Responder, now: float) 
         return not study.settings.prolific.screened_out_reward
     pool = study.pool_of(person)
     at_work = pool.held_by(who) or study.follow_up.held_by(ledger, who, now)
-    ended = pool.worked[who] >= study.quota or who in ledger.excluded or ledger.latest(CompletionEvent, who)
+    ended = (
+        pool.worked[who] >= study.quota_of(person)
+        or who in ledger.excluded
+        or ledger.latest(CompletionEvent, who)
+    )
     return bool(at_work or ended)
 
 
-def draft(settings: StudySettings, sample_size: int, link: str, cohort: str = "") -> dict[str, Any]:
-    """The body for `POST /studies/`. With a `cohort`, `link` is that cohort's own."""
+def draft(
+    settings: StudySettings, sample_size: int, link: str, cohort: str = "", sample: Sequence[Item] = ()
+) -> dict[str, Any]:
+    """The body for `POST /studies/`. With a `cohort`, `link` is that cohort's own.
+
+    The `sample` itself is needed only where a cohort has subsets.
+    """
     if settings.access != "prolific":
         raise SeeduiError('The study file is not for Prolific. Set access = "prolific".')
     if not settings.completion_code:
         raise SeeduiError("The study file has no completion_code. Set one: any letters and digits will do.")
     if not settings.prolific.reward:
         raise SeeduiError("The study file names no pay. Set reward under [prolific], as in reward = 4.50.")
-    quota = min(settings.items_per_annotator, sample_size)
-    by_cohort = planned_places(settings, sample_size, quota)
+    sizes = dict.fromkeys(settings.cohort_counts, sample_size)
+    for each in settings.cohorts:
+        if each.subsets:
+            sizes[each.name] = sum(each.answers(item.subset) for item in sample)
+    quotas = {name: max(1, min(settings.items_per_annotator, size)) for name, size in sizes.items()}
+    by_cohort = planned_places(settings, sizes, quotas)
     entry = _entry_url(settings, link, cohort)
     places = by_cohort[cohort] if cohort else sum(by_cohort.values())
-    paragraphs = re.split(r"\n\s*\n", settings.instructions.strip() or settings.title)
     return {
         "name": settings.title,
         "internal_name": f"{settings.title} ({cohort})" if cohort else settings.title,
-        "description": "".join(f"<p>{html.escape(each, quote=False)}</p>" for each in paragraphs),
+        "description": markdown_html(settings.instructions.strip() or settings.title),
         "external_study_url": entry,
         "prolific_id_option": "url_parameters",
         "completion_codes": list(_codes(settings, places)),
         "total_available_places": places,
-        "estimated_completion_time": settings.minutes(quota),
+        "estimated_completion_time": settings.minutes(quotas.get(cohort, max(quotas.values()))),
         "reward": round(settings.prolific.reward * 100),
         "device_compatibility": ["desktop"] if settings.min_screen_width > _WIDEST_PHONE else [],
         "filters": [],

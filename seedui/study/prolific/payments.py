@@ -47,7 +47,8 @@ def study_ids(ledger: Ledger, study: Study) -> list[str]:
 
 def has_earned_code(ledger: Ledger, study: Study, who: str) -> bool:
     """They were given it, or did their whole task and left before it showed."""
-    finished = 0 < completion.assigned(ledger, who, study.quota) <= _worked(ledger, who)
+    quota = study.quota_of(ledger.responders[who])
+    finished = 0 < completion.assigned(ledger, who, quota) <= _worked(ledger, who)
     return finished or bool(ledger.latest(CompletionEvent, who))
 
 
@@ -69,7 +70,7 @@ def bonuses(ledger: Ledger, study: Study, study_id: str = "") -> str:
         raise SeeduiError("A bonus is a share of the reward. Set reward under [prolific] in the study file.")
     lines = []
     for person, noted in _of_one_study(ledger, study, study_id):
-        share = min(1, _worked(ledger, person.responder_id) / study.quota)
+        share = min(1, _worked(ledger, person.responder_id) / study.quota_of(person))
         if share and noted.status in (submissions.RETURNED, submissions.TIMED_OUT) and not noted.has_bonus:
             cents = math.ceil(round(reward * 100 * share, 6))
             lines.append(f"{_payee(person, noted)},{cents / 100:.2f}\n")

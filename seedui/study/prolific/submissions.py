@@ -11,10 +11,13 @@ from seedui.study.counting import in_study
 
 RETURNED, TIMED_OUT, REJECTED = "returned", "timed out", "rejected"
 AWAITING_REVIEW, APPROVED, SCREENED_OUT = "awaiting review", "approved", "screened out"
+PARTLY_APPROVED = "partially approved"
 NOT_FOUND = "not found"
 """Not one of Prolific's: it has no submission that matches the person's link."""
 UNCHECKED = ""
-ENDED = frozenset({RETURNED, TIMED_OUT, REJECTED, AWAITING_REVIEW, APPROVED, SCREENED_OUT, NOT_FOUND})
+SUBMITTED = frozenset({AWAITING_REVIEW, APPROVED, PARTLY_APPROVED})
+"""Handed in, and paid or about to be."""
+ENDED = SUBMITTED | {RETURNED, TIMED_OUT, REJECTED, SCREENED_OUT, NOT_FOUND}
 
 _EXCLUSIONS: dict[str, tuple[Literal["return", "unverified"], str]] = {
     RETURNED: ("return", "returned their Prolific submission, which may withdraw their consent"),

@@ -20,9 +20,11 @@ from seedui.study.prolific.submissions import (
     AWAITING_REVIEW,
     ENDED,
     NOT_FOUND,
+    PARTLY_APPROVED,
     REJECTED,
     RETURNED,
     SCREENED_OUT,
+    SUBMITTED,
     TIMED_OUT,
     UNCHECKED,
 )
@@ -156,7 +158,7 @@ def _about_annotator(
         return "Finished here, but timed out on Prolific. Approve them by hand or pay their bonus, not both."
     if status not in ENDED and earned:
         return "Earned a code here, and has not submitted on Prolific yet."
-    if status in (AWAITING_REVIEW, APPROVED) and not earned:
+    if status in SUBMITTED and not earned:
         return f"{status.capitalize()} on Prolific, but did not finish here."
     if status == AWAITING_REVIEW and found and found.code != paid_code(study.settings, ledger, who).code:
         return "Finished here, but entered another code than they were given."
@@ -166,9 +168,9 @@ def _about_annotator(
 def _about_stranger(ledger: Ledger, study: Study, found: Submission) -> str:
     who = prolific_person_id(study.name, found.participant or "")
     if who in ledger.withdrawn:
-        paid = found.bonus_payments or found.status in (APPROVED, SCREENED_OUT)
+        paid = found.bonus_payments or found.status in (APPROVED, PARTLY_APPROVED, SCREENED_OUT)
         return "" if paid else f"Withdrew here, and is {found.status} on Prolific. Pay for their time there."
-    if found.status in (AWAITING_REVIEW, APPROVED):
+    if found.status in SUBMITTED:
         here = "worked here under another submission" if who in ledger.responders else "never started here"
         return f"{found.status.capitalize()} on Prolific, but {here}."
     return ""
@@ -199,19 +201,24 @@ class ProlificWatcher:
 
     def close(self) -> None:
         self._closed.set()
-        self._checks.shutdown(wait=False, cancel_futures=True)
+        self._checks.shutdown(wait=False)
         self._client.close()
 
     async def check(self, application: Application, known: Responder | None) -> Submission | None:
         """The arrival's submission. None lets them in unchecked, and `sync` checks them later."""
         if known and known.details.prolific_session == application.prolific_session:
             return None
-        asked = self._checks.submit(self._client.submission, application.prolific_session)
         try:
+            asked = self._checks.submit(self._client.submission, application.prolific_session)
             found = await asyncio.wait_for(asyncio.wrap_future(asked), ARRIVAL_SECONDS)
         except (ProlificError, TimeoutError) as error:
             self._set_problem(str(error) or f"Prolific took over {ARRIVAL_SECONDS:g} s to check an arrival.")
             return None
+        except RuntimeError:
+            # The settings were saved just now, and the next watcher checks this person.
+            if self._closed.is_set():
+                return None
+            raise
         if not found or not matches(found, application.prolific_pid.strip(), application.prolific_study):
             self.refused += 1
             raise NotAllowed(Message("refusal.unknown_submission"))

@@ -34,6 +34,7 @@ def _study_html(site: Site) -> tuple[bytes, bytes]:
         title=study.settings.title,
         dataset=site.dataset,
         in_study=True,
+        is_trial=site.options.is_trial,
         style=Markup(static("shared/base.css", "answer/answer.css", "widget/item.css")),
         script=module_script("study-main.js", study.words),
         t=translator(study.words),

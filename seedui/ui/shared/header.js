@@ -73,7 +73,15 @@ document.addEventListener("click", (event) => {
 const refresh = () => trigger("input", { first: false });
 addEventListener("seedui:finished", refresh);
 addEventListener("seedui:credited", refresh);
+addEventListener("seedui:launched", refresh);
 identity.addEventListener("change", refresh);
+// Once a study is launched the bare address is the annotators', and a reload must not take the owner there.
+new MutationObserver(() => {
+  const url = new URL(location.href);
+  if (!element.querySelector("[data-owner][data-in-study]") || url.searchParams.has("owner")) return;
+  url.searchParams.set("owner", "");
+  history.replaceState(history.state, "", url);
+}).observe(element, { subtree: true, childList: true, attributes: true });
 // A sign-in is the browser's, so its other windows follow.
 addEventListener("storage", ({ key, newValue }) => {
   if (key === `${storage.prefix}owner`) (newValue ? refresh : leaveOwnersPages)();

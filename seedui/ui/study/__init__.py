@@ -1,4 +1,4 @@
-"""The owner's Study page: progress, annotators, and the controls."""
+"""The owner's Study page: the links, the progress and the annotators, and the settings' form."""
 
 import os
 
@@ -17,20 +17,24 @@ _MOST_LISTED = 100
 
 def build(page: Page) -> None:
     site, store = page.site, page.site.store
+    # No event writes into the links or the form, so that a refresh wipes nothing that is typed or selected.
+    html_block(script=static("study/links.js"))
     overview = html_block(script=static("shared/actions.js", "study/study.js"))
+    html_block(render("study/form.html"), script=static("study/fields.js", "study/form.js"))
+    changed_items = html_block(script=static("shared/actions.js"))
     lists_all = gr.State(False)
 
-    def show(viewer: Viewer, everyone: bool) -> str:
+    def show(viewer: Viewer, everyone: bool) -> tuple[str, str]:
         changes, rescored = site.workspace.live.ask(changes_so_far)
         from_file = os.path.isabs(site.dataset.source)
         listed = render(
             "study/changes.html", changes=changes, rescored=rescored, from_file=from_file, most=_MOST_LISTED
         )
-        return progress(everyone) + listed
+        return progress(everyone), listed
 
     def progress(everyone: bool) -> str:
         if not (study := site.study):
-            return render("study/none.html")
+            return ""
         members = study_status.members(store, study)
         listed = {person.responder_id for person in (members if everyone else members[-_MOST_LISTED:])}
         figures = site.workspace.live.ask(study_figures, listed, study.settings.headline_arm)
@@ -44,14 +48,15 @@ def build(page: Page) -> None:
             precision=figures.precision,
             missing_images=figures.missing_images,
             invitations=oversight.invitations(store),
-            cohort_links=site.tickets.cohort_links("."),
+            base=site.public_url or ".",
             prolific=site.prolific,
             backup=site.workspace.backup,
             mirror=store.mirror,
         )
 
     def switch_list(viewer: Viewer, everyone: bool) -> tuple[bool, str]:
-        return not everyone, show(viewer, not everyone)
+        return not everyone, progress(not everyone)
 
-    page.on([page.opened, overview.input, page.every(4)], show, Access.OWNER, [lists_all], [overview])
+    news = [page.opened, overview.input, page.every(4)]
+    page.on(news, show, Access.OWNER, [lists_all], [overview, changed_items])
     page.on(overview.submit, switch_list, Access.OWNER, [lists_all], [lists_all, overview])

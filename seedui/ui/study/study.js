@@ -2,7 +2,7 @@
 element.addEventListener("click", (event) => {
   const copy = event.target.closest("button")?.dataset.copy;
   if (copy === undefined) return;
-  const link = el("input", { type: "text", readonly: true, value: new URL(copy || ".", location.href).href });
+  const link = el("input", { type: "text", readonly: true, value: new URL(copy, location.href).href });
   openDialog("Copy this link", el("label", { class: "s-field" }, "Link", link));
   link.select();
 });

@@ -3,7 +3,7 @@
 /** @import { Screen } from "./screens/screen.js" */
 /** @import { Display } from "./session.js" */
 /** @import { Answer, ModelAnswer, Task } from "./types.js" */
-import { isShortcut, isShown, paragraphs, part, watchShown } from "./dom.js";
+import { isShortcut, isShown, part, prose, watchShown } from "./dom.js";
 import { identity } from "./identity.js";
 import { ImageCache } from "./item/images.js";
 import { PageWatch } from "./item/page-signs.js";
@@ -175,10 +175,10 @@ export class AnswerPage {
 
   /** @param {boolean} wanted */
   #showContact(wanted) {
-    const text = this.#session.study?.contact;
+    const text = this.#session.study?.html.contact;
     const { contact } = this.#parts;
     contact.hidden = !(wanted && text);
-    if (text && !contact.childElementCount) contact.append(...paragraphs(text));
+    if (text && !contact.childElementCount) contact.append(prose(text));
   }
 
   #scrollToStart() {

@@ -19,6 +19,14 @@ export function el(tag, attributes = {}, ...children) {
   return node;
 }
 
+/** @param {string} html From the server's `markdown_html`, and from nowhere else. */
+export function prose(html) {
+  const node = el("div", { class: "s-prose" });
+  // eslint-disable-next-line no-restricted-properties
+  node.innerHTML = html;
+  return node;
+}
+
 /** @param {string} text */
 export const paragraphs = (text) =>
   text.trim().split(/\n\s*\n/).map((each) => el("p", { class: "s-text" }, each));

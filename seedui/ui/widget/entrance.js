@@ -113,7 +113,14 @@ export class Entrance {
       return this.#enrol(this.#welcomed);
     }
     /** @param {Introduction} introduction */
-    const start = (introduction) => join({ ...this.#way, ...introduction, attempt: identity.attempt, consent: Boolean(study.consent), wording: study.wording });
+    const start = async (introduction) => {
+      try {
+        await join({ ...this.#way, ...introduction, attempt: identity.attempt, consent: Boolean(study.consent), wording: study.wording });
+      } catch (error) {
+        if (codeOf(error) !== "closed") throw error;
+        this.#host.show({ name: "closed" });
+      }
+    };
     const agree = () => this.#host.show({ name: "instructions", study, askName: !personal, start });
     const decline = () => this.#host.show({ name: "declined" });
     if (study.consent) this.#host.show({ name: "consent", study, agree, decline });

@@ -7,7 +7,7 @@ export class Refusal extends Error {
   /**
    * @param {number} status
    * @param {string} detail
-   * @param {"" | "unknown" | "withdrawn" | "namesake"} [code]
+   * @param {"" | "unknown" | "withdrawn" | "namesake" | "closed" | "study_begun"} [code]
    */
   constructor(status, detail, code = "") {
     super(detail);

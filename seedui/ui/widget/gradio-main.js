@@ -8,7 +8,7 @@ import { el, isShown, isTyping, whileShown } from "./dom.js";
 import { explain } from "./errors.js";
 import { cardForm, mainButton, openDialog } from "./forms.js";
 import { hideOthersPages, signGradioCalls } from "./gradio-link.js";
-import { identity, storage, takeOwnerToken } from "./identity.js";
+import { identity, storage, tabStorage, takeOwnerToken } from "./identity.js";
 import { followDrawnItem } from "./item/drawn-item.js";
 import { enableZoom, Zoom } from "./item/zoom.js";
 import { startSaving } from "./saving.js";
@@ -42,7 +42,7 @@ export async function start(catalogue) {
   if (!identity.token && document.querySelector("meta[name=seedui-guests]")) joinAsGuest().catch(() => {});
   const seedui = {
     AnswerPage, api, cardForm, ComparePage, el, explain, followDrawnItem, identity, isShown, isTyping, storage, mainButton,
-    openDialog, ownLinkField, request, signIn, whileShown, Zoom,
+    openDialog, ownLinkField, request, signIn, tabStorage, whileShown, Zoom,
   };
   Object.assign(window, { seedui });
 }

@@ -6,7 +6,7 @@ export const ROOT = new URL(".", location.href);
 export const IN_STUDY = document.documentElement.hasAttribute("data-study");
 export const storage = new BrowserStorage(ROOT.pathname, () => localStorage);
 /** This tab's alone. It lasts over a reload. */
-const tabStorage = new BrowserStorage(ROOT.pathname, () => sessionStorage);
+export const tabStorage = new BrowserStorage(ROOT.pathname, () => sessionStorage);
 
 /** @param {string} name */
 export const fromAddress = (name) => new URLSearchParams(location.search).get(name) ?? "";

@@ -124,7 +124,7 @@ export class Session {
   saved(reply) {
     this.#takeScore(reply);
     this.#display.update();
-    if (reply.answered_before) this.sync({ strict: true });
+    if (reply.answered_before || reply.closed) this.sync({ strict: true });
     else if (this.queue.isLow) this.sync();
   }
 
@@ -183,7 +183,7 @@ export class Session {
       this.#showScreen(backupWait(reply));
       return 1;
     }
-    if (reply.completion || reply.state === "finished") this.#showScreen({ name: "end", reply, subset: this.subset, planned: this.study?.items ?? 0 });
+    if (reply.completion || reply.state === "finished") this.#showScreen({ name: "end", reply, subset: this.subset, planned: reply.planned ?? this.study?.items ?? 0 });
     else this.#showScreen({ name: reply.state });
     if (reply.done) dispatchEvent(new Event("seedui:finished"));
     return reply.done ? 0 : 4;
@@ -200,6 +200,7 @@ export class Session {
     }
     this.queue.items = [];
     if (error.code === "withdrawn") this.#forgetErased();
+    else if (error.code === "study_begun" && !IN_STUDY) this.#showScreen({ name: "study_begun" });
     else if (error.status === 401 && (IN_STUDY || error.code === "unknown")) this.#leaveUnknown(error.message);
     else this.#showScreen({ name: "refused", reason: error.message });
     return 0;

@@ -9,8 +9,9 @@ import { useCatalogue } from "./text.js";
 
 /** @param {Catalogue} catalogue */
 export function start(catalogue) {
-  // An annotator's page signs nobody in, and its address gets passed on.
-  takeOwnerToken();
+  // The owner's link from before the study was launched.
+  const token = takeOwnerToken();
+  if (token !== null) return location.replace(`?owner#${new URLSearchParams({ owner: token })}`);
   useCatalogue(catalogue);
   enableZoom();
   startSaving();

@@ -38,13 +38,13 @@
 
 /** @typedef {{choice?: string, text?: string, key: string, correct: boolean, points?: number, assisted: boolean}} Verdict */
 
-/** @typedef {{backed_up: boolean, response_id?: string, flag_id?: string, answered_before?: boolean}} Receipt */
+/** @typedef {{backed_up: boolean, response_id?: string, flag_id?: string, answered_before?: boolean, closed?: boolean}} Receipt */
 
 /** @typedef {Receipt & {model_answers?: ModelAnswer[]} & Scored & (Verdict | {key?: undefined})} Saved */
 
 /** @typedef {"full" | "closed" | "paused" | "waiting"} NoWork */
 
-/** @typedef {{instructions: string, image: boolean, time_limit: number | null, hint: boolean}} Conditions Those of a person's arm. */
+/** @typedef {{html?: string, image: boolean, time_limit: number | null, hint: boolean}} Conditions Those of a person's arm. */
 
 /**
  * @typedef {object} Progress
@@ -55,6 +55,7 @@
  * @property {number} answered
  * @property {number | null} total
  * @property {string} name
+ * @property {number} [planned] The task's length, where their cohort's differs from the study's.
  * @property {string} feedback
  * @property {boolean} named False where the name is a stand-in.
  * @property {Conditions} [conditions] Where there is anything to tell of them.
@@ -73,6 +74,7 @@
  * @property {string} instructions
  * @property {string} wording Names the two texts above.
  * @property {string} contact
+ * @property {{consent: string, instructions: string, contact: string}} html
  * @property {{question: string, choices: string[], required: boolean}[]} background
  * @property {boolean} typed Whether any answer is typed.
  * @property {number} practice

@@ -2,7 +2,7 @@
 
 /** @import { Child } from "../dom.js" */
 /** @import { Conditions, Introduction, Naming, Study } from "../types.js" */
-import { el, paragraphs } from "../dom.js";
+import { el, paragraphs, prose } from "../dom.js";
 import { codeOf } from "../errors.js";
 import { cardForm, field, heading, mainButton } from "../forms.js";
 import { identity } from "../identity.js";
@@ -64,14 +64,14 @@ function lengthNote({ items, practice, minutes, screening }) {
 export function consentScreen({ study, agree, decline }) {
   const no = el("button", { type: "button", class: "s-button", onclick: decline }, t("consent.decline"));
   const buttons = el("div", { class: "s-row" }, mainButton(t("consent.agree")), no);
-  return cardForm(agree, heading(t("consent.title")), lengthNote(study), ...paragraphs(study.consent), buttons);
+  return cardForm(agree, heading(t("consent.title")), lengthNote(study), prose(study.html.consent), buttons);
 }
 
 /** @param {Study} study */
 export const instructions = (study) => [
-  ...paragraphs(study.instructions || t(study.typed ? "instructions.typed" : "instructions.text")),
+  ...(study.instructions ? [prose(study.html.instructions)] : paragraphs(t(study.typed ? "instructions.typed" : "instructions.text"))),
   lengthNote(study),
-  ...(study.contact ? paragraphs(study.contact) : []),
+  ...(study.contact ? [prose(study.html.contact)] : []),
 ];
 
 /**
@@ -107,13 +107,14 @@ export function instructionsScreen({ study, askName, start }) {
 }
 
 /** @param {Conditions} conditions */
-export const conditionNotes = ({ instructions: own, image, time_limit, hint }) =>
-  [
+export function conditionNotes({ html, image, time_limit, hint }) {
+  const notes = [
     !image && t("briefing.no_image"),
     time_limit && t("briefing.time_limit", { count: time_limit }),
     hint && t("briefing.hint"),
-    own,
-  ].flatMap((text) => (text ? paragraphs(text) : []));
+  ];
+  return [...notes.flatMap((text) => (text ? paragraphs(text) : [])), ...(html ? [prose(html)] : [])];
+}
 
 /** @typedef {{conditions: Conditions, goOn: () => void}} Briefing */
 

@@ -13,7 +13,7 @@ import { returnAdvice } from "./prolific.js";
 
 /**
  * A plain message needs only its name here, and `NAME.title` and `NAME.text` in the catalogue.
- * @typedef {{name: NoWork | Stop | "saving" | "away" | "declined" | "turned_away" | "erased" | "backup_late"}
+ * @typedef {{name: NoWork | Stop | "saving" | "away" | "declined" | "turned_away" | "erased" | "backup_late" | "study_begun"}
  *   | {name: "backing_up", seconds: number}
  *   | {name: "connecting" | "not_admitted" | "refused" | "bad_link", reason: string}
  *   | {name: "returning"} & Returning
@@ -52,5 +52,6 @@ export function drawScreen(screen, study) {
   if (screen.name === "bad_link" || (screen.name === "erased" && !IN_STUDY)) {
     nodes.push(el("p", {}, el("a", { href: ROOT.href }, t("bad_link.afresh"))));
   }
+  if (screen.name === "study_begun") nodes.push(el("p", {}, el("a", { href: ROOT.href }, t("study_begun.open"))));
   return nodes;
 }
