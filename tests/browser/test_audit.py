@@ -112,8 +112,9 @@ def test_owner_reviews_a_sample_shares_errata_and_plans(serve, visit, items, tmp
         ada = Person(client)
         ada.headers["authorization"] = f"Bearer {page.evaluate('seedui.identity.token')}"
         ada.work()
-    assisted = {row["question_id"] for row in server.human_rows(len(items)) if row["assisted"] == "true"}
-    assert assisted == {item.question_id for item in looked}
+    rows = server.human_rows(len(items) - 2)  # The two dropped items are asked no more.
+    assisted = {row["question_id"] for row in rows if row["assisted"] == "true"}
+    assert assisted == {looked[1].question_id}
 
     open_tab(page, "Study")
     page.get_by_label("Precision").fill("15")
