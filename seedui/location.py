@@ -73,11 +73,9 @@ class Location(ReadFlags):
         With `narrows`, a `--where` that the folder does not remember is a selection, and removes no item.
         """
         source, options = self.source()
-        dataset = open_dataset(source, options, fall_back=fall_back, policy=policy)
         usual = remembered[1].where if (remembered := self._remembered()) else ()
-        return (
-            replace(dataset, is_selection=True) if narrows and options.where not in ((), usual) else dataset
-        )
+        options = replace(options, is_selection=narrows and options.where not in ((), usual))
+        return open_dataset(source, options, fall_back=fall_back, policy=policy)
 
     def remember(self, dataset: Dataset, *, for_app: bool) -> None:
         """Only the app changes how a remembered dataset is read, or keeps a selection of its rows."""

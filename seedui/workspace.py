@@ -147,9 +147,8 @@ class Workspace:
         if not (choice := self.choice):
             return self.location.dataset(fall_back=fall_back, policy=policy, narrows=narrows)
         options = self.location.options_over(choice)
-        dataset = self._read_source(choice.source, options, policy)
         is_selection = narrows and options.where not in ((), saved_options(choice.options).where)
-        return replace(dataset, is_selection=is_selection)
+        return self._read_source(choice.source, replace(options, is_selection=is_selection), policy)
 
     def _read_source(self, source: str, options: ReadOptions, policy: DownloadPolicy) -> Dataset:
         if not is_upload(source):

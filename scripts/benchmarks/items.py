@@ -1,9 +1,12 @@
 """How opening a dataset scales from the benchmark's 2,277 items to ten times as many, in each form.
 
-    python scripts/benchmarks/items.py [--image-kb 30] [--runs 5]
+    python scripts/benchmarks/items.py [--image-kb 30] [--runs 5] [--row-groups-mb 637]
 
 The items are made up, with 3.8 to an image as in the benchmark. Each run is a new process, and the
 quickest counts. Times are CPU times. Exits 1 where time or memory grows clearly faster than the items.
+
+With --row-groups-mb it instead measures the peak memory of opening a parquet file of that size, in one row
+group and in groups of 100 rows, and exits 1 where the first is over twice the second.
 """
 
 import argparse
@@ -13,6 +16,7 @@ import io
 import json
 import multiprocessing
 import random
+import resource
 import sys
 import tempfile
 import time
@@ -100,16 +104,55 @@ def measure(warm_up: Path, path: Path) -> tuple[float, float, float]:
     return opened - start, (psutil.Process().memory_info().rss - before) / 2**20, each * 1000
 
 
+def write_row_groups(folder: Path, megabytes: int) -> None:
+    import pyarrow
+    from pyarrow import parquet
+
+    noise, buffer = random.Random(1), io.BytesIO()
+    Image.new("RGB", (8, 8)).save(buffer, "PNG")
+    images = (buffer.getvalue() + noise.randbytes(megabytes * 10**6 // SMALL) for _ in range(SMALL))
+    table = pyarrow.Table.from_pylist(
+        [
+            {"id": n, "question": "Which?", "A": "x", "B": "y", "answer": "A", "image": {"bytes": image}}
+            for n, image in enumerate(images)
+        ]
+    )
+    parquet.write_table(table, folder / "one.parquet")
+    parquet.write_table(table, folder / "many.parquet", row_group_size=100)
+
+
+def measure_peak(path: Path) -> tuple[float, float]:
+    """Seconds to open, and the MB by which the process's peak passes its size at the start."""
+    import pyarrow.parquet  # noqa: F401
+
+    before, start = psutil.Process().memory_info().rss, time.process_time()
+    load_items(path)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return time.process_time() - start, (peak - before) / 10**6
+
+
+def compare_row_groups(fresh: ProcessPoolExecutor, folder: Path, megabytes: int) -> int:
+    fresh.submit(write_row_groups, folder, megabytes).result()
+    one, many = (fresh.submit(measure_peak, folder / f"{name}.parquet").result() for name in ("one", "many"))
+    for name, (seconds, peak) in (("One row group", one), ("Groups of 100 rows", many)):
+        print(f"{name}: {seconds:.1f} s, and {peak:.0f} MB at the peak.")
+    print(f"Ratio of the peaks: {one[1] / many[1]:.2f}")
+    return int(one[1] > 2 * many[1])
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--image-kb", type=int, default=30)
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--row-groups-mb", type=int)
     settings = parser.parse_args()
     worst = 0.0
     with (
         tempfile.TemporaryDirectory() as scratch,
         ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh,
     ):
+        if settings.row_groups_mb:
+            return compare_row_groups(fresh, Path(scratch), settings.row_groups_mb)
         tiny, small, large = (Path(scratch, str(count)) for count in (8, SMALL, LARGE))
         for folder in (tiny, small, large):
             fresh.submit(write_forms, folder, int(folder.name), settings.image_kb).result()

@@ -8,7 +8,7 @@ import numpy as np
 from seedui.analysis.answers import NO_CORRECTIONS, Answers, Corrections
 from seedui.analysis.baseline import Score, Split, Tally, weighted_scores
 from seedui.analysis.model_checks import Circular, Repeats, VariantRuns
-from seedui.analysis.weights import SubsetWeights
+from seedui.analysis.weights import SubsetWeights, weighing
 from seedui.items import Dataset, Item
 from seedui.models.outcomes import changes_in_words
 from seedui.scoring import is_right
@@ -88,6 +88,7 @@ class HarnessScore:
     repeats: Repeats | None
     reported: Score
     """As the report has it. The tallies are plain means, as a harness's score is."""
+    average_over: str = ""
 
     @property
     def harness(self) -> str:
@@ -105,7 +106,7 @@ class HarnessScore:
         found = [each.sentence for each in (self.circular, self.repeats) if each]
         if self.reported.weighted and not self.is_overall:
             overall = percent(self.reported.accuracy)
-            found.insert(0, f"Overall, with each subset weighed by its share of the items: {overall}.")
+            found.insert(0, f"Overall, which weighs {weighing(self.average_over)}: {overall}.")
         return found
 
 
@@ -132,6 +133,7 @@ def model_scores(answers: Answers) -> dict[str, HarnessScore]:
             variants.circular(place[who]),
             variants.repeats(place[who]),
             weighted_scores(clusters, earned, weights.of_items(answered))[0],
+            snapshot.dataset.average_over,
         )
 
     return {who: score(who) for who, each in models.items() if each.is_listed_model and who in place}

@@ -37,6 +37,7 @@ class Source:
     scorers: Mapping[str, int]
     """How many items each has."""
     notes: Sequence[str]
+    average_over: str = ""
 
     @property
     def is_typed(self) -> bool:
@@ -194,6 +195,7 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
             bool(dataset.fallback_reason),
             dict(Counter(item.scorer for item in dataset)),
             (*dataset.notes, *scorer_changes(snapshot)),
+            dataset.average_over,
         ),
         simulated=answers.simulated,
         human=whole.human,

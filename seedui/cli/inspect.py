@@ -45,6 +45,9 @@ def command(
     errors = found.built.errors
     if not items:
         _summarise(console, found)
+    if found.built.understood:
+        console.print("\nWorked out from the content:")
+        console.print("\n".join(f"  {sentence}" for sentence in found.built.understood))
     _list(console, "note", found.built.notes)
     _list(console, "warning", [problem for problem in found.built.problems if problem.level != "error"])
     _list(console, "problem", errors)

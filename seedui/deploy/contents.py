@@ -94,7 +94,7 @@ def dataset_files(dataset: Dataset, scratch: Path) -> tuple[Files, str]:
     Nothing else from the dataset's folder leaves the machine, and no reading option has to follow.
     """
     path = scratch / "items.zip"
-    write_zip(path, item_files(dataset, dataset.notes))
+    write_zip(path, item_files(dataset, dataset.notes, dataset.average_over))
     for ours, theirs in zip(dataset, open_dataset(str(path)), strict=True):
         if (ours.fingerprint, ours) != (theirs.fingerprint, theirs):
             raise SeeduiError(

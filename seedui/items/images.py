@@ -21,12 +21,14 @@ from seedui.items.item import Picture
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".tif", ".tiff")
 # Each kind's first bytes, and what a whole file holds near its end.
 _KINDS = {
     "Png": (rb"\x89PNG\r\n\x1a\n", b"IEND"),
     "Jpeg": (rb"\xff\xd8\xff", b"\xff\xd9"),
     "WebP": (rb"(?s)RIFF....WEBP", b""),
     "Gif": (rb"GIF8[79]a", b";"),
+    "Tiff": (rb"II\*\0|MM\0\*", b""),
 }
 _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, struct.error, zlib.error, zipfile.BadZipFile)
 _ORIENTATION = 0x0112
@@ -104,8 +106,12 @@ class StoredImage:
             kind, image = self._header(io.BytesIO(data))
             if data.rfind(_KINDS[kind][1]) < 0:
                 raise EOFError("it is cut short")
+            if kind == "Tiff":
+                # Browsers and models don't take it. `datasets` stores palette and CMYK images so.
+                kind, data = "Png", _as_png(image)
+                self._turned = self._spool.add(data)
             # Pillow decodes a whole PNG to look for EXIF, though it belongs in the header.
-            if (kind != "Png" or "exif" in image.info) and _is_turned(image):
+            elif (kind != "Png" or "exif" in image.info) and _is_turned(image):
                 data = _upright(image)
                 self._turned = self._spool.add(data)
         return Picture(data, f"image/{kind.lower()}")
@@ -130,7 +136,7 @@ class StoredImage:
         if start == b"version http":
             raise SeeduiError(f"{self.name} is a Git LFS pointer. Run `git lfs pull` in its folder.")
         if kind is None:
-            raise SeeduiError(f"{self.name} is not a PNG, JPEG, WebP or GIF. Save it as one of those.")
+            raise SeeduiError(f"{self.name} is not a PNG, JPEG, WebP, GIF or TIFF. Save it as one of those.")
         # Not Image.open, which has a pixel limit and a warning of its own.
         image = getattr(import_module(f"PIL.{kind}ImagePlugin"), f"{kind}ImageFile")(file)
         if image.width * image.height > limits.PIXELS:
@@ -138,6 +144,8 @@ class StoredImage:
                 f"{self.name} is {image.width:,}×{image.height:,}, "
                 f"over the limit of {limits.PIXELS:,} pixels. Scale it down."
             )
+        if kind == "Tiff" and (image.is_animated or image.mode in ("I", "F")):
+            raise SeeduiError(f"{self.name} is a TIFF of several pages, or of raw values. Save it as PNG.")
         return kind, image
 
     @contextmanager
@@ -167,6 +175,15 @@ def _is_turned(image: Any) -> bool:
         return image.getexif().get(_ORIENTATION) in range(2, 9)
     except (SyntaxError, struct.error):
         return False  # Browsers too show an image with unreadable EXIF as it is stored.
+
+
+def _as_png(image: Any) -> bytes:
+    buffer = io.BytesIO()
+    if image.mode in ("1", "L", "LA", "P", "RGB", "RGBA", "I;16", "I;16B"):
+        image.save(buffer, "PNG")
+    else:
+        image.convert("RGBA" if image.has_transparency_data else "RGB").save(buffer, "PNG", icc_profile=None)
+    return buffer.getvalue()
 
 
 def _upright(image: Any) -> bytes:

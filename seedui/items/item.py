@@ -14,6 +14,7 @@ YES_NO = ("Yes", "No")
 """The choices of a question that came with none, and whose key is one of these."""
 TYPED_SCORERS = ("graded", "exact", "number", "math", "relaxed", "anls", "contains", "vqa")
 """The one list of them. Each names a module of `seedui.scoring`, whose `SCORER` does the scoring."""
+AverageOver = Literal["", "subset", "subtype"]
 IMAGE_MARK = re.compile(r"<image[ _]?([1-9][0-9]?)>", re.IGNORECASE)
 """Places an item's Nth image in its text."""
 
@@ -49,7 +50,7 @@ class Picture:
 
 class ImageSource(Protocol):
     def read(self) -> Picture:
-        """The image's own bytes, re-encoded only where EXIF says to turn it. Safe from any thread.
+        """The image's own bytes, unless it is a TIFF or EXIF says to turn it. Safe from any thread.
 
         Raises SeeduiError where the image is missing or broken.
         """
@@ -173,6 +174,8 @@ class ReadOptions:
     skip_bad: bool = False
     loose_images: bool = False
     """Whether images came without their folders, so that one may be found by its name alone."""
+    is_selection: bool = False
+    """Whether `where` holds for one command, so that items must have the ids that they have without it."""
 
 
 @dataclass(frozen=True)
@@ -191,6 +194,8 @@ class Dataset(Sequence[Item]):
     """Whether rows were left out for one command, so that a missing item is not a removed one."""
     earlier: Mapping[str, EarlierVersion] = field(default_factory=dict, compare=False, repr=False)
     """By fingerprint, the versions of these items that the record knows and the dataset no longer has."""
+    average_over: AverageOver = ""
+    """The field whose groups count equally in Overall, where the official score is such a mean."""
 
     @overload
     def __getitem__(self, index: int) -> Item: ...

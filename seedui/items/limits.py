@@ -12,9 +12,10 @@ WHOLE_BYTES = 1 * GB
 """A JSON document, or an unpacked workbook: the forms that can't be read a row at a time."""
 UNPACKED_BYTES = 32 * GB
 PACKING_RATIO = 500
-"""How many times larger than its packed size a zip's member of over 64 MB may be."""
-ROW_BYTES = 128 * MB
-IMAGE_BYTES = 64 * MB
+"""How many times larger than its packed size a zip's member of over `SMALL_MEMBER_BYTES` may be."""
+SMALL_MEMBER_BYTES = 64 * MB
+ROW_BYTES = 384 * MB
+IMAGE_BYTES = 256 * MB
 PIXELS = 100_000_000
 ROWS = 2_000_000
 COLUMNS = 2_000

@@ -13,6 +13,7 @@ TABLE = "items.jsonl"
 SAVED_MARK = "seedui_format"
 """A row with this column is taken as it is."""
 SAVED_NOTES = "dataset_notes"
+SAVED_AVERAGE = "average_over"
 _FIELDS = ("question_id", "question", "choices", "key", "subset", "subtype", "image_id")
 
 
@@ -28,7 +29,9 @@ def item_fields(item: Item) -> dict[str, object]:
     }
 
 
-def item_files(items: Sequence[Item], notes: Sequence[str] = ()) -> Iterator[tuple[str, bytes]]:
+def item_files(
+    items: Sequence[Item], notes: Sequence[str] = (), average_over: str = ""
+) -> Iterator[tuple[str, bytes]]:
     """The name and content of each distinct image, and then of the table."""
     names: dict[ImageSource, str] = {}
     by_digest: dict[str, str] = {}
@@ -38,10 +41,12 @@ def item_files(items: Sequence[Item], notes: Sequence[str] = ()) -> Iterator[tup
             by_digest[digest] = f"{len(by_digest)}.{picture.media_type.removeprefix('image/')}"
             yield by_digest[digest], picture.data
         names[image] = by_digest[digest]
-    yield TABLE, _table(items, names, notes)
+    yield TABLE, _table(items, names, notes, average_over)
 
 
-def _table(items: Sequence[Item], names: Mapping[ImageSource, str], notes: Sequence[str]) -> bytes:
+def _table(
+    items: Sequence[Item], names: Mapping[ImageSource, str], notes: Sequence[str], average_over: str
+) -> bytes:
     lines: list[str] = []
     for item in items:
         row = item_fields(item) | {
@@ -51,6 +56,7 @@ def _table(items: Sequence[Item], names: Mapping[ImageSource, str], notes: Seque
             "fixed_order": item.fixed_order,
             "metadata": dict(item.metadata),
             SAVED_NOTES: () if lines else notes,
+            SAVED_AVERAGE: "" if lines else average_over,
         }
         # Under this name, a key can't be taken for a choice's text.
         key = row.pop("key")

@@ -16,11 +16,14 @@ class Weights:
     """False where the answers are too few for that, and keep the weights that they had."""
 
 
-def by_share(group: np.ndarray, sizes: np.ndarray, item: np.ndarray, start: np.ndarray) -> Weights:
+def by_share(
+    group: np.ndarray, sizes: np.ndarray, item: np.ndarray, start: np.ndarray, *, equal: bool = False
+) -> Weights:
     """Scales `start` so that each group's answers add up to its share of `sizes`, its number of items.
 
     `group` has an entry for each item, and `item` and `start` have one for each answer. Each group needs
     `ENOUGH_IN_GROUP` answers, or an answer to each of its items, unless it is the only one.
+    With `equal`, each group that has items gets the same share.
     """
     start, size = start.astype(float), len(sizes)
     answers = np.bincount(item, start > 0, len(group))
@@ -28,7 +31,7 @@ def by_share(group: np.ndarray, sizes: np.ndarray, item: np.ndarray, start: np.n
     enough = (given >= ENOUGH_IN_GROUP) | (covered >= sizes)
     if not (size == 1 or enough.all()):
         return Weights(start, by_share=False)
-    own = group[item]
+    own, sizes = group[item], np.sign(sizes) if equal else sizes
     totals = np.bincount(own, start, size)
     # One division of whole numbers, so that answers in proportion get exactly 1.
     scale = np.divide(sizes * totals.sum(), totals * sizes.sum(), out=np.zeros(size), where=totals > 0)

@@ -146,7 +146,7 @@ async def _questions(call: Call) -> Response:
         snapshot = site.store.snapshot()
         items = [item for item in snapshot.dataset if item.fingerprint not in snapshot.dropped]
         with tempfile.TemporaryFile(prefix="seedui-") as file:
-            write_zip(file, item_files(items, snapshot.dataset.notes))
+            write_zip(file, item_files(items, snapshot.dataset.notes, snapshot.dataset.average_over))
             site.reveal(call.viewer, None)
             file.seek(0)
             yield from iter(partial(file.read, limits.MB), b"")

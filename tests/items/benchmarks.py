@@ -39,7 +39,12 @@ def mmbench(absent, image):
             "hint": hint,
             **lettered(*choices, absent=absent),
         }
-        return cells | {"answer": answer, "category": "size", "L2-category": "eye", "image": image(index)}
+        return cells | {
+            "answer": answer,
+            "category": "size",
+            "L2-category": "coarse_perception",
+            "image": image(index),
+        }
 
     return [
         row(1000007, ("Bay", "Lake"), "A", "Use the scale."),
@@ -101,6 +106,38 @@ LAYOUTS = {
     "chartqa_listed.parquet": ("ChartQA", [
         {"image": embedded(1), "query": "How high?", "label": ["4"], "human_or_machine": 0},
     ], [typed("How high?", "relaxed", ("4",), 1)]),
+    "chartqa_own.parquet": ("ChartQA", [
+        {"imgname": embedded(1), "query": "How high?", "label": "4"},
+    ], [typed("How high?", "relaxed", ("4",), 1)]),
+    "charxiv_own.parquet": ("CharXiv", [
+        {"figure_id": 4, "image": embedded(1), "query": "What share?", "answer": "0.25", "inst_category": 4,
+         "qa_source": 1},
+    ], [typed("What share?", "number", ("0.25",), 1, precision=2)]),
+    "ocrbench_own.parquet": ("OCRBench", [
+        {"dataset_name": "Signs", "id": 5, "question": "What is written?", "answers": "007",
+         "type": "Digit String Recognition", "image": embedded(1)},
+    ], [typed("What is written?", "contains", ("007",), 1, subset="Digit String Recognition")]),
+    "pope.tsv": ("POPE", [
+        {"index": 0, "question": "Is there a cup? Please answer yes or no.", "answer": "No",
+         "category": "random,popular", "image": encoded(1)},
+    ], [choice("Is there a cup? Please answer yes or no.", ("Yes", "No"), "B", 1, fixed_order=True)]),
+    "like_mmbench.tsv": ("", [
+        {"index": 0, "question": _SIGN["question"], "hint": "", **lettered("A bus", "A tram"), "answer": "B",
+         "l2-category": "signs", "image": encoded(1)},
+    ], [_SIGN]),
+    "like_mmmu_pro_vision.parquet": ("", [
+        {"id": "1", "problem": _SIGN["question"], "options": ["A bus", "A tram"], "answer": "B",
+         "subject": "Art", "image": embedded(1)},
+    ], [_SIGN]),
+    "mmmu_solution.parquet": ("MMMU", [
+        _MMMU | {"id": "validation_Art_1", "question": "Is <image 1> like <image 3>?", "answer": "A",
+                 "options": "['x', 'y']", "explanation": "See <image 2>.", **numbered(1, 2, 3)},
+    ], [choice("Is <image 1> like <image 2>?", ("x", "y"), "A", 1, 3)]),
+    "mmmu_splits.tsv": ("MMMU", [
+        _MMMU | {"id": f"{split}_Art_1", "split": split, "question": _SIGN["question"],
+                 **lettered("A bus", "A tram"), "answer": "B", "image": encoded(shade)}
+        for split, shade in (("dev", 2), ("validation", 1))
+    ], [_SIGN]),
     "chartqa.tsv": ("ChartQA", [
         {"index": 0, "question": "How high?", "answer": "4", "split": "test_human", "image": encoded(1)},
     ], [typed("How high?", "relaxed", ("4",), 1)]),

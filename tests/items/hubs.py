@@ -18,6 +18,7 @@ class Hubs(ThreadingHTTPServer):
         self.repos = {}
         self.commits = {}
         self.cards = {}
+        self.gated = set()
         self.modelscope = {}
         self.requests = []
         self.cuts = 0
@@ -95,6 +96,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _hub(self, repo, action, revision, name, query):
         if repo not in self.server.repos:
             return self._send(401, headers={"X-Error-Code": "RepoNotFound"})
+        if repo in self.server.gated and action == "resolve" and name != "README.md":
+            return self._send(401, headers={"X-Error-Code": "GatedRepo"})
         files, commit = self.server.repos[repo], self.server.commits[repo]
         if revision not in (None, "main", commit):
             return self._send(404, headers={"X-Error-Code": "RevisionNotFound"})

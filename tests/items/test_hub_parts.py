@@ -6,7 +6,9 @@ import sys
 
 import pytest
 
+from seedui.items import ReadOptions
 from seedui.items.sources import cache
+from seedui.items.sources.download import _download_name
 from tests.items.benchmarks import LAYOUTS, embedded
 from tests.items.forms import parquet_bytes, zipped
 from tests.items.hubs import Hubs
@@ -71,11 +73,17 @@ REPOSITORIES = {
         }
     )
     | {"images.zip": zipped({"4.jpg": png()})},
+    "lab/exams": repository(
+        {"default": {"test": rows_of("mmmu.parquet"), "validation": rows_of("mmmu_solution.parquet")}}
+    ),
+    "lab/gated": repository({"default": {"test": quiz("1")}}),
     "lab/kept": repository({"default": {"test": quiz("7", image_2=embedded(2))}}),
 }
 ASKED = [
     *((name, {}) for name in REPOSITORIES),
     ("lab/subjects:Law", {}),
+    ("lab/gone", {}),
+    ("lab/sound", {}),
     ("lab/subjects:test", {}),
     ("lab/MMMU_Pro:standard (10 options)", {}),
     ("lab/charts:validation", {"scorer": "contains"}),
@@ -88,6 +96,7 @@ def hub(tmp_path_factory):
     hubs = Hubs()
     for name, files in REPOSITORIES.items():
         hubs.publish(name, files)
+    hubs.gated.add("lab/gated")
     variables = hubs.environment(tmp_path_factory.mktemp("home"))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HF_ASSETS_CACHE", variables["HF_ASSETS_CACHE"])
@@ -100,6 +109,11 @@ def hub(tmp_path_factory):
             "about.json": json.dumps(about).encode(),
         }
         cache.keep("lab/kept", files.items())
+        files["about.json"] = json.dumps(about | {"layout": "MMMU"}).encode()
+        for name in ("lab/exams", "lab/gone"):
+            cache.keep(_download_name(name, ReadOptions()), files.items())
+        files["about.json"] = json.dumps(about).encode()
+        cache.keep(_download_name("lab/sound", ReadOptions()), files.items())
 
     def open_each(asked, **more):
         command = [sys.executable, "-c", OPEN_EACH, json.dumps(asked)]
@@ -164,3 +178,19 @@ def test_a_download_opens_again_offline_with_its_notes(hub):
 def test_an_encoding_that_is_named_for_an_import_needs_no_new_download(hub):
     _, opened, offline = hub
     assert offline["lab/charts:validation"]["items"] == opened["lab/charts:validation"]["items"]
+
+
+def test_what_release_two_misread_is_fetched_again_on_the_split_that_papers_report(hub):
+    assert hub[1]["lab/exams"]["items"] == [["validation_Art_1", "Art", "choice", 2]]
+
+
+def test_release_twos_download_serves_where_it_is_sound_or_can_not_be_replaced(hub):
+    requests, opened, _ = hub
+    assert opened["lab/sound"] == {"items": [["7", "general", "choice", 1]], "notes": ""}
+    assert not any("lab/sound" in path for path, _ in requests)
+    assert opened["lab/gone"]["items"] == opened["lab/sound"]["items"]
+    assert "perhaps wrongly" in opened["lab/gone"]["notes"]
+
+
+def test_a_gated_dataset_asks_for_a_token(hub):
+    assert "it is gated: accept its terms on the Hub, and set HF_TOKEN" in hub[1]["lab/gated"]["error"]

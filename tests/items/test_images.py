@@ -51,7 +51,7 @@ def test_an_image_is_turned_upright_by_its_exif(tmp_path, kind):
     ("cell", "cause"),
     [
         ("gone.png", '"gone.png" is missing'),
-        ("q.json", "not a PNG, JPEG, WebP or GIF"),
+        ("q.json", "not a PNG, JPEG, WebP, GIF or TIFF"),
         ("stub.png", "is broken"),
         (["a.png", "gone.png"], '"gone.png" is missing'),
         ([["a.png"]], "lists within a list"),
@@ -125,3 +125,20 @@ def test_unreadable_exif_does_not_cost_the_image(tmp_path):
     data = encoded("webp", orientation=6).replace(b"MM\0*", b"????")
     save(tmp_path, {"photo": data})
     assert load_items(one_item(tmp_path, image="photo"))[0].image.read().data == data
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK"])
+def test_a_tiff_is_shown_as_a_png(tmp_path, mode):
+    buffer = io.BytesIO()
+    Image.open(io.BytesIO(encoded("png"))).convert(mode).save(buffer, "TIFF")
+    source = load_items(one_item(tmp_path, image=base64.b64encode(buffer.getvalue()).decode()))[0].image
+    image = Image.open(io.BytesIO(source.read().data))
+    assert (image.format, source.read().media_type) == ("PNG", "image/png")
+    assert image.convert("RGB").getpixel((5, 5)) == (255, 0, 0)
+
+
+def test_a_photo_of_139_mb_opens(tmp_path):
+    path = one_item(tmp_path)
+    with (tmp_path / "a.png").open("r+b") as file:
+        file.truncate(139 * 2**20)
+    assert len(load_items(path)) == 1

@@ -3,15 +3,18 @@ from collections import Counter
 
 import pytest
 
+from seedui.analysis.figures import Figures
 from seedui.errors import SeeduiError
 from seedui.items import ReadOptions, load_items
 from seedui.items.layouts.known import LAYOUTS as KNOWN
 from seedui.items.saving import item_files, write_zip
 from seedui.items.sources import read_source
+from seedui.report.sections.main_table import main_table
 from seedui.scoring import score
+from seedui.store import Store
 from tests.items.benchmarks import LAYOUTS, file_of
-from tests.items.forms import delimited, save
-from tests.support import outside_data, png
+from tests.items.forms import delimited, parquet_bytes, save
+from tests.support import add_answers, outside_data, png
 
 
 def images_of(item):
@@ -37,9 +40,10 @@ def test_every_layout_is_covered():
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_saved_items_read_back_whole(tmp_path, name):
     dataset = load_items(save(tmp_path, {name: file_of(name)}))
-    write_zip(tmp_path / "saved.zip", item_files(dataset, dataset.notes))
+    write_zip(tmp_path / "saved.zip", item_files(dataset, dataset.notes, dataset.average_over))
     saved = load_items(tmp_path / "saved.zip")
     assert (saved.items, saved.notes) == (dataset.items, dataset.notes)
+    assert saved.average_over == {"blink.parquet": "subset", "mmstar.parquet": "subtype"}.get(name, "")
     for ours, theirs in zip(dataset, saved, strict=True):
         assert (ours.fingerprint, ours.metadata) == (theirs.fingerprint, theirs.metadata)
         assert images_of(ours) == images_of(theirs)
@@ -52,6 +56,9 @@ def test_saved_items_read_back_whole(tmp_path, name):
         ("mme.parquet", ["question is one item", "not the official score"]),
         ("mmbench.tsv", ["another order: 1 row", "not that score"]),
         ("chartqa.parquet", ["repeating an earlier question on the same image: 1 row"]),
+        ("mmmu_solution.parquet", ["only a worked solution uses them: 1 image"]),
+        ("mmmu_splits.tsv", ["Only the split validation is used", "1 of 2 rows"]),
+        ("pope.tsv", ["once for each of its categories"]),
         ("scienceqa.parquet", ["no image: 1 of 2"]),
     ],
 )
@@ -103,3 +110,39 @@ def test_mathvistas_real_questions_open_with_its_keys(tmp_path):
         row = real[item.question_id]
         assert (item.choices[item.letters.index(item.key)] if item.choices else item.key) == row["answer"]
         assert item.context == (f"Unit: {row['unit']}" if row["unit"] else "")
+
+
+def test_another_split_of_a_known_benchmark_can_be_named(tmp_path):
+    path = save(tmp_path, {"m.tsv": file_of("mmmu_splits.tsv")})
+    assert list(load_items(path, where={"split": "dev"}).by_id) == ["dev_Art_1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "group"),
+    [("blink.parquet", "sub_task", "subset"), ("mmstar.parquet", "l2_category", "subtype")],
+)
+def test_overall_is_the_mean_over_groups_where_the_official_score_is(tmp_path, name, column, group):
+    row = LAYOUTS[name][1][0]
+    id_column = next(iter(row))
+    rows = [row | {id_column: str(n), column: "large" if n else "small"} for n in range(4)]
+    with Store(tmp_path / "state", load_items(save(tmp_path, {name: parquet_bytes(rows)}))) as store:
+        for kind in ("human", "model"):
+            add_answers(store, kind, {"0": "B", "1": "A", "2": "A", "3": "A"}, kind)
+        table = main_table(Figures(store.snapshot()).report)
+    assert [each.overall.accuracy for each in (*table.of("people"), *table.of("model"))] == pytest.approx(
+        [0.5, 0.5]
+    )
+    assert f"weighs each {group} equally" in " ".join(table.notes)
+
+
+@pytest.mark.parametrize(
+    ("path", "items"),
+    [
+        ("mmmu_explanation_image/validation.parquet", 2),
+        ("mmmu_dev_val_pooled/MMMU_DEV_VAL.tsv", 3),
+        ("mmmu_pro_nested_options/test.parquet", 200),
+        ("hub_tiff_image/test.parquet", 2),
+    ],
+)
+def test_the_outside_cases_open_with_one_image_to_an_item(path, items):
+    assert [len(images_of(item)) for item in load_items(outside_data("cases", path))] == [1] * items

@@ -51,7 +51,7 @@ def test_deep_nesting_is_refused(tmp_path, depth):
 
 
 def test_a_zip_that_swells_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "IMAGE_BYTES", limits.MB)
+    monkeypatch.setattr(limits, "SMALL_MEMBER_BYTES", limits.MB)
     path = save(tmp_path, {"set.zip": forms.zipped({"q.csv": b" " * 2 * limits.MB})})
     with pytest.raises(SeeduiError, match="times its packed size"):
         load_items(path)

@@ -159,12 +159,9 @@ def test_yes_and_no_become_choices_unless_a_scorer_is_named(load):
 @pytest.mark.parametrize(
     ("rows", "advice", "options"),
     [
-        ([without(ROW, "question") | {"stem": "Which?"}], "--column question=", {"question": "Stem"}),
-        ([without(ROW, "answer") | {"gold": "B"}], "--column key=", {"answer": "gold"}),
-        ([without(ROW, "image") | {"shot": "1.png"}], "--column image=shot", {"image": "shot"}),
-        ([without(ROW, "image")], "--column image= with no name", {"image": ""}),
-        ([TYPED | {"answer": "y", "s1": "x", "s2": "y"}], "--column choices=s1,s2", {"choices": "s1,s2"}),
-        ([TYPED | {"answer": "B", "picks": "x|y"}], "--column choices=NAME", {"choices": "picks"}),
+        ([without(ROW, "question") | {"frage": "Which?"}], "--column question=", {"question": "Frage"}),
+        ([without(ROW, "answer") | {"pick": "B"}], "--column key=", {"answer": "pick"}),
+        ([without(ROW, "image", "id")], "--column image= with no name", {"image": ""}),
         ([ROW, ROW | {"image": "2.png"}], "--column id=", {"id": ""}),
     ],
 )

@@ -1,17 +1,18 @@
 """From a file's rows, or those that `--where` selects, to items, with every problem noted on the way."""
 
-import posixpath
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import TypeVar
 
 from seedui.errors import SeeduiError
-from seedui.items.images import digest_of
-from seedui.items.item import LETTERS, ImageSource, Item, ReadOptions, plain_text
+from seedui.items.item import LETTERS, AverageOver, ImageSource, Item, ReadOptions, plain_text
+from seedui.items.layouts.by_content import Findings, first_rows, work_out
 from seedui.items.layouts.columns import named_columns
-from seedui.items.layouts.drafts import SAVED, Draft, Drafter, Problem
+from seedui.items.layouts.drafts import SAVED, Draft, Drafter, Problem, layout_for
+from seedui.items.layouts.ids import replace_repeating_ids, with_ids, without_float_marks
 from seedui.items.layouts.image_cells import ImageFinder
 from seedui.items.layouts.item_images import Checks, add_images, held_images, name_images
 from seedui.items.layouts.keys import is_withheld, read_keys
@@ -19,7 +20,7 @@ from seedui.items.layouts.list_cells import answers_in
 from seedui.items.layouts.seed_bench import PUBLISHED
 from seedui.items.layouts.typed_answers import settle_typed
 from seedui.items.readers.rows import Row, as_text, column_name
-from seedui.items.saving import SAVED_NOTES
+from seedui.items.saving import SAVED_AVERAGE, SAVED_NOTES
 from seedui.wording import count
 
 __all__ = ["CheckedItems", "Checks", "build", "selected", "selection_note"]
@@ -31,6 +32,8 @@ _VALUES_SHOWN = 12
 _ONLY_SUBSET = "general"
 """The subset of an item that is given none."""
 _STRAY_SHARE = 0.01
+_FOLDERS_SHOWN = 5
+_SPLITS = {"train", "dev", "val", "validation", "test", "testmini"}
 _ROTATION = 1_000_000
 """What MMBench adds to an item's index for each further order of its choices."""
 
@@ -47,6 +50,9 @@ class CheckedItems:
     """The known benchmark whose columns these are."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """Which columns each field was taken from."""
+    understood: tuple[str, ...] = ()
+    """A sentence for each thing that was worked out from the content, for the owner to check."""
+    average_over: AverageOver = ""
 
     @property
     def errors(self) -> list[Problem]:
@@ -56,56 +62,98 @@ class CheckedItems:
 def build(
     rows: Iterable[Row], finder: ImageFinder, options: ReadOptions, checks: Checks, *, published: bool = False
 ) -> CheckedItems:
-    """`published` is for a file that its user can't correct. Repeated rows and stray keys are left out."""
-    drafter = Drafter(finder, options)
-    drafted, problems, notes = [], [], []
-    for row in rows:
-        if not row.typed and sum(bool(cell.strip()) for cell in row.values.values()) <= 1:
-            problems.append(
-                Problem(row.file, row.number, "it has one cell only, so it is left out.", "warning")
-            )
-            continue
-        draft = drafter.draft(row)
-        drafted.append((draft, _where_cells(row, draft) if options.where else {}))
-        notes += answers_in(row.values.get(SAVED_NOTES)) if draft.layout is SAVED else []
-    if not drafted:
+    """`published` is for a file that its user can't correct. Repeats and a few bad rows are left out."""
+    problems: list[Problem] = []
+    rows = _without_lone_cells(rows, problems)
+    if not (start := first_rows(rows)):
         return CheckedItems((), tuple(problems))
+    layout, saved = layout_for(start[0]), start[0].values
+    findings = Findings() if layout is SAVED else work_out(start, layout, finder, options)
+    notes = answers_in(saved.get(SAVED_NOTES)) if layout is SAVED else []
+    said = findings.said
+    drafter = Drafter(finder, options, findings.columns)
+    drafted = [
+        (draft := drafter.draft(row), _where_cells(row, draft) if options.where else {})
+        for row in chain(start, rows)
+    ]
     drafts = [draft for draft, _ in drafted]
-    first = drafts[0]
     _check_columns(drafts, drafter, options)
-    # pandas writes a column of whole numbers as 12.0 once it has held a gap.
-    if all(re.fullmatch(r"(\d+\.0)?", draft.question_id) for draft in drafts):
-        for draft in drafts:
-            draft.question_id = draft.question_id.removesuffix(".0")
+    for draft, question_id in zip(
+        drafts, without_float_marks([each.question_id for each in drafts]), strict=True
+    ):
+        draft.question_id = question_id
     # Rows that are not selected still tell how keys count, and may hold the others' images.
-    _add_keys(drafts, first.layout.key_base if options.key_base is None else options.key_base)
+    _add_keys(drafts, layout.key_base if options.key_base is None else options.key_base)
     held = held_images(drafts)
+    is_own = not (published or layout.name or findings.columns)
+    chosen = selected(drafts[0].file, drafted, options.where)
     if options.where:
-        drafts = selected(first.file, drafted, options.where)
-        notes.append(selection_note(options.where, len(drafts), len(drafted)))
-    settle_typed(drafts, options.scorer)
-    sizes = add_images(drafts, held, finder, checks)
+        notes.append(selection_note(options.where, len(chosen), len(drafts)))
+    if not layout.as_written and "question_id" not in named_columns(options):
+        replace_repeating_ids(drafts if options.is_selection else chosen, said, is_own=is_own)
+    drafts = chosen if "split" in _by_column(options.where) else _reported_split(chosen, notes)
+    settle_typed(drafts, options.scorer, said)
+    sizes = add_images(drafts, held, finder, checks, notes)
     drafts = _without_rotations(drafts, notes)
-    lenient = (published or bool(first.layout.name)) and not first.layout.as_written
-    drafts = _with_ids(drafts, notes, lenient=lenient)
-    if lenient:
-        drafts = _without_stray_keys(drafts, problems, notes)
+    drafts = with_ids(drafts, notes, lenient=not is_own and not layout.as_written)
+    # A spreadsheet can't open a file with images inside it, so its user can't correct that either.
+    if (held or not is_own) and not layout.as_written:
+        drafts = _without_odd_rows(drafts, problems, notes, published=published)
     sound = [draft for draft in drafts if draft.is_sound]
     name_images(sound, ids_kept=checks == "exists")
     problems += [problem for draft in drafts for problem in draft.problems]
     if options.skip_bad and 0 < len(sound) < len(drafts):
         problems = [replace(each, level="warning") if each.level == "error" else each for each in problems]
         notes.append(f"Left out for their problems (--skip-bad): {count(len(drafts) - len(sound), 'row')}.")
-    if first.layout is not SAVED:
-        notes = [first.layout.note, *notes, *_unshown(sound, drafter, finder)]
-    return CheckedItems(
+    checked = CheckedItems(
         tuple(_items(sound)),
         tuple(sorted(problems, key=lambda problem: (problem.file, problem.row))),
         {image: sizes[image] for draft in sound for image in draft.images if image in sizes},
-        tuple(filter(None, notes)),
-        "" if first.layout is SAVED else first.layout.name,
-        {} if first.layout is SAVED else first.columns.described(),
     )
+    if layout is SAVED:
+        return replace(checked, notes=tuple(notes), average_over=saved.get(SAVED_AVERAGE) or "")
+    said += _image_folders(finder)
+    return replace(
+        checked,
+        notes=tuple(filter(None, (layout.note, *notes, *_unshown(sound, drafter, finder)))),
+        layout=layout.name,
+        columns=drafts[0].columns.described(),
+        understood=tuple(said),
+        average_over=layout.average_over,
+    )
+
+
+def _without_lone_cells(rows: Iterable[Row], problems: list[Problem]) -> Iterator[Row]:
+    for row in rows:
+        if row.typed or sum(bool(cell.strip()) for cell in row.values.values()) > 1:
+            yield row
+        else:
+            problems.append(
+                Problem(row.file, row.number, "it has one cell only, so it is left out.", "warning")
+            )
+
+
+def _reported_split(drafts: list[Draft], notes: list[str]) -> list[Draft]:
+    """Of a known benchmark's splits, the one that papers report. Anyone else's are pooled, and said to be."""
+    splits = [draft.metadata.get("split", "").casefold() for draft in drafts]
+    names, layout = list(dict.fromkeys(splits)), drafts[0].layout
+    if len(names) < 2 or not set(names) <= _SPLITS or layout.as_written:
+        return drafts
+    if layout.split not in names:
+        notes.append(f"The splits {', '.join(names)} are pooled. --where split={names[-1]} opens one.")
+        return drafts
+    kept = [draft for draft, split in zip(drafts, splits, strict=True) if split == layout.split]
+    notes.append(
+        f"Only the split {layout.split} is used, as papers report it: {len(kept):,} of {len(drafts):,} rows. "
+        "--where split=NAME opens another."
+    )
+    return kept
+
+
+def _image_folders(finder: ImageFinder) -> list[str]:
+    folders = [f"{name} ({number:,})" for name, number in finder.search.folders.most_common()]
+    more = " and other folders" if len(folders) > _FOLDERS_SHOWN else ""
+    return [f"Images were found in {', '.join(folders[:_FOLDERS_SHOWN])}{more}."] if folders else []
 
 
 def selected(name: str, rows: Sequence[tuple[_Value, Mapping[str, str]]], where: Where) -> list[_Value]:
@@ -147,6 +195,8 @@ def _where_cells(row: Row, draft: Draft) -> dict[str, str]:
 
 def _check_columns(drafts: Sequence[Draft], drafter: Drafter, options: ReadOptions) -> None:
     name, headers = drafts[0].file, [columns for _, columns in drafter.headers.values()]
+    if not any(columns.question for columns in headers):
+        raise SeeduiError(f"{name} has no question column. Add one, or name it with --column question=NAME.")
     other_split = "If this is a test split, open one that has keys."
     if not any(columns.key for columns in headers):
         raise SeeduiError(
@@ -159,7 +209,8 @@ def _check_columns(drafts: Sequence[Draft], drafter: Drafter, options: ReadOptio
         likely = next((column for column, found in drafter.image_like.items() if found), "NAME")
         if "image" not in named_columns(options):
             raise SeeduiError(
-                f"{name} has no image column. Add one named image, or pass --column image={likely}. "
+                f"{name} has no image column, and no column's values lead to images. Put the images beside "
+                f"it, or pass --column image={likely}. "
                 "If no item has an image, pass --column image= with no name."
             )
 
@@ -207,46 +258,23 @@ def _without_rotations(drafts: list[Draft], notes: list[str]) -> list[Draft]:
     return [draft for draft in drafts if id(draft) not in copies]
 
 
-def _without_stray_keys(drafts: list[Draft], problems: list[Problem], notes: list[str]) -> list[Draft]:
-    """Real benchmarks have a few keys that name no choice. More than a few mean a misreading."""
-    stray = [draft for draft in drafts if draft.key_cell and not draft.key]
-    if not stray or len(stray) > _STRAY_SHARE * len(drafts):
+def _without_odd_rows(
+    drafts: list[Draft], problems: list[Problem], notes: list[str], *, published: bool
+) -> list[Draft]:
+    """Real benchmarks have a few faulty rows. More than a few mean a misreading."""
+    odd = [draft for draft in drafts if not draft.is_sound and (published or not draft.lacks_file)]
+    if not odd or len(odd) > _STRAY_SHARE * len(drafts):
         return drafts
-    problems += [replace(problem, level="warning") for draft in stray for problem in draft.problems]
-    notes.append(f"Left out for a key that is none of the choices: {count(len(stray), 'row')}.")
-    return [draft for draft in drafts if draft.key or not draft.key_cell]
-
-
-def _with_ids(drafts: list[Draft], notes: list[str], *, lenient: bool) -> list[Draft]:
-    given = any(draft.columns.question_id for draft in drafts)
-    first: dict[str, Draft] = {}
-    kept = []
-    for draft in drafts:
-        if not given and draft.is_sound:
-            # From the content, so that sorting the file or adding to it renames nothing.
-            digests = (image.digest for image in draft.images)
-            parts = map(
-                plain_text, (draft.question, *draft.choices, *digests, *filter(None, [draft.context]))
-            )
-            draft.question_id = digest_of("\x1f".join(parts).encode(errors="replace"))[:12]
-        if not draft.question_id:
-            if given:
-                draft.note("it has no question_id. Give it one that no other row has.")
-        elif (other := first.setdefault(draft.question_id, draft)) is not draft:
-            if lenient and not given:
-                continue
-            where = f"row {other.row}" + ("" if other.file == draft.file else f" of {other.file}")
-            what = f'the question_id "{draft.question_id}"' if given else "the whole item"
-            other_way = " With --column id= and no name, ids are made from the content." if given else ""
-            draft.note(
-                f"{what} is repeated from {where}. Give each item an id of its own, or remove one.{other_way}"
-            )
-        kept.append(draft)
-    if repeats := len(drafts) - len(kept):
-        notes.append(
-            f"Left out for repeating an earlier question on the same image: {count(repeats, 'row')}."
-        )
-    return kept
+    problems += [replace(problem, level="warning") for draft in odd for problem in draft.problems]
+    if stray := sum(bool(draft.key_cell and not draft.key) for draft in odd):
+        notes.append(f"Left out for a key that is none of the choices: {count(stray, 'row')}.")
+    if others := [draft for draft in odd if draft.key or not draft.key_cell]:
+        cause = next(problem for problem in others[0].problems if problem.level == "error")
+        # Without its last sentence, which is advice for a file of one's own.
+        first = str(cause).rsplit(". ", 1)[0].rstrip(".")
+        notes.append(f"Left out for a fault: {count(len(others), 'row')}. The first is {first}.")
+    left_out = set(map(id, odd))
+    return [draft for draft in drafts if id(draft) not in left_out]
 
 
 def _unshown(drafts: Sequence[Draft], drafter: Drafter, finder: ImageFinder) -> Iterator[str]:
@@ -262,7 +290,7 @@ def _is_another_image(draft: Draft, cell: object, finder: ImageFinder) -> bool:
         return False
     try:
         taken = finder.take(cell)[0]
-        image = finder.find(taken, posixpath.dirname(draft.file)) if isinstance(taken, str) else taken
+        image = finder.find(taken, draft.file) if isinstance(taken, str) else taken
         return all(image.digest != shown.digest for shown in draft.images)
     except SeeduiError:
         return False  # Only a name, such as that of the file that the image came from.

@@ -1,9 +1,9 @@
 """Which column of a questions file holds what."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
+from enum import IntEnum
 
 from seedui.errors import SeeduiError
 from seedui.items.item import LETTERS, ReadOptions
@@ -40,9 +40,28 @@ _NUMBERED_IMAGES = (
     r"(?:image|img|picture|figure)(\d\d?)",
     r"(?:image|img)(?:path|file)?(\d\d?)(?:path|file)?",
 )
+_LIKELY = {
+    "question": r"(input|user|original|main)?(question|query|instruction|problem|stem)"
+    r"(text|str|string|en|body)?|text|input|q",
+    "statement": "statement|sentence|caption|claim|hypothesis",
+    "key": r"(gt|gold|true|right|final|standard|reference|expected|groundtruth|correct)"
+    r"(answers?|ans|label|choice|option)?(idx|index|id|letter|key|text)?|ans|solution|truth",
+    "question_id": "|".join(_NAMES["question_id"].replace("_", "").split())
+    + "|idx|pid|uuid|identifier|(sample|example|problem|unique)id",
+}
+"""Names that count only where a file has none of a field's usual ones, or where its ids repeat."""
+CHOICE_LIKE = re.compile("option|choice|candidate|alternative")
 
 FIELDS = (*_NAMES, "image", "context")
 _OTHER_SPELLINGS = {"id": "question_id", "answer": "key", "images": "image", "options": "choices"}
+
+
+class HeaderFit(IntEnum):
+    """How surely a table is one of questions. One with only questions and answers may be a model's output."""
+
+    WITH_CHOICES = 0
+    TYPED = 1
+    LIKELY_NAMES = 2
 
 
 @dataclass(frozen=True)
@@ -121,11 +140,17 @@ class Columns:
         found["image"] = ", ".join((*self.images[:1], *self.numbered_images.values()))
         return {field: names for field, names in found.items() if names}
 
-    def series(self) -> list[str]:
-        """Unused columns that go together, like `sol1` and `sol2`."""
-        stems = {name: re.sub(r"_?\d\d?$|_[a-z]$", "", name) for name in self.others}
-        counts = Counter(stem for name, stem in stems.items() if stem != name)
-        return [name for name, stem in stems.items() if counts[stem] > 1]
+    def series(self) -> list[list[str]]:
+        """Each run of unused columns that go together, like `sol1` and `sol2`, in order."""
+        runs: dict[str, list[str]] = {}
+        for name in sorted(self.others, key=lambda name: (len(name), name)):
+            if (stem := re.sub(r"_?\d\d?$|_[a-z]$", "", name)) != name:
+                runs.setdefault(stem, []).append(name)
+        return [run for run in runs.values() if len(run) > 1]
+
+
+def likely_names(field: str, names: Iterable[str]) -> list[str]:
+    return [name for name in names if re.fullmatch(_LIKELY[field], _bare(name))]
 
 
 def named_columns(options: ReadOptions) -> dict[str, str]:
@@ -143,12 +168,15 @@ def missing_columns(names: Iterable[str], options: ReadOptions) -> list[str]:
     return [name for name in wanted if name and _bare(name) not in there]
 
 
-def is_header(names: Set[str], options: ReadOptions, *, typed: bool) -> bool:
-    """Whether these are the columns of questions with choices or, if `typed`, of any questions."""
-    if typed and any(layout.supplies_question for layout in layouts_with(names)):
+def is_header(names: Set[str], options: ReadOptions, fit: HeaderFit) -> bool:
+    if fit >= HeaderFit.TYPED and any(layout.supplies_question for layout in layouts_with(names)):
         return True
     columns = Columns.of(names, Layout(), options)
-    return bool(columns.question and (columns.has_choices or (typed and columns.key)))
+    question, key = bool(columns.question), bool(fit >= HeaderFit.TYPED and columns.key)
+    if fit == HeaderFit.LIKELY_NAMES:
+        question = question or bool(likely_names("question", names) or likely_names("statement", names))
+        key = key or bool(likely_names("key", names))
+    return question and (columns.has_choices or key)
 
 
 def lacking(names: Iterable[str], options: ReadOptions) -> str:
@@ -156,7 +184,7 @@ def lacking(names: Iterable[str], options: ReadOptions) -> str:
     columns = Columns.of(names, Layout(), options)
     if missing := missing_columns(names, options):
         return f"the column {missing[0]}, which --column names"
-    if columns.question:
+    if columns.question or likely_names("question", names):
         return "a column named answer too, or --column key=NAME"
     if columns.has_choices or columns.key:
         return "a column named question too, or --column question=NAME"

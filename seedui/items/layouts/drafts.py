@@ -9,8 +9,8 @@ from typing import Any, Literal
 from seedui.errors import SeeduiError
 from seedui.items.images import NoRoom, StoredImage
 from seedui.items.item import ReadOptions, plain_text
-from seedui.items.layouts.columns import Columns, missing_columns
-from seedui.items.layouts.image_cells import ImageFinder, looks_like_image, path_name
+from seedui.items.layouts.columns import CONFIGURATION, Columns, missing_columns
+from seedui.items.layouts.image_cells import ImageFinder, MissingImage, looks_like_image, path_name
 from seedui.items.layouts.keys import KeyCell
 from seedui.items.layouts.known import Layout, layout_of
 from seedui.items.layouts.list_cells import accepted_in, answers_in, choices_in
@@ -63,6 +63,8 @@ class Draft:
     image_cells: list[StoredImage | str] = field(default_factory=list)
     images: tuple[StoredImage, ...] = ()
     image_ids: tuple[str, ...] = ()
+    configuration: str = ""
+    lacks_file: bool = False
     problems: list[Problem] = field(default_factory=list)
 
     @property
@@ -79,13 +81,20 @@ class Draft:
         except NoRoom:
             raise
         except SeeduiError as error:
+            self.lacks_file |= isinstance(error, MissingImage)
             self.note(error)
+
+
+def layout_for(row: Row) -> Layout:
+    return SAVED if SAVED_MARK in row.values else layout_of(row)
 
 
 class Drafter:
     """Reads the rows of one dataset."""
 
-    def __init__(self, finder: ImageFinder, options: ReadOptions) -> None:
+    def __init__(self, finder: ImageFinder, options: ReadOptions, found: Mapping[str, str]) -> None:
+        """`found` has the columns that were worked out from the content, by field."""
+        self._found = found
         self.headers: dict[tuple[str, ...], tuple[Layout, Columns]] = {}
         self.image_like: dict[str, tuple[Draft, Any] | None] = {}
         """For each unused column, its first cell if that looks like an image."""
@@ -115,6 +124,7 @@ class Drafter:
             tolerance=text(columns.tolerance).strip(),
             separator=row.separator,
             fixed_order=layout.fixed_order,
+            configuration=text(CONFIGURATION),
         )
         if not draft.question.strip():
             draft.note("it has no question. Fill it in, or remove the row.")
@@ -140,9 +150,10 @@ class Drafter:
                 raise SeeduiError(
                     f'{row.file} has no column "{missing[0]}". Give --column one of {", ".join(names)}.'
                 )
-            layout = SAVED if SAVED_MARK in names else layout_of(row)
+            layout = layout_for(row)
             derived = layout.derive(row.values) if layout.derive else {}
-            columns = Columns.of(dict.fromkeys((*names, *derived)), layout, self._options)
+            widened = replace(layout, columns={**layout.columns, **self._found})
+            columns = Columns.of(dict.fromkeys((*names, *derived)), widened, self._options)
             if layout is SAVED:
                 columns = replace(columns, others=("metadata",))
             self.headers[names] = layout, columns
@@ -205,6 +216,12 @@ def _renumber(draft: Draft, numbers: list[int], ahead: int) -> None:
     places = {number + shift: ahead + at for at, number in enumerate(numbers, 1)}
     if lost := sorted(number for number in marked - places.keys() if ahead < number <= ahead + len(numbers)):
         raise SeeduiError(f"its text places image {lost[0]}, whose cell is empty. Fill it in.")
+    move_marks(draft, places)
+
+
+def move_marks(draft: Draft, places: Mapping[int, int]) -> None:
+    """Give each `<image N>` its new number."""
+    texts = (draft.context, draft.question, *draft.choices)
 
     def renumbered(mark: re.Match[str]) -> str:
         place = places.get(int(mark[1]), int(mark[1]))

@@ -9,17 +9,25 @@ from typing import Any
 
 from seedui.errors import SeeduiError
 from seedui.items import limits
-from seedui.items.images import Spool, StoredImage, digest_of
-from seedui.items.readers.trees import Archive, Folder, Tree
+from seedui.items.images import IMAGE_SUFFIXES, Spool, StoredImage, digest_of
+from seedui.items.layouts.image_search import Above, ImageSearch
+from seedui.items.readers.trees import Archive, Folder, FoundFile, Tree
 
 # The base64 of each kind's first bytes.
-_ENCODED = re.compile(r"data:[^,]{0,100};base64,|(?=iVBORw0KGg|/9j/|UklGR|R0lGOD)")
+_ENCODED = re.compile(r"data:[^,]{0,100};base64,|(?=iVBORw0KGg|/9j/|UklGR|R0lGOD|SUkqA|TU0AK)")
 _LONGEST_PATH = 1024
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
+_ADDRESS = re.compile(r"(?i)(https?|s3|gs|hf|ftp|file):/")
+
+
+class MissingImage(SeeduiError):
+    """A file that could be put there, unlike a fault inside the questions' file."""
 
 
 class ImageFinder:
-    def __init__(self, tree: Tree, *, loose: bool = False) -> None:
+    def __init__(self, tree: Tree, above: Above | None = None, *, loose: bool = False) -> None:
+        self.search = ImageSearch(tree, above)
+        self.searches = False
+        """Whether the file's names need the search. Otherwise one missing image could become a stranger."""
         self._tree, self._loose = tree, loose
         self._paths_by_name: dict[str, str] = {}
         self._spool = Spool()
@@ -47,23 +55,37 @@ class ImageFinder:
         self._last = cell, self._embedded[digest]
         return self._embedded[digest]
 
-    def find(self, name: str, folder: str) -> StoredImage:
-        """The file that a table in `folder` calls `name`."""
+    def find(self, name: str, table: str) -> StoredImage:
+        """The image that the file `table` calls `name`."""
+        folder = posixpath.dirname(table)
         if (folder, name) in self._files:
             return self._files[folder, name]
         label = f'the image "{name}"'
-        if re.match(r"(?i)(https?|s3|gs|hf|ftp|file):/", name):
+        if _ADDRESS.match(name):
             raise SeeduiError(
                 f"{label} is an address, which is never fetched. Save the file, and give its path."
             )
-        for tree, path in self._places(name, folder):
-            if found := tree.find(path):
-                if self._loose and tree is self._tree and isinstance(tree, Folder):
-                    self._claim(name)
-                limits.check_size(label, "its size", found.size, limits.IMAGE_BYTES)
-                image = StoredImage(label, found.open, self._spool, stamp=found.stamp)
-                return self._files.setdefault((folder, name), image)
-        raise SeeduiError(f"{label} is missing. Put it beside the questions' file, or correct the path.")
+        is_elsewhere = self.searches and not self.is_in_place(name, table)
+        found = self.search.find(name, table) if is_elsewhere else None
+        if not found and (placed := self._in_place(name, folder)):
+            tree, found = placed
+            if self._loose and isinstance(tree, Folder):
+                self._claim(name)
+        if not found:
+            raise MissingImage(f"{label} is missing. Put it beside the questions' file, or correct the path.")
+        limits.check_size(label, "its size", found.size, limits.IMAGE_BYTES)
+        image = StoredImage(label, found.open, self._spool, stamp=found.stamp)
+        return self._files.setdefault((folder, name), image)
+
+    def is_in_place(self, name: str, table: str) -> bool:
+        try:
+            return bool(self._in_place(name, posixpath.dirname(table)))
+        except SeeduiError:
+            return False  # `find` says why, if the search has no such image either.
+
+    def _in_place(self, name: str, folder: str) -> tuple[Tree, FoundFile] | None:
+        places = self._places(name, folder)
+        return next(((tree, found) for tree, path in places if (found := tree.find(path))), None)
 
     def _claim(self, path: str) -> None:
         """Among loose files, one name can't stand for `a/1.png` and `b/1.png`."""
@@ -99,6 +121,16 @@ def path_name(text: str) -> str:
     text = text.strip().replace("\\", "/")
     # Windows' "Copy as path" adds the quotes.
     return posixpath.normpath(text.strip('"')) if text else ""
+
+
+def first_image_in(cell: Any) -> bytes | str:
+    """Its content, or its name, or "" where the cell can be neither."""
+    try:
+        first = next((each for each in _listed(cell) if each is not None), "")
+        content = _content(first)
+    except SeeduiError:
+        return ""
+    return content if isinstance(content, str) or looks_like_image(content) else ""
 
 
 def looks_like_image(cell: Any) -> bool:

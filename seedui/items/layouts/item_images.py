@@ -1,7 +1,6 @@
 """Finding each item's images, and naming them for the statistics."""
 
 import itertools
-import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from typing import Literal
@@ -9,8 +8,9 @@ from typing import Literal
 from seedui.errors import SeeduiError
 from seedui.items.images import StoredImage
 from seedui.items.item import IMAGE_MARK, cluster_numbers
-from seedui.items.layouts.drafts import Draft
+from seedui.items.layouts.drafts import Draft, move_marks
 from seedui.items.layouts.image_cells import ImageFinder
+from seedui.wording import count
 
 Checks = Literal["exists", "header", "decode"]
 """How closely to look at each image. `exists` is for a download that was checked when it came."""
@@ -28,12 +28,18 @@ def held_images(drafts: Sequence[Draft]) -> Held:
     }
 
 
-def add_images(drafts: Sequence[Draft], held: Held, finder: ImageFinder, checks: Checks) -> Sizes:
+def add_images(
+    drafts: Sequence[Draft], held: Held, finder: ImageFinder, checks: Checks, notes: list[str]
+) -> Sizes:
     sizes: Sizes = {}
+    withheld = 0
     sound = set()
     for draft in drafts:
         with draft.noting():
             images = [image for cell in draft.image_cells for image in _found(draft, cell, held, finder)]
+            if draft.layout.placed_only:
+                placed = _placed(draft, images)
+                images, withheld = placed, withheld + len(images) - len(placed)
             for image in images:
                 if checks == "decode" and image not in sound:
                     sizes[image] = image.decoded_size()
@@ -43,7 +49,18 @@ def add_images(drafts: Sequence[Draft], held: Held, finder: ImageFinder, checks:
             draft.images = tuple(images)
             if draft.is_sound and not draft.layout.as_written:
                 _check_marks(draft)
+    if withheld:
+        notes.append(f"Not shown, since only a worked solution uses them: {count(withheld, 'image')}.")
     return sizes
+
+
+def _placed(draft: Draft, images: list[StoredImage]) -> list[StoredImage]:
+    text = "\n".join((draft.context, draft.question, *draft.choices))
+    numbers = sorted(set(map(int, IMAGE_MARK.findall(text))))
+    if not numbers or numbers[-1] > len(images):
+        return images
+    move_marks(draft, {number: at for at, number in enumerate(numbers, 1)})
+    return [images[number - 1] for number in numbers]
 
 
 def _found(draft: Draft, cell: StoredImage | str, held: Held, finder: ImageFinder) -> list[StoredImage]:
@@ -55,7 +72,7 @@ def _found(draft: Draft, cell: StoredImage | str, held: Held, finder: ImageFinde
         raise SeeduiError(f"its image is that of index {cell}, which has none. Correct the cell.")
     if draft.columns.image_id != "image_id":
         draft.image_name = draft.image_name or cell
-    return [finder.find(cell, posixpath.dirname(draft.file))]
+    return [finder.find(cell, draft.file)]
 
 
 def _check_marks(draft: Draft) -> None:

@@ -4,7 +4,7 @@ One answer can fit several readings ("2" among the choices 2, 3, 4, 5), so the w
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from seedui.errors import SeeduiError
@@ -36,6 +36,17 @@ class KeyCell:
 
 def is_withheld(key: str) -> bool:
     return key.strip().casefold() in ("", "?", "hidden", "nan", "-1", "[]", '[""]')
+
+
+def truth_values(keys: Iterable[str]) -> tuple[str, str] | None:
+    """How these keys write true and false, if they are nothing else."""
+    found = {key.lower() for key in keys}
+    return next((pair for pair in (("1", "0"), ("true", "false")) if found and found <= set(pair)), None)
+
+
+def letter_in(key: str) -> str:
+    """`B` for `b`, `(B)` or `Option B`, and otherwise ""."""
+    return letter[1].upper() if (letter := _LETTER.fullmatch(key)) else ""
 
 
 def read_keys(name: str, answers: Sequence[KeyCell], base: int | None) -> list[str | SeeduiError]:

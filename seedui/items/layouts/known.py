@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from seedui.items.images import digest_of
-from seedui.items.item import plain_text
+from seedui.items.item import AverageOver, plain_text
 from seedui.items.layouts.spelled_out import without_labels, without_preamble
 from seedui.items.readers.rows import Row, as_text
 
@@ -22,8 +22,8 @@ class Layout:
     marks: str = ""
     """Columns that it has."""
     lacks: str = ""
-    sign: tuple[str, str] | None = None
-    """Where its columns are too usual: one ("" for the file's name), and a pattern in its first row."""
+    signs: Mapping[str, str] = field(default_factory=dict)
+    """Where its columns are too usual: a pattern for some cells of its first row ("" for the file's name)."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """As `--column` gives them."""
     derive: Callable[[Cells], Cells] | None = None
@@ -34,14 +34,17 @@ class Layout:
     fixed_order: bool = False
     as_written: bool = False
     """Whether the text is never tidied."""
+    placed_only: bool = False
+    """Whether an image that the question and choices don't place belongs to the worked solution."""
+    split: str = ""
+    """The one that papers report."""
+    average_over: AverageOver = ""
     note: str = ""
 
     def fits(self, row: Row) -> bool:
-        if not self.sign:
-            return True
-        column, pattern = self.sign
-        return bool(
+        return all(
             re.search(pattern, as_text(row.values.get(column)) if column else row.file, re.IGNORECASE)
+            for column, pattern in self.signs.items()
         )
 
 
@@ -66,7 +69,7 @@ def _mmmu(cells: Cells) -> Cells:
 def _charxiv(cells: Cells) -> Cells:
     """Its prompt asks for as many decimals as the key has, where the number is not printed in the chart."""
     question = as_text(cells.get("question"))
-    is_asked = as_text(cells.get("reasoning_a_type")) == "4" or re.search(
+    is_asked = as_text(cells.get("reasoning_a_type") or cells.get("inst_category")) == "4" or re.search(
         "exact integer|decimal places", question
     )
     key = re.fullmatch(r"-?\d+(?:\.(\d+))?", as_text(cells.get("reasoning_a") or cells.get("answer")).strip())
@@ -87,7 +90,12 @@ _MME_NOTE = (
     "Each MME question is one item. The official score also counts an image's two questions as a pair, "
     "and sums over categories, so seedui's is not the official score."
 )
-_MME_SIGN = ("question", r"Please answer yes or no\.\s*$")
+_MME_SIGNS = {
+    "question": r"Please answer yes or no\.\s*$",
+    "category": "^(existence|count|position|color|posters|celebrity|scene|landmark|artwork|OCR"
+    "|(commonsense|code)_reasoning|numerical_calculation|text_translation)$",
+}
+_OCRBENCH_TASKS = "(Text|writing|String|Expression) Recognition$|(centric|oriented) VQA$|^Key Information"
 
 LAYOUTS = (
     Layout("SEED-Bench-2-Plus", "question_id data_id question_image_type choice_a", as_written=True),
@@ -96,32 +104,38 @@ LAYOUTS = (
         "idx sub_task prompt choices image_1",
         # Only the prompt says which image is which.
         columns={"question_id": "idx", "question": "prompt", "subset": "sub_task"},
-        note="BLINK's official score is a mean over its tasks. seedui's is a mean over items.",
+        split="val",
+        average_over="subset",
     ),
     Layout(
-        "ChartQA", "type", _CHOICES, ("type", "^(human|augmented)_"), {"subset": "type"}, scorer="relaxed"
+        "ChartQA", "type", _CHOICES, {"type": "^(human|augmented)_"}, {"subset": "type"}, scorer="relaxed"
     ),
     Layout(
-        "ChartQA", "index split", _CHOICES, ("split", "_(human|aug)"), {"subset": "split"}, scorer="relaxed"
+        "ChartQA", "index split", _CHOICES, {"split": "_(human|aug)"}, {"subset": "split"}, scorer="relaxed"
     ),
     Layout("ChartQA", "human_or_machine", _CHOICES, columns={"subset": "human_or_machine"}, scorer="relaxed"),
+    Layout("ChartQA", "imgname query label", _CHOICES, scorer="relaxed"),
     Layout(
         "CharXiv",
         "figure_path reasoning_q",
         columns={"question_id": "figure_path", "question": "reasoning_q", "key": "reasoning_a"},
+        split="validation",
         derive=_charxiv,
         supplies_question=True,
         note="Each chart's reasoning question is one item. Its four descriptive questions are left out: the "
         f"file has their numbers and not their words. {_CHARXIV_NOTE}",
     ),
     Layout("CharXiv", "index grading_query", _CHOICES, derive=_charxiv, note=_CHARXIV_NOTE),
+    Layout("CharXiv", "figure_id inst_category qa_source", _CHOICES, derive=_charxiv, note=_CHARXIV_NOTE),
     Layout("DocVQA", "questionid answers docid", _CHOICES, scorer="anls"),
     Layout("InfographicVQA", "questionid answers answer_type image_url", _CHOICES, scorer="anls"),
-    Layout("DocVQA", "index answer", _CHOICES, ("", "docvqa|infovqa"), scorer="anls"),
+    Layout("DocVQA", "index answer", _CHOICES, {"": "docvqa"}, scorer="anls"),
+    Layout("InfographicVQA", "index answer", _CHOICES, {"": "infovqa"}, scorer="anls"),
     Layout(
         "MathVista",
         "pid question_type answer_type decoded_image",
         columns={"question_id": "pid", "key": "answer_text", "image": "decoded_image"},
+        split="testmini",
         derive=_mathvista,
         note=_MATHVISTA_NOTE,
     ),
@@ -140,9 +154,15 @@ LAYOUTS = (
         derive=_mathvista,
         note=_MATHVISTA_NOTE,
     ),
-    Layout("MMBench", "index hint a b l2_category"),
-    Layout("MME", "question_id category", _CHOICES, _MME_SIGN, derive=_mme, note=_MME_NOTE),
-    Layout("MME", "index category", _CHOICES, _MME_SIGN, note=_MME_NOTE),
+    Layout("MMBench", "index hint a b l2_category source comment", split="dev"),
+    Layout(
+        "MMBench",
+        "index hint a b",
+        signs={"l2_category": "^(coarse|finegrained)_perception|^(attribute|relation|logic)_reasoning$"},
+        split="dev",
+    ),
+    Layout("MME", "question_id category", _CHOICES, _MME_SIGNS, derive=_mme, note=_MME_NOTE),
+    Layout("MME", "index category", _CHOICES, _MME_SIGNS, note=_MME_NOTE),
     Layout(
         "MME-RealWorld",
         "bytes multi_choice_options",
@@ -155,14 +175,19 @@ LAYOUTS = (
         "id topic_difficulty subfield question_type",
         columns={"subset": "subject", "subtype": "subfield"},
         derive=_mmmu,
+        placed_only=True,
+        split="validation",
         note="MMMU's official score takes an open answer as right if any phrase of the reply fits. seedui "
         "scores the one answer that a reply commits to, so on those items its score is not the official one.",
     ),
-    Layout("MMMU-Pro", "id options image_1 img_type subject", columns={"subset": "subject"}),
+    Layout(
+        "MMMU-Pro", "id options image_1 img_type subject", columns={"subset": "subject"}, placed_only=True
+    ),
     Layout(
         "MMMU-Pro, vision",
         "id image options answer subject",
         "question question_text query prompt",
+        {"id": r"^(test|validation|dev)_\w+_\d+$"},
         columns={"subset": "subject"},
         derive=lambda _: {"question": "Answer the question in the image."},
         supplies_question=True,
@@ -171,24 +196,31 @@ LAYOUTS = (
         "which the official prompt does not.",
     ),
     Layout("MMStar", "index bench l2_category a"),
-    Layout("MMStar", "index meta_info l2_category", _CHOICES),
+    Layout("MMStar", "index meta_info l2_category", _CHOICES, average_over="subtype"),
     Layout(
         "OCRBench",
         "dataset question_type answer",
         _CHOICES,
-        ("question_type", "Recognition$|VQA$|Extraction$"),
+        {"question_type": _OCRBENCH_TASKS},
         {"subset": "question_type"},
         scorer="contains",
     ),
+    Layout("OCRBench", "index category", _CHOICES, {"category": _OCRBENCH_TASKS}, scorer="contains"),
     Layout(
         "OCRBench",
-        "index category",
+        "dataset_name type",
         _CHOICES,
-        (
-            "category",
-            "(Text|writing|String|Expression) Recognition$|(centric|oriented) VQA$|^Key Information",
-        ),
+        {"type": _OCRBENCH_TASKS},
+        {"subset": "type"},
         scorer="contains",
+    ),
+    Layout(
+        "POPE",
+        "category",
+        _CHOICES,
+        {"category": "^((random|popular|adversarial),?)+$", "question": "^Is there"},
+        note="POPE's official score is F1, and VLMEvalKit counts a row once for each of its categories. "
+        "seedui's is accuracy with each row once, so it is not the official score.",
     ),
     Layout(
         "ScienceQA",

@@ -10,6 +10,7 @@ from typing import Any
 from seedui.errors import SeeduiError
 from seedui.items.item import LETTERS
 from seedui.items.layouts.columns import Columns
+from seedui.items.layouts.spelled_out import labelled_choices
 from seedui.items.readers.json_text import loads
 from seedui.items.readers.rows import as_text
 
@@ -51,6 +52,8 @@ def answers_in(cell: Any) -> list[str]:
 def _listed(cell: Any) -> list[Any]:
     if isinstance(cell, str):
         cell = _parsed(cell.strip())
+    if isinstance(cell, list) and len(cell) == 1 and isinstance(cell[0], list):
+        return cell[0]
     if isinstance(cell, dict):
         if isinstance(cell.get("text"), list):
             return cell["text"]
@@ -64,12 +67,17 @@ def _listed(cell: Any) -> list[Any]:
 def _parsed(text: str) -> Any:
     """A list that was saved into one cell: as JSON, as Python or NumPy prints it, or split by | or lines."""
     if not text.startswith(("[", "{")):
-        if "\n" in text or "|" in text:
-            return [part.strip() for part in text.split("\n" if "\n" in text else "|")]
+        parts = [part.strip() for part in text.split("\n" if "\n" in text else "|")]
+        if len(labelled := labelled_choices(text)) > len(parts):
+            return labelled
+        if len(parts) > 1:
+            return parts
     else:
         try:
             return loads(text)
         except (ValueError, RecursionError):
+            if text.startswith("[[") and text.endswith("]]"):
+                text = text[1:-1]
             part = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[-+\w.]+"""
             if text[0] + text[-1] == "[]" and not re.sub(part, "", text[1:-1]).strip(", \r\n"):
                 return [_unquoted(each) for each in re.findall(part, text[1:-1])]

@@ -15,6 +15,7 @@ _LEAD_IN = re.compile(
 _INSTRUCTION = re.compile(r"(?i)\n\s*(?:please )?(?:answer|respond|reply)\b.*\bletter\b.*\Z")
 _PREAMBLE = re.compile(r"\AHint: Please answer the question .*\nQuestion: ")
 _LABELS = (r"\({}\)[ \t]*", r"{}\.[ \t]+", r"{}\)[ \t]*", r"{}:[ \t]*")
+_TIGHT_LABELS = (r"{}[.．、：][ \t]*", r"（{}）[ \t]*")
 _LINE, _INLINE = r"\n[ \t]*", r"(?:,[ \t]*|[ \t\n])"
 
 
@@ -51,6 +52,33 @@ def lift(question: str) -> Lifted | None:
             if stem.strip() and choices[-1] and ends_clearly and is_list:
                 return Lifted(without_preamble(stem.strip()), tuple(choices))
     return None
+
+
+def lift_loosely(question: str) -> Lifted | None:
+    """Where the key is a letter, a list is expected, and one that follows a sentence's end will do."""
+    text = _INSTRUCTION.sub("", question.replace("\r\n", "\n").strip()).rstrip()
+    for start in reversed(list(re.finditer(r"(?:(?<=[?？。:：])|(?<=[.)）])\s|\n)\s*(?=[(（]?A\W)", text))):
+        stem = _LEAD_IN.sub("", text[: start.start()].rstrip()).strip()
+        choices = labelled_choices(text[start.end() :])
+        if stem and choices and not re.search(r"[\n?？]", choices[-1]):
+            return Lifted(without_preamble(stem), tuple(choices))
+    return None
+
+
+def labelled_choices(text: str) -> list[str]:
+    """`2 m` and `3 m` for `A. 2 m;B.3 m`. Empty unless the text is such a list, with each letter once."""
+    best: list[str] = []
+    for label in (*_LABELS, *_TIGHT_LABELS):
+        for before in (r"[;；,，\n]\s*", r"[;；,，\s]\s*"):
+            marks = list(re.finditer(f"(?:^|{before})" + label.format("([A-Z])"), text))
+            if marks and not marks[0].start() and LETTERS.startswith("".join(mark[1] for mark in marks)):
+                ends = [*(mark.start() for mark in marks[1:]), len(text)]
+                choices = [
+                    text[mark.end() : end].strip().rstrip(";；").rstrip()
+                    for mark, end in zip(marks, ends, strict=True)
+                ]
+                best = choices if all(choices) and len(choices) > max(1, len(best)) else best
+    return best
 
 
 def _marks(text: str, label: str) -> list[re.Match[str]]:

@@ -6,11 +6,19 @@ from collections.abc import Sequence
 
 from seedui.errors import SeeduiError
 from seedui.items.item import LETTERS, TYPED_SCORERS, YES_NO, plain_text
+from seedui.items.layouts.columns import likely_names
 from seedui.items.layouts.drafts import SAVED, Draft
-from seedui.items.layouts.spelled_out import lift
+from seedui.items.layouts.keys import truth_values
+from seedui.items.layouts.lost_choices import check_for_lost_choices
+from seedui.items.layouts.spelled_out import lift, lift_loosely
 from seedui.items.numerals import to_number, with_plain_numbers
 
 _LETTER = re.compile(r"\(?([A-J])\)?")
+_NAMED_LETTERS = re.compile(r"\bA\b.*\bB\b|\bA-[B-J]\b", re.DOTALL)
+_ASKS_YES_OR_NO = re.compile(
+    r"(?i)(?:^|[.,:]\s)(?:is|are|was|were|do|does|did|can|could|has|have|will|would|should)\b[^.]*\?"
+    r"|yes or no"
+)
 # A code, a season or a month, a list, and TeX.
 _ONLY_LIKE_A_NUMBER = re.compile(r"^0\d|^(?:19|20)\d\d/|/(?:19|20)\d\d$|,\d\d?(?![\d,])|^0,|frac")
 _FORMULA = re.compile(r"\\(?:[dt]?frac|sqrt|pi|infty)(?![a-z])|√|sqrt\(|\d ?(?:π|pi\b)|^(?:π|pi/)")
@@ -24,19 +32,21 @@ _VOTERS = 10
 _LEAST_SHARE_WITH_VOTES = 0.9
 
 
-def settle_typed(drafts: Sequence[Draft], scorer: str) -> None:
+def settle_typed(drafts: Sequence[Draft], scorer: str, said: list[str]) -> None:
     """Give each its choices or its scorer. `scorer` is the owner's, or empty."""
     for draft in drafts:
         if draft.answers and not draft.layout.as_written:
-            _lift_choices(draft)
+            _lift_choices(draft, loosely=not (scorer or draft.scorer or draft.layout.scorer))
     typed = [draft for draft in drafts if not draft.choices and draft.is_sound]
     undecided = [each for each in typed if each.answers and not (scorer or each.scorer or each.layout.scorer)]
+    _read_truth_values(undecided, said)
+    undecided = [draft for draft in undecided if not draft.choices]
     if all(_yes_or_no(draft) for draft in undecided):
         for draft in undecided:
             _set_choices(draft, YES_NO, YES_NO.index(_yes_or_no(draft)))
             draft.fixed_order = True
     else:
-        _check_for_lost_choices([draft for draft in undecided if not draft.layout.name])
+        check_for_lost_choices(undecided, said, with_choices=sum(bool(each.choices) for each in drafts))
     typed = [draft for draft in typed if not draft.choices]
     by_vote = _lists_votes(typed)
     _read_decimal_commas(
@@ -58,8 +68,29 @@ def _yes_or_no(draft: Draft) -> str:
     return words.pop() if len(words) == 1 and words < set(YES_NO) else ""
 
 
-def _lift_choices(draft: Draft) -> None:
-    if len(set(draft.answers)) > 1 or not (lifted := lift(draft.question)):
+def _read_truth_values(drafts: Sequence[Draft], said: list[str]) -> None:
+    if not (pair := truth_values(answer for draft in drafts for answer in draft.answers)):
+        return
+    choices: tuple[str, str]
+    if likely_names("statement", [drafts[0].columns.question]):
+        choices, cause = ("True", "False"), "Each item is a statement"
+    elif sum(bool(_ASKS_YES_OR_NO.search(draft.question)) for draft in drafts) > len(drafts) / 2:
+        choices, cause = YES_NO, "The questions ask for yes or no"
+    else:
+        if len({draft.answers for draft in drafts}) > 1:
+            said.append(f"Every typed key is {pair[0]} or {pair[1]}, and is to be typed so.")
+        return
+    for draft in drafts:
+        _set_choices(draft, choices, pair.index(draft.answers[0].lower()))
+        draft.fixed_order = True
+    said.append(f"{cause}, so the key {pair[0]} is read as {choices[0]} and {pair[1]} as {choices[1]}.")
+
+
+def _lift_choices(draft: Draft, *, loosely: bool) -> None:
+    lifted = certain = lift(draft.question)
+    if not certain and loosely and _LETTER.fullmatch(draft.answers[0]):
+        lifted = lift_loosely(draft.question)
+    if len(set(draft.answers)) > 1 or not lifted:
         return
     answer, texts = plain_text(draft.answers[0]), [plain_text(choice) for choice in lifted.choices]
     if letter := _LETTER.fullmatch(answer):
@@ -69,30 +100,7 @@ def _lift_choices(draft: Draft) -> None:
     if right < len(texts):
         draft.question = lifted.question
         _set_choices(draft, lifted.choices, right)
-
-
-def _check_for_lost_choices(drafts: Sequence[Draft]) -> None:
-    """Nobody could type the right letter of choices that they are not shown."""
-    lettered = [
-        draft
-        for draft in drafts
-        if (letter := _LETTER.fullmatch(draft.answers[0]))
-        and not re.search(rf"\b{letter[1]}[.):]", draft.question)
-    ]
-    for draft in lettered:
-        if draft.columns.has_choices:
-            draft.note(
-                f'an item needs 2 to 26 choices, and this has 0. Fill them in, or if "{draft.answers[0]}" '
-                "is to be typed, pass --scorer exact."
-            )
-    if drafts and not drafts[0].columns.has_choices:
-        series = drafts[0].columns.series()
-        if series or len(lettered) == len(drafts):
-            cause = f"{', '.join(series)} may hold them" if series else "its answers are all letters"
-            raise SeeduiError(
-                f"{drafts[0].file} has no column of choices, but {cause}. Name the choices' columns with "
-                f"--column choices={','.join(series) or 'NAME'}, or pass --scorer exact if answers are typed."
-            )
+        draft.fixed_order |= not certain and bool(_NAMED_LETTERS.search(" ".join((draft.question, *texts))))
 
 
 def _lists_votes(drafts: Sequence[Draft]) -> bool:

@@ -2,17 +2,36 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import IO, Any
 
 from seedui.errors import SeeduiError
 from seedui.items import limits
+from seedui.items.images import IMAGE_SUFFIXES
 from seedui.items.readers.rows import Number, Request, Row, column_name, rows_of_objects, too_deep
 from seedui.items.readers.text import lines, open_text
 
+_QUESTION_LISTS = ("questions", "qas", "qa_pairs")
+
 
 def read(request: Request) -> Iterator[Row]:
-    return rows_of_objects(request, _objects(request))
+    objects = ((number, each) for number, entry in _objects(request) for each in _unnested(request, entry))
+    return rows_of_objects(request, objects)
+
+
+def _fits(request: Request, value: Any) -> bool:
+    return isinstance(value, dict) and request.is_header({column_name(name) for name in value})
+
+
+def _unnested(request: Request, entry: Any) -> list[Any]:
+    """An image's entry may list its questions. Each is then a row, with the entry's other fields."""
+    for name in _QUESTION_LISTS if isinstance(entry, dict) else ():
+        inner = entry.get(name)
+        if isinstance(inner, list) and inner and all(_fits(request, each) for each in inner):
+            shared = {field: value for field, value in entry.items() if field != name}
+            return [shared | each for each in inner]
+    return [entry]
 
 
 def loads(text: str) -> Any:
@@ -83,9 +102,7 @@ def _documents(decoder: json.JSONDecoder, text: str) -> Iterator[Any]:
 def _entries(request: Request, document: Any) -> list[Any]:
     """The rows of a list, of an object around one list, of an object by id, or of one by column."""
 
-    def fits(value: Any) -> bool:
-        return isinstance(value, dict) and request.is_header({column_name(name) for name in value})
-
+    fits = partial(_fits, request)
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
     values = list(document.values())
@@ -98,8 +115,16 @@ def _entries(request: Request, document: Any) -> list[Any]:
     lists = [name for name, value in document.items() if isinstance(value, list) and value and fits(value[0])]
     if len(lists) > 1:
         raise SeeduiError(f"{request.name} holds several lists ({', '.join(lists)}). Keep one in the file.")
-    if lists:
+    # With an image beside it, the list is of that image's questions.
+    if lists and not (lists[0] in _QUESTION_LISTS and any(map(_names_image, values))):
         return document[lists[0]]
-    if values and all(map(fits, values)):
+    are_alike = len(values) > 1 and all(
+        isinstance(each, dict) and each.keys() == values[0].keys() for each in values
+    )
+    if are_alike or (values and all(map(fits, values))):
         return [row if "id" in map(column_name, row) else {"id": at, **row} for at, row in document.items()]
     return [document]
+
+
+def _names_image(value: Any) -> bool:
+    return isinstance(value, str) and value.lower().endswith(IMAGE_SUFFIXES)

@@ -151,7 +151,7 @@ class Archive(Tree):
         for member in members:
             if member.flag_bits & 1:
                 raise SeeduiError(f"{name} has a password. Unpack it, and open the folder.")
-            if member.file_size > max(limits.IMAGE_BYTES, member.compress_size * limits.PACKING_RATIO):
+            if member.file_size > max(limits.SMALL_MEMBER_BYTES, member.compress_size * limits.PACKING_RATIO):
                 raise SeeduiError(
                     f"{name}: {member.filename} unpacks to {limits.size_text(member.file_size)}, over the "
                     f"limit of {limits.PACKING_RATIO} times its packed size. Unpack it yourself."

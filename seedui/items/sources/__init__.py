@@ -80,11 +80,19 @@ def open_dataset(
         more = f" `seedui inspect` lists all {len(errors):,} problems." if len(errors) > 1 else ""
         raise SeeduiError(f"{errors[0]}{more}{skip_bad_advice(found)}")
     warnings = [problem for problem in found.built.problems if problem.level == "warning"]
-    for warning in [*warnings[:_WARNINGS_SHOWN], *found.built.notes]:
+    for warning in [*warnings[:_WARNINGS_SHOWN], *found.built.understood, *found.built.notes]:
         log.warning("%s", warning)
     if len(warnings) > _WARNINGS_SHOWN:
         log.warning("`seedui inspect` lists all %d warnings.", len(warnings))
-    return Dataset(found.name, source, found.built.items, found.credit, notes=found.built.notes)
+    return Dataset(
+        found.name,
+        source,
+        found.built.items,
+        found.credit,
+        notes=found.built.notes,
+        is_selection=options.is_selection,
+        average_over=found.built.average_over,
+    )
 
 
 def skip_bad_advice(found: LocalDataset) -> str:

@@ -4,16 +4,20 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from seedui.errors import SeeduiError
-from seedui.items.item import Credit, ReadOptions
+from seedui.items.item import Credit, Item, ReadOptions
 from seedui.items.layouts import Checks
 from seedui.items.saving import TABLE, item_files
 from seedui.items.sources.local import LocalDataset, read_path
+
+_RELEASE = 3
+"""Kept with a download, so that a later fix can tell."""
 
 
 def _folder(*variables: str, usual: Path) -> Path:
@@ -51,16 +55,30 @@ def saved_copy(source: str, checks: Checks) -> LocalDataset | None:
         # Its images were looked at when they came.
         built = read_path(folder / TABLE, ReadOptions(), "decode" if checks == "decode" else "exists").built
         found = LocalDataset(
-            replace(built, layout=about.get("layout", ""), columns=about.get("columns", {})),
+            replace(
+                built,
+                layout=about.get("layout", ""),
+                columns=about.get("columns", {}),
+                understood=tuple(about.get("understood", ())),
+            ),
             about["name"],
             Credit(**about["credit"]),
             tuple(about.get("left_out", ())),
+            _is_outdated(about, built.items),
         )
     except (SeeduiError, OSError, ValueError, LookupError, TypeError) as error:
         raise _damaged(folder, error) from error
     if built.errors and checks != "decode":
         raise _damaged(folder, built.errors[0])
     return found
+
+
+def _is_outdated(about: Mapping[str, Any], items: Sequence[Item]) -> bool:
+    """Release 0.2 misread these benchmarks, and could take lost choices or yes and no for typed answers."""
+    return "release" not in about and (
+        about.get("layout") in ("BLINK", "MME", "MMMU", "MMMU-Pro", "MMStar")
+        or any(item.scorer in ("exact", "number") for item in items)
+    )
 
 
 def _damaged(folder: Path, cause: object) -> SeeduiError:
@@ -70,13 +88,17 @@ def _damaged(folder: Path, cause: object) -> SeeduiError:
 
 
 def files_of(found: LocalDataset) -> Iterator[tuple[str, bytes]]:
-    yield from item_files(found.built.items, found.built.notes)
+    yield from item_files(found.built.items, found.built.notes, found.built.average_over)
     about: dict[str, object] = {
         "name": found.name,
         "credit": asdict(found.credit),
         "left_out": found.left_out,
+        "layout": found.built.layout,
+        "columns": found.built.columns,
+        "understood": found.built.understood,
     }
-    about |= {"layout": found.built.layout, "columns": found.built.columns}
+    if not found.is_outdated:
+        about["release"] = _RELEASE
     yield "about.json", json.dumps(about).encode()
 
 

@@ -58,21 +58,53 @@ def read_remote(source: str, options: ReadOptions, checks: Checks, policy: Downl
     if name:
         hurried = name == seed_bench.NAME and not policy.keep_trying
         fetch = partial(benchmark.read, name, checks, hurried=hurried)
-        failed = "SEED-Bench-2-Plus could not be downloaded."
+        found = _kept_or_fetched(name, fetch, "SEED-Bench-2-Plus could not be downloaded.", checks, policy)
     else:
         name = _download_name(source, options)
-        fetch = partial(_from_hub, source, name, options, checks)
-        failed = f'"{source}" is not on this machine, and could not be downloaded:'
-    stored = policy.storage and _restore(policy.storage, name)
-    found = cache.saved_copy(name, checks) or _fetch(fetch, failed, policy)
-    if policy.storage and not stored and not found.built.errors:
-        _store(policy.storage, name, found)
+        found = _read_hub(source, name, options, checks, policy)
     if found.left_out:
         log.warning(
             "No whole copy could be had, so these rows are left out. To try again, delete %s.\n  %s",
             cache.own_folder("items", name),
             "\n  ".join(found.left_out),
         )
+    return found
+
+
+def _read_hub(
+    source: str, name: str, options: ReadOptions, checks: Checks, policy: DownloadPolicy
+) -> LocalDataset:
+    """An outdated download is fetched once more, and serves for as long as that fails."""
+
+    def read(kept_as: str, policy: DownloadPolicy) -> LocalDataset:
+        fetch = partial(_from_hub, source, kept_as, options, checks)
+        failed = f'"{source}" is not on this machine, and could not be downloaded:'
+        return _kept_or_fetched(kept_as, fetch, failed, checks, policy)
+
+    # Under a name of its own, since a running app may be showing the first download's images.
+    if cache.has(second := f"{name} again"):
+        return read(second, policy)
+    if not (found := read(name, policy)).is_outdated:
+        return found
+    try:
+        fresh = read(second, replace(policy, keep_trying=False))
+        if not fresh.built.errors:
+            return fresh
+        cause: object = fresh.built.errors[0]
+    except SeeduiError as error:
+        cause = error.__cause__ or error
+    log.warning("%s could not be downloaded again: %s", source, cause)
+    note = "An earlier seedui read these items, perhaps wrongly. Each start tries to download them again."
+    return replace(found, built=replace(found.built, notes=(note, *found.built.notes)))
+
+
+def _kept_or_fetched(
+    name: str, fetch: Callable[[], LocalDataset], failed: str, checks: Checks, policy: DownloadPolicy
+) -> LocalDataset:
+    stored = policy.storage and _restore(policy.storage, name)
+    found = cache.saved_copy(name, checks) or _fetch(fetch, failed, policy)
+    if policy.storage and not stored and not found.built.errors:
+        _store(policy.storage, name, found)
     return found
 
 
@@ -100,7 +132,14 @@ def _download_name(source: str, options: ReadOptions) -> str:
         return plain
     # Downloads and their copies in backups go by this hash, so the list keeps its form.
     decoding = [options.key_base, options.encoding, False]
-    reading = [*decoding, options.scorer, options.columns, options.where, options.skip_bad, False]
+    reading = [
+        *decoding,
+        options.scorer,
+        options.columns,
+        options.where,
+        options.skip_bad,
+        options.is_selection,
+    ]
     return f"{source} {digest_of(json.dumps(reading).encode())[:8]}"
 
 

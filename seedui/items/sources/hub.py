@@ -14,10 +14,10 @@ from typing import Any
 from urllib.parse import quote
 
 from seedui.errors import SeeduiError
+from seedui.items.images import IMAGE_SUFFIXES
 from seedui.items.item import Credit, ReadOptions
 from seedui.items.layouts import seed_bench
 from seedui.items.layouts.columns import Columns
-from seedui.items.layouts.image_cells import IMAGE_SUFFIXES
 from seedui.items.layouts.keys import is_withheld
 from seedui.items.layouts.known import Layout, layouts_with
 from seedui.items.readers import SUFFIXES
@@ -234,6 +234,8 @@ def _split(source: str, splits: Mapping[str, _Splits], named: str, options: Read
     first, *others = splits.values()
     if not (shared := [str(split) for split in first if all(split in files for files in others)]):
         raise _several_parts(source, list(splits))
+    if not named and len(shared) > 1 and (start := look(first, shared[0])):
+        named = next((each.split for each in layouts_with(start.columns) if each.split in shared), "")
     split = _split_with_keys(
         source, shared, named, lambda split: not (seen := look(first, split)) or seen.has_keys
     )
@@ -257,4 +259,9 @@ def _explained() -> Iterator[None]:
     except SeeduiError:
         raise
     except Exception as error:  # The two libraries and their transports share no error type.
-        raise network.failure(endpoint(), error) from error
+        failure = network.failure(endpoint(), error)
+        # `datasets` has these for a gated, absent or empty repository, and drops the Hub's own error.
+        if isinstance(error, FileNotFoundError) and type(error).__module__.startswith("datasets."):
+            cause = network.GATED if "gated" in str(error).split() else str(failure)
+            failure = network.Unreachable(cause, lasting=True)
+        raise failure from error

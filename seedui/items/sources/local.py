@@ -3,22 +3,27 @@
 import logging
 import posixpath
 import re
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from seedui.errors import SeeduiError
 from seedui.items.item import Credit, ReadOptions
 from seedui.items.layouts import CheckedItems, Checks, build, seed_bench
-from seedui.items.layouts.columns import CONFIGURATION, WANTED, is_header, lacking
+from seedui.items.layouts.columns import CONFIGURATION, WANTED, HeaderFit, is_header, lacking
 from seedui.items.layouts.image_cells import ImageFinder
+from seedui.items.layouts.image_search import Above
 from seedui.items.readers import SUFFIXES, Request, Row, WrongColumns, stream_rows
 from seedui.items.readers.trees import Archive, Folder, Tree, is_archive, open_file
 
 log = logging.getLogger(__name__)
+
+_Found = TypeVar("_Found")
 
 _MOST_TABLES = 10
 _SHARD = re.compile(r"-\d{5}-of-(\d{5})")
@@ -32,6 +37,8 @@ class LocalDataset:
     credit: Credit
     left_out: tuple[str, ...] = ()
     """Each fault for which a row of the benchmark is not among the items."""
+    is_outdated: bool = False
+    """Whether it is an earlier release's download, of a kind that is now read otherwise."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,7 @@ class _QuestionsFile:
     tree: Tree
     names: list[str]
     rows: Iterator[Row]
+    above: Above | None = None
 
 
 class _NoQuestions(SeeduiError):
@@ -53,11 +61,7 @@ def read_path(path: Path, options: ReadOptions, checks: Checks, *, published: bo
         tree = Archive(open_file(path), path.name)
     else:
         return read_files({"": [path]}, options, checks, published=published)
-    try:
-        # A table with choices comes first: one with only questions and answers may be a model's output.
-        table = _questions(tree, path.name, options, typed=False)
-    except _NoQuestions:
-        table = _questions(tree, path.name, options, typed=True)
+    table = _surest(partial(_questions, tree, path.name, options), _NoQuestions)
     return _read(table, path.name, options, checks, published)
 
 
@@ -75,8 +79,31 @@ def read_files(
             for row in chain.from_iterable(_file_rows(path, options) for path in files):
                 yield _in_configuration(row, name) if len(configurations) > 1 else row
 
-    table = _QuestionsFile(Folder(paths[0].parent, options.allow_outside_paths), names, rows())
+    folder = paths[0].parent
+    table = _QuestionsFile(
+        Folder(folder, options.allow_outside_paths), names, rows(), _above(folder, options)
+    )
     return _read(table, names[0], options, checks, published)
+
+
+def _above(folder: Path, options: ReadOptions) -> Above | None:
+    """None where that is a folder of everything, such as the owner's home, or of other uploads."""
+    parent = folder.resolve().parent
+    if options.loose_images or parent in (
+        parent.parent,
+        Path.home().resolve(),
+        Path(tempfile.gettempdir()).resolve(),
+    ):
+        return None
+    return Above(Folder(parent, options.allow_outside_paths), folder.resolve().name)
+
+
+def _surest(read: Callable[[HeaderFit], _Found], refusal: type[SeeduiError]) -> _Found:
+    *surer, last = HeaderFit
+    for fit in surer:
+        with suppress(refusal):
+            return read(fit)
+    return read(last)
 
 
 def _in_configuration(row: Row, name: str) -> Row:
@@ -85,10 +112,7 @@ def _in_configuration(row: Row, name: str) -> Row:
 
 def _file_rows(path: Path, options: ReadOptions) -> Iterator[Row]:
     rows = partial(_rows, lambda _: open_file(path), [path.name], options)
-    try:
-        return _started(rows(typed=False))
-    except WrongColumns:
-        return rows(typed=True)
+    return _surest(lambda fit: _started(rows(fit)), WrongColumns)
 
 
 def _started(rows: Iterator[Row]) -> Iterator[Row]:
@@ -99,9 +123,8 @@ def _started(rows: Iterator[Row]) -> Iterator[Row]:
 def _read(
     table: _QuestionsFile, label: str, options: ReadOptions, checks: Checks, published: bool
 ) -> LocalDataset:
-    built = build(
-        table.rows, ImageFinder(table.tree, loose=options.loose_images), options, checks, published=published
-    )
+    finder = ImageFinder(table.tree, table.above, loose=options.loose_images)
+    built = build(table.rows, finder, options, checks, published=published)
     if not built.items and not built.errors:
         raise SeeduiError(f"{table.names[0]} has a header and no questions. Add a row for each.")
     if seed_bench.is_benchmark(built.items, [label, *table.names]):
@@ -110,9 +133,9 @@ def _read(
 
 
 def _rows(
-    opener: Callable[[str], IO[bytes]], names: list[str], options: ReadOptions, *, typed: bool
+    opener: Callable[[str], IO[bytes]], names: list[str], options: ReadOptions, fit: HeaderFit
 ) -> Iterator[Row]:
-    fits = partial(is_header, options=options, typed=typed)
+    fits = partial(is_header, options=options, fit=fit)
     for name in names:
         with opener(name) as file:
             try:
@@ -121,7 +144,7 @@ def _rows(
                 raise WrongColumns(name, lacking(error.columns, options), error.columns) from None
 
 
-def _questions(tree: Tree, label: str, options: ReadOptions, *, typed: bool) -> _QuestionsFile:
+def _questions(tree: Tree, label: str, options: ReadOptions, fit: HeaderFit) -> _QuestionsFile:
     """The table of questions that is nearest the top, with all its shards."""
     refusals: list[SeeduiError] = []
     zips: list[str] = []
@@ -133,7 +156,7 @@ def _questions(tree: Tree, label: str, options: ReadOptions, *, typed: bool) -> 
                 shards.setdefault(_SHARD.split(name)[0], []).append(name)
         fitting = []
         for names in shards.values():
-            rows = _rows(tree.open, names, options, typed=typed)
+            rows = _rows(tree.open, names, options, fit)
             try:
                 fitting.append(_QuestionsFile(tree, names, _started(rows)))
             except SeeduiError as refusal:
@@ -147,7 +170,7 @@ def _questions(tree: Tree, label: str, options: ReadOptions, *, typed: bool) -> 
             return _whole(_one(fitting, label))
     if len(zips) == 1:
         try:
-            return _questions(tree.archive(zips[0]), f"{label}/{zips[0]}", options, typed=typed)
+            return _questions(tree.archive(zips[0]), f"{label}/{zips[0]}", options, fit)
         except _NoQuestions as refusal:
             refusals.append(refusal)
     raise _NoQuestions(

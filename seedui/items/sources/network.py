@@ -19,6 +19,7 @@ T = TypeVar("T")
 CONNECT_SECONDS = 6.0
 """To find a host and connect to it. A resolver takes 5 to pass over a dead name server."""
 REPLY_SECONDS = 30.0
+GATED = "it is gated: accept its terms on the Hub, and set HF_TOKEN"
 
 
 class Unreachable(SeeduiError):
@@ -104,17 +105,24 @@ def failure(url: str, error: BaseException) -> Unreachable:
     from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError, RevisionNotFoundError
 
     for kind, cause in (
-        (GatedRepoError, "it is gated: accept its terms on the Hub, and set HF_TOKEN"),
+        (GatedRepoError, GATED),
         (RepositoryNotFoundError, "the Hub has no such dataset (a private one needs HF_TOKEN)"),
         (RevisionNotFoundError, "it has no such revision"),
     ):
-        if isinstance(error, kind):
+        if any(isinstance(each, kind) for each in _with_causes(error)):
             return Unreachable(cause, lasting=True)
     if status := getattr(getattr(error, "response", None), "status_code", None):
         lasting = status < 500 and status not in (408, 429)
         return Unreachable(f"{host_name(url)} answered {status}", lasting=lasting)
     cause = re.sub(r"\w+://\S+", "its address", str(error).strip().partition("\n")[0]) or type(error).__name__
     return Unreachable(f"the download from {host_name(url)} failed ({cause})")
+
+
+def _with_causes(error: BaseException | None) -> Iterator[BaseException]:
+    """The Hub's file system wraps its errors in Python's own."""
+    while error:
+        yield error
+        error = error.__cause__
 
 
 def host_name(url: str) -> str:

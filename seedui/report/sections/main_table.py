@@ -9,6 +9,7 @@ from seedui.analysis import comparison
 from seedui.analysis.baseline import LEVEL, Baseline
 from seedui.analysis.comparison import ModelScore, Part
 from seedui.analysis.summary import Model, Report
+from seedui.analysis.weights import weighing
 from seedui.errors import SeeduiError
 from seedui.report.document import ABOVE, BELOW, PEOPLE, Link, Table, TableRow
 from seedui.stats.weights import ENOUGH_IN_GROUP
@@ -68,7 +69,9 @@ def _is_plain_mean(row: MainRow) -> bool:
 
 
 def weighs_subsets(report: Report) -> bool:
-    return bool(len(report.subsets) > 1 and report.human and report.human.weighted)
+    return bool(
+        (len(report.subsets) > 1 or report.dataset.average_over) and report.human and report.human.weighted
+    )
 
 
 def main_table(report: Report, names: Sequence[str] = ()) -> MainTable:
@@ -98,7 +101,11 @@ def main_table(report: Report, names: Sequence[str] = ()) -> MainTable:
         rows.insert(0, chance)
     left_out = [model.name for model in chosen if model.name not in {each.name for each in kept}]
     plain = [_is_plain_mean(row) for row in rows if row.kind != "chance"]
-    notes = [*_filling_notes(report), *_weight_notes(plain, parts), *_mark_notes(report, rows)]
+    notes = [
+        *_filling_notes(report),
+        *_weight_notes(plain, parts, report.dataset.average_over),
+        *_mark_notes(report, rows),
+    ]
     if short := [f"{each.name} answered {items[each.name]:,}" for each in kept if items[each.name] < wanted]:
         notes.append(f"Of the {count(wanted, 'item')}, {listed(short)}.")
     if left_out:
@@ -241,15 +248,16 @@ def _filling_notes(report: Report) -> list[str]:
     return [f"The study is {share}% full: {study.answers:,} of its {study.planned:,} planned answers count."]
 
 
-def _weight_notes(plain: Sequence[bool], parts: Mapping[str, Part]) -> list[str]:
+def _weight_notes(plain: Sequence[bool], parts: Mapping[str, Part], average_over: str) -> list[str]:
     """`plain` says of each row whether it ends in a plain mean."""
-    if not (plain and (parts or any(plain))):
+    if not (plain and (parts or average_over or any(plain))):
         return []
-    note = f"{OVERALL} weighs each subset by its share of the items."
+    note = f"{OVERALL} weighs {weighing(average_over)}."
+    group = average_over or "subset"
     if any(plain):
         note += (
-            f" That takes {ENOUGH_IN_GROUP} answers in each subset, or all its items. Until then a row "
-            "ends in the plain mean of its answers, which leans to the subsets with the most."
+            f" That takes {ENOUGH_IN_GROUP} answers in each {group}, or all its items. Until then a row "
+            f"ends in the plain mean of its answers, which leans to the {group}s with the most."
         )
     return [note]
 

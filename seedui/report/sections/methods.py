@@ -359,7 +359,9 @@ def _scoring(report: Report) -> list[str]:
 def _statistics(report: Report) -> list[str]:
     sentences = []
     if report.human:
-        weights = ", with each subset weighted by its share of the items" if weighs_subsets(report) else ""
+        over = report.dataset.average_over
+        how = f"{over} weighted equally" if over else "subset weighted by its share of the items"
+        weights = f", with each {how}" if weighs_subsets(report) else ""
         sentences.append(
             f"Accuracy is the mean over first, unassisted answers{weights}. Its 95% interval is Wilson's, "
             "with a t quantile and an effective sample size from a variance clustered by annotator and by "
