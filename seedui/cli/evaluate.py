@@ -25,6 +25,7 @@ from seedui.cli.flags import plain_console, with_location
 from seedui.errors import SeeduiError
 from seedui.location import Location
 from seedui.models import resuming
+from seedui.models.configured import read_models_file
 from seedui.models.endpoints import Endpoint, Settings, parse_extra_body
 from seedui.models.prompts import DEFAULT_PROMPT, DETAILS, PROMPTS, read_prompt
 from seedui.models.retry import DEFAULT_CONCURRENCY, Pace
@@ -47,7 +48,10 @@ def _flag(panel: str, text: str, *names: str, **limits: Any) -> Any:
 @with_location
 def command(
     location: Location,
-    model: Annotated[str, _flag("Model", "The name that the endpoint knows the model by.")],
+    model: Annotated[str, _flag("Model", "The name that the endpoint knows the model by.")] = "",
+    models: Annotated[
+        Path | None, _flag("Model", "Run each model of this TOML file, or the one that --model names.")
+    ] = None,
     api_url: Annotated[str | None, _flag("Model", "The base URL. Else OPENAI_BASE_URL, else OpenAI.")] = None,
     api_key: Annotated[str | None, _flag("Model", "Else the variable that belongs to that URL.")] = None,
     name: Annotated[str, _flag("Model", "A label for the results. Another label is another run.")] = "",
@@ -78,47 +82,86 @@ def command(
     stream: Annotated[bool, _flag("Request", "Have each reply streamed.", "--stream")] = False,
 ) -> None:
     """Have a model answer many items. The same command again asks only for what is missing or failed."""
-    endpoint = Endpoint.given(
-        model=model,
-        api_url=api_url,
-        api_key=api_key,
-        name=name,
-        prompt=read_prompt(prompt, Path()),
-        settings=Settings(
-            temperature, max_tokens, not no_image, parse_extra_body(extra_body), detail.lower()
-        ),
-        timeout=timeout,
-        stream=stream,
-        same_model=same_model,
-    )
+    settings = Settings(temperature, max_tokens, not no_image, parse_extra_body(extra_body), detail.lower())
+    if models:
+        request = (prompt, settings, timeout, stream)
+        if api_url or api_key or name or request != (DEFAULT_PROMPT, Settings(), Endpoint.timeout, False):
+            raise SeeduiError(
+                f"{models} sets each model's address, name and request. Leave out the flags for those."
+            )
+        endpoints = [replace(each, same_model=same_model) for each in _listed(models, model)]
+    elif model:
+        endpoints = [
+            Endpoint.given(
+                model=model,
+                api_url=api_url,
+                api_key=api_key,
+                name=name,
+                prompt=read_prompt(prompt, Path()),
+                settings=settings,
+                timeout=timeout,
+                stream=stream,
+                same_model=same_model,
+            )
+        ]
+    else:
+        raise SeeduiError("Name a model with --model, or a file of them with --models.")
     selection = Selection(tuple(filter(None, map(str.strip, subsets.split(",")))), limit, answered)
     # Loading items and the client makes many objects that last, and the collector would keep going over them.
     gc.set_threshold(50_000)
     with Workspace.open(location, "add") as workspace:
         store = workspace.store
         with store.read() as ledger:
-            endpoint = resuming.as_stored(ledger, endpoint)
-            if doubt := resuming.doubt(ledger, endpoint):
+            endpoints = [resuming.as_stored(ledger, each) for each in endpoints]
+            if doubt := next(filter(None, (resuming.doubt(ledger, each) for each in endpoints)), ""):
+                apart = f"in {models}" if models else "with --name"
                 raise SeeduiError(
-                    f"{doubt} If it is another model, name it apart with --name. If not, add --same-model."
+                    f"{doubt} If it is another model, name it apart {apart}. If not, add --same-model."
                 )
         store.mirror.start()
-        run = Run(store, endpoint, selection.items(store), Pace(concurrency), RunPlan(circular, repeats))
-        if run.plan != PLAIN_RUN:
-            log.info("%s", calls_needed(run.progress.total, run.progress.earlier, len(run.items)))
-        elif earlier := run.progress.earlier:
-            log.info("%s has already answered %d of these %d items.", run.name, earlier, len(run.items))
-        with _stopping_on_signals(run):
-            progress = asyncio.run(_watch(store, run))
-        asked = replace(store.snapshot(), dataset=replace(store.dataset, items=tuple(run.items)))
-        score = Figures(asked).model_scores().get(endpoint.responder.responder_id)
-    if progress.cause and not progress.answered:
-        raise SeeduiError(progress.cause)
-    if score:
+        ended: list[RunProgress] = []
+        for endpoint in endpoints:
+            run = Run(store, endpoint, selection.items(store), Pace(concurrency), RunPlan(circular, repeats))
+            ended.append(progress := _ask(store, run))
+            if not _is_refused(progress):
+                _tell(store, run, progress)
+            elif len(endpoints) > 1:
+                log.error("%s: %s", run.name, progress.cause)
+            if run.is_stopping and not progress.cause:
+                break
+    if all(map(_is_refused, ended)):
+        raise SeeduiError(ended[-1].cause)
+    if len(ended) < len(endpoints) or any(each.answered < each.total for each in ended):
+        raise typer.Exit(1)
+
+
+def _listed(path: Path, wanted: str) -> list[Endpoint]:
+    listed = read_models_file(path)
+    by_name = [each for each in listed if wanted in ("", each.name)]
+    if not (found := by_name or [each for each in listed if each.model == wanted]):
+        raise SeeduiError(f"{path} has no model {wanted}. It has {', '.join(each.name for each in listed)}.")
+    return found
+
+
+def _is_refused(progress: RunProgress) -> bool:
+    return bool(progress.cause and not progress.answered)
+
+
+def _ask(store: Store, run: Run) -> RunProgress:
+    if run.plan != PLAIN_RUN:
+        log.info("%s", calls_needed(run.progress.total, run.progress.earlier, len(run.items)))
+    elif earlier := run.progress.earlier:
+        log.info("%s has already answered %d of these %d items.", run.name, earlier, len(run.items))
+    with _stopping_on_signals(run):
+        return asyncio.run(_watch(store, run))
+
+
+def _tell(store: Store, run: Run, progress: RunProgress) -> None:
+    asked = replace(store.snapshot(), dataset=replace(store.dataset, items=tuple(run.items)))
+    if score := Figures(asked).model_scores().get(run.endpoint.responder.responder_id):
         _print_score(score, progress)
     if progress.answered < progress.total:
         _explain_gaps(progress)
-        raise typer.Exit(1)
 
 
 @contextmanager

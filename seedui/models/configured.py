@@ -100,7 +100,7 @@ def _variable(name: str, setting: str, what: str) -> str:
 
 
 class Endpoints:
-    """The app's live models. They and their keys are held in memory only."""
+    """The app's live models. Their keys are held in memory only."""
 
     def __init__(self, endpoints: Iterable[Endpoint] = ()) -> None:
         self._by_id: dict[str, Endpoint] = {}
@@ -146,14 +146,17 @@ class Endpoints:
             raise SeeduiError("That model is no longer set up. Add it again.")
         return endpoint
 
-    def add(self, endpoint: Endpoint) -> None:
+    def add(self, endpoint: Endpoint, replacing: str = "") -> None:
         """Adding the same responder again gives it the new URL and key."""
         who = endpoint.responder.responder_id
         with self._lock:
-            if any(other.name == endpoint.name and id_ != who for id_, other in self._by_id.items()):
+            others = (each for id_, each in self._by_id.items() if id_ not in (who, replacing))
+            if any(other.name == endpoint.name for other in others):
                 raise SeeduiError(
                     f"Another model is already called {endpoint.name}. Give this one its own name."
                 )
+            if replacing != who:
+                self._by_id.pop(replacing, None)
             self._by_id[who] = endpoint
 
     def remove(self, responder_id: str) -> None:

@@ -16,7 +16,19 @@ def as_stored(ledger: Ledger, endpoint: Endpoint) -> Endpoint:
     stored, own = ledger.directory.stored, endpoint.responder
     alike = (each for each in stored.values() if _is_earlier_form(each, own))
     found = stored.get(own.responder_id) or (None if endpoint.settings.detail else next(alike, None))
+    found = found or _renamed_to(ledger, own)
     return replace(endpoint, stored=found) if found else endpoint
+
+
+def _renamed_to(ledger: Ledger, own: Responder) -> Responder | None:
+    """The same request under the name that the owner has given it since."""
+
+    def request(model: Responder) -> object:
+        return model.details.model, model.details.prompt, model.details.settings
+
+    named = (ledger.directory.stored[who] for who, each in ledger.responders.items() if each.name == own.name)
+    renamed = (each for each in named if each.is_listed_model and each.name != own.name)
+    return next((each for each in renamed if request(each) == request(own)), None)
 
 
 def _is_earlier_form(stored: Responder, own: Responder) -> bool:

@@ -393,3 +393,14 @@ class ItemEditEvent(Event):
     """As the file had it."""
     after: Mapping[str, Any]
     """The fields that differ from `before`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LiveModelEvent(Event):
+    """The owner typed this model on the page, or took it off the list."""
+
+    kind = "live_model"
+    form: Mapping[str, Any]
+    """What was typed, without any secret. Empty where it was taken off."""
+    secrets: Sequence[str] = ()
+    """The names of the fields that held one."""

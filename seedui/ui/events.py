@@ -12,6 +12,7 @@ import gradio as gr
 
 from seedui.errors import SeeduiError
 from seedui.ui.modules import STARTED
+from seedui.ui.render import static
 from seedui.web.access import Access, Viewer
 from seedui.web.site import Site
 
@@ -45,6 +46,11 @@ class Page:
     def every(self, seconds: float) -> Callable:
         """A trigger that ticks only while this page's tab is open, in a window that is showing."""
         script = f"seedui.whileShown(element, {seconds}, () => trigger('change'))"
+        return html_block("<span></span>", script=script, elem_classes="s-ticker").change
+
+    def at_news(self, seconds: float) -> Callable:
+        """The same for an owner's page, but only when something has changed. An idle event is costly."""
+        script = f"const seconds = {seconds};\n{static('shared/news.js')}"
         return html_block("<span></span>", script=script, elem_classes="s-ticker").change
 
     def on(

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from seedui.errors import NotFound, SeeduiError
 from seedui.items import Item
-from seedui.models import resuming
+from seedui.models import remembered, resuming
 from seedui.models.endpoints import Endpoint
 from seedui.models.forms import typed_endpoint, typed_run, whole_number
 from seedui.models.retry import DEFAULT_CONCURRENCY
@@ -84,24 +84,40 @@ def _remove(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
 
 
 def _add_model(site: Site, viewer: Viewer, asked: OwnerAction) -> str:
-    return _set_up(site, typed_endpoint(asked.form))
+    """In place of the one that `who` names, if any. A new name alone is a rename, and keeps its answers."""
+    with site.store.read() as ledger:
+        old = remembered.remembered_models(ledger).get(asked.who)
+    endpoint = typed_endpoint(remembered.with_secrets(asked.form, site.endpoints.get(asked.who)))
+    if old and old.endpoint.stored and remembered.is_same_but_for_name(old.endpoint, endpoint):
+        if endpoint.name != old.name:
+            edits.rename(site.store, asked.who, endpoint.name)
+        endpoint = replace(endpoint, stored=old.endpoint.stored)
+    return _set_up(site, endpoint, asked.form["name"] or "", replacing=asked.who)
 
 
 def _same_model(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
     _set_up(site, replace(site.endpoints.require(asked.who), same_model=True))
 
 
-def _set_up(site: Site, endpoint: Endpoint) -> str:
+def _set_up(site: Site, endpoint: Endpoint, typed_name: str | None = None, replacing: str = "") -> str:
+    """One that was typed is remembered."""
     with site.store.write() as change:
         endpoint = resuming.as_stored(change.ledger, endpoint)
         resuming.claim(change, endpoint)
-        site.endpoints.add(endpoint)
-    site.runs.forget_failure(who := endpoint.responder.responder_id)
+        site.endpoints.add(endpoint, replacing)
+        if typed_name is not None:
+            remembered.forget(change, replacing)
+            remembered.remember(change, endpoint, typed_name)
+    if (who := endpoint.responder.responder_id) != replacing:
+        site.runs.stop(replacing)
+    site.runs.forget_failure(who)
     return who
 
 
 def _remove_model(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
     """From the live ones. Its answers stay."""
+    with site.store.write() as change:
+        remembered.forget(change, asked.who)
     site.runs.stop(asked.who)
     site.endpoints.remove(asked.who)
 

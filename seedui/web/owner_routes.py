@@ -55,6 +55,11 @@ async def form_of_study(call: Call) -> dict[str, Any]:
     return await asyncio.to_thread(study_form.description, call.site)
 
 
+async def news(call: Call) -> dict[str, str]:
+    """For a page that asks Gradio to draw it again only when this has changed."""
+    return {"stamp": await asyncio.to_thread(call.site.news)}
+
+
 def _file(name: str, content: bytes | Iterator[bytes]) -> Response:
     headers = {"content-disposition": f'attachment; filename="{name}"'}
     media_type = "text/csv; charset=utf-8"

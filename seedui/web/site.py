@@ -17,6 +17,7 @@ from seedui.items.sources.download import DownloadPolicy
 from seedui.locales import Catalogue, catalogue
 from seedui.location import Location
 from seedui.models.configured import Endpoints
+from seedui.models.remembered import set_up_again
 from seedui.models.runs import Runs
 from seedui.results import add_recorded_replies
 from seedui.store import Responder, new_id
@@ -61,6 +62,8 @@ class Site:
     def __init__(self, workspace: Workspace, options: Options, endpoints: Endpoints) -> None:
         self.workspace, self.store = workspace, workspace.store
         self.options, self.endpoints = options, endpoints
+        with self.store.read() as ledger:
+            set_up_again(ledger, endpoints)
         endpoints.match(self.store)
         self.runs = Runs(self.store)
         self.chooser = Chooser(workspace)
@@ -148,6 +151,13 @@ class Site:
         fingerprints = [reveals.EVERY_ITEM] if items is None else [item.fingerprint for item in items]
         with self.store.write() as change:
             reveals.reveal(change, viewer.person, viewer.origin, fingerprints, level)
+
+    def news(self) -> str:
+        """Changes whenever the record, the dataset or a model's run does."""
+        with self.store.read() as ledger:
+            seq = ledger.seq
+        runs = [time.time() if run.progress.state == "running" else id(run.progress) for run in self.runs]
+        return repr((seq, id(self.dataset), len(self.endpoints), runs))
 
     def in_background(self, work: Coroutine) -> asyncio.Task:
         """A task that goes on when its caller is cancelled. The event loop alone would not keep it alive."""

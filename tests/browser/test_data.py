@@ -33,6 +33,7 @@ def test_the_owner_brings_questions_puts_them_right_and_edits_one(serve, visit, 
     expect(candidate).to_contain_text("my (1).csv")
     candidate.locator("[data-field=question]").select_option(label="col_x")
     expect(page.get_by_test_id("problems").get_by_role("row").nth(1)).to_contain_text('7 ✗ The answer "E"')
+    expect(candidate.locator("[data-field=choices] :checked")).to_have_count(2)
     expect(use).to_be_hidden()
     page.get_by_label("Leave out the rows").check()
     expect(use).to_be_visible()

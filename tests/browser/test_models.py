@@ -181,7 +181,7 @@ def test_messages_follow_the_models_and_another_server_is_not_taken_for_the_firs
         expect(run).to_have_count(0)
 
 
-def test_a_second_press_of_add_model_keeps_the_key(serve, visit):
+def test_a_second_press_of_add_model_keeps_the_key_and_so_does_an_edit(serve, visit):
     page = open_models(visit, serve())
     page.get_by_label("API URL").fill(f"http://127.0.0.1:{free_port()}/v1")
     page.get_by_label("Model name").fill("m")
@@ -197,4 +197,11 @@ def test_a_second_press_of_add_model_keeps_the_key(serve, visit):
     )
     page.get_by_role("button", name="Test m", exact=True).click()
     expect(page.get_by_test_id("model-verdict").first).to_contain_text("can't be reached")
+    expect(page.get_by_test_id("live-models")).to_contain_text("with a key")
+
+    page.get_by_role("button", name="Edit m", exact=True).click()
+    expect(page.get_by_label("Model name")).to_have_value("m")
+    page.get_by_label("Model name").fill("other")
+    page.get_by_role("button", name="Save model").click()
+    expect(page.get_by_test_id("live-models").get_by_role("heading", level=3)).to_have_text(["other"])
     expect(page.get_by_test_id("live-models")).to_contain_text("with a key")

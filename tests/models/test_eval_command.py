@@ -95,3 +95,32 @@ def test_a_harness_score_on_part_of_the_answers_gives_its_count(serve, tmp_path)
     printed = " ".join(result.stdout.split())
     assert "choice 4 3 75.0% 75.0% 0 0" in printed
     assert "overall 7 3 42.9% 75.0% of 4 " in printed
+
+
+def test_a_models_file_runs_each_model_and_one_that_fails_stops_no_other(serve, tmp_path):
+    bad, good, file = serve(error(401, "No key")), serve(), tmp_path / "models.toml"
+    file.write_text(
+        f'[[models]]\nmodel = "x"\napi_url = "{bad.url}"\n[[models]]\nmodel = "y"\napi_url = "{good.url}"'
+    )
+
+    def run(*more):
+        flags = ["--models", str(file), "--data", "sample", "--state", str(tmp_path), "--limit", "1", *more]
+        return CliRunner().invoke(build("eval"), ["eval", *flags], catch_exceptions=False).exit_code
+
+    assert (run(), run("--model", "y"), len(good.calls)) == (1, 0, 3)
+    for flags, message in ((["--model", "z"], "It has x, y"), (["--no-image"], "Leave out the flags")):
+        with pytest.raises(SeeduiError, match=message):
+            run(*flags)
+
+
+def test_a_renamed_model_is_not_paid_for_again_under_either_name(serve, tmp_path):
+    server = serve()
+    evaluate(server, tmp_path, "--limit", "1")
+    CliRunner().invoke(
+        build("rename"), ["rename", "m", "Tiny", "--state", str(tmp_path)], catch_exceptions=False
+    )
+    for flags in ([], ["--name", "Tiny"]):
+        assert evaluate(server, tmp_path, "--limit", "1", *flags).exit_code == 0
+    assert len(server.calls) == 3
+    evaluate(server, tmp_path, "--limit", "1", "--name", "Tiny", "--no-image")
+    assert len(server.calls) == 6

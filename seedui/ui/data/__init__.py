@@ -114,6 +114,8 @@ def _in_use(site: Site) -> str:
         dataset=dataset,
         notes=[without_flags(note, advise=False) for note in dataset.notes],
         overtaken=[(each.question_id, overtaken_sentence(each)) for each in workspace.amended.overtaken],
+        is_chosen=bool(workspace.choice),
+        in_study=bool(site.study),
         replaced=given if is_replaced else "",
         is_open_to_reading=dataset.source not in FIXED,
     )

@@ -16,6 +16,7 @@ from seedui.models.endpoints import PROVIDERS, Endpoint, default_url
 from seedui.models.forms import OWN_TEMPLATE, typed_endpoint, typed_run
 from seedui.models.outcomes import remark, shown_name
 from seedui.models.prompts import DEFAULT_PROMPT, DETAILS, PROMPTS
+from seedui.models.remembered import remembered_models, with_secrets
 from seedui.models.retry import DEFAULT_CONCURRENCY
 from seedui.models.run_plan import calls_needed, unanswered
 from seedui.models.runs import Run
@@ -28,10 +29,12 @@ from seedui.web.actions import OwnerAction, perform
 from seedui.web.site import Site
 
 _OTHER = "Other"
+_TEMPLATE = "{question}\n{choices}\n"
 _KEY_HINT = (
     "Kept in memory, and sent to this URL alone. Leave it empty for a local server, or to use the "
     "provider's own variable, such as `OPENAI_API_KEY`."
 )
+_KEPT_KEY_HINT = "Leave it empty to keep the key that it has. A key follows no change of address."
 _SAME_HINT = "It keeps the answers that came from the other address."
 _CIRCULAR_HINT = "Gives a score that is free of position bias."
 
@@ -50,7 +53,7 @@ def build(page: Page) -> None:
                 with gr.Accordion("Name, prompt and settings", open=False) as more:
                     name = _line("Name in the results", placeholder="The model and its settings")
                     prompt = gr.Radio([*PROMPTS, OWN_TEMPLATE], value=DEFAULT_PROMPT, label="Prompt")
-                    template = gr.Textbox("{question}\n{choices}\n", label="Template", lines=4, visible=False)
+                    template = gr.Textbox(_TEMPLATE, label="Template", lines=4, visible=False)
                     temperature = gr.Number(0, label="Temperature", step=0.1)
                     cap = _line("Token cap", placeholder="None")
                     extra = _line("Extra body fields", placeholder='{"reasoning_effort": "low"}')
@@ -61,6 +64,7 @@ def build(page: Page) -> None:
                 same_model = gr.Checkbox(label="It is the same model", info=_SAME_HINT, visible=False)
                 with gr.Row():
                     test = gr.Button("Test", min_width=100)
+                    cancel = gr.Button("Cancel", min_width=100, visible=False)
                     add = gr.Button("Add model", variant="primary", min_width=100)
                 verdict = html_block()
         with gr.Column(min_width=320):
@@ -79,6 +83,7 @@ def build(page: Page) -> None:
             runs = html_block(script=static("shared/actions.js"))
     scores = html_block()
     drawn_runs, drawn_scores = gr.State(None), gr.State(None)
+    editing = gr.State("")
     typed_tests, listed_tests = gr.State([]), gr.State([])
     model_form = {
         "url": url,
@@ -110,11 +115,12 @@ def build(page: Page) -> None:
         with site.store.read() as ledger:
             named = [(shown_name(ledger, endpoint), endpoint) for endpoint in site.endpoints]
             doubts = {label: resuming.doubt(ledger, endpoint) for label, endpoint in named}
+            typed = remembered_models(ledger)
         ids = [endpoint.responder.responder_id for _, endpoint in named]
         options = [(label, id_) for (label, _), id_ in zip(named, ids, strict=True)]
         value = choose if choose in ids else next(iter(ids), None)
         return [
-            render("models/live.html", models=named, doubts=doubts),
+            render("models/live.html", models=named, doubts=doubts, typed=typed, live_ids=ids),
             gr.Dropdown(choices=options, value=value),
             gr.Button(interactive=bool(ids)),
         ]
@@ -132,7 +138,7 @@ def build(page: Page) -> None:
             gr.Checkbox(visible=any(item.choices for item in site.dataset)),
             gr.Accordion(open=not site.endpoints),
             address,
-            next((each for each, preset in PROVIDERS.items() if preset.api_url == address), _OTHER),
+            _provider_at(address),
         ]
 
     def preset(viewer: Viewer, picked: str) -> tuple[str, str, str]:
@@ -140,28 +146,53 @@ def build(page: Page) -> None:
         address = PROVIDERS[picked].api_url if picked in PROVIDERS else ""
         return address, "", ""
 
-    async def test_typed(viewer: Viewer, running: list[asyncio.Task], *fields: Any) -> Any:
+    async def test_typed(viewer: Viewer, running: list[asyncio.Task], who: str, *fields: Any) -> Any:
         try:
-            async for shown in _test(site, typed_endpoint(_filled(model_form, fields)), running):
+            form = with_secrets(_filled(model_form, fields), site.endpoints.get(who))
+            async for shown in _test(site, typed_endpoint(form), running):
                 yield shown
         except SeeduiError as error:
             yield render("models/verdict.html", error=str(error))
 
-    def add_typed(viewer: Viewer, *fields: Any) -> dict[Any, Any]:
+    def edit(viewer: Viewer, button: dict[str, str]) -> dict[Any, Any]:
+        with site.store.read() as ledger:
+            typed = remembered_models(ledger).get(button["model"])
+        if not typed:
+            raise SeeduiError("That model is no longer set up. Add it again.")
+        live_one = site.endpoints.get(typed.responder_id)
+        return {
+            **{model_form[field]: value for field, value in typed.form.items() if field in model_form},
+            template: gr.Textbox(typed.form["template"] or _TEMPLATE, visible=bool(typed.form["template"])),
+            key: gr.Textbox("", info=_KEPT_KEY_HINT if live_one and live_one.api_key else _KEY_HINT),
+            provider: _provider_at(typed.form["url"]),
+            editing: typed.responder_id,
+            adding: gr.Accordion(label=f"Edit {typed.name}", open=True),
+            add: gr.Button("Save model"),
+            cancel: gr.Button(visible=True),
+        }
+
+    def emptied_form(viewer: Viewer) -> dict[Any, Any]:
+        return {
+            # The model's name goes with the key, so that a second press can't add it again without one.
+            **dict.fromkeys(emptied, ""),
+            key: gr.Textbox("", info=_KEY_HINT),
+            same_model: gr.Checkbox(False, visible=False),
+            editing: "",
+            adding: gr.Accordion(label="Add a model", open=False),
+            add: gr.Button("Add model"),
+            cancel: gr.Button(visible=False),
+        }
+
+    def add_typed(viewer: Viewer, who: str, *fields: Any) -> dict[Any, Any]:
         try:
-            added = perform(site, viewer, OwnerAction(action="add_model", form=_filled(model_form, fields)))
+            asked = OwnerAction(action="add_model", who=who, form=_filled(model_form, fields))
+            added = perform(site, viewer, asked)
         except SeeduiError as error:
             refusal: dict[Any, Any] = {verdict: render("models/verdict.html", error=str(error))}
             if error.code == resuming.OTHER_ADDRESS:
                 refusal |= {same_model: gr.Checkbox(visible=True), more: gr.Accordion(open=True)}
             return refusal
-        return {
-            # The model's name goes with the key, so that a second press can't add it again without one.
-            **dict.fromkeys(emptied, ""),
-            same_model: gr.Checkbox(False, visible=False),
-            adding: gr.Accordion(open=False),
-            **dict(zip(listing, listed(added), strict=True)),
-        }
+        return emptied_form(viewer) | dict(zip(listing, listed(added), strict=True))
 
     def clear_tests(viewer: Viewer) -> tuple[str, str]:
         return "", ""
@@ -222,9 +253,20 @@ def build(page: Page) -> None:
     )
     page.on(provider.input, preset, owner, [provider], [url, key, extra])
     page.on(prompt.input, show_template, owner, [prompt], [template])
-    page.on(test.click, test_typed, owner, [typed_tests, *model_fields], [verdict], trigger_mode="multiple")
-    after_adding = [*emptied, same_model, more, adding, *listing]
-    page.on(add.click, add_typed, owner, model_fields, after_adding, trigger_mode="once")
+    page.on(
+        test.click,
+        test_typed,
+        owner,
+        [typed_tests, editing, *model_fields],
+        [verdict],
+        trigger_mode="multiple",
+    )
+    whole_form = [*model_fields, provider, verdict, tested, editing, more, adding, add, cancel]
+    page.on(
+        add.click, add_typed, owner, [editing, *model_fields], [*whole_form, *listing], trigger_mode="once"
+    )
+    page.on(live.select, edit, owner, outputs=whole_form, with_data=True)
+    page.on(cancel.click, emptied_form, owner, outputs=whole_form)
     page.on([page.opened, live.input, start.click], clear_tests, owner, outputs=[tested, verdict])
     page.on(
         live.submit, test_listed, owner, [listed_tests], [tested], with_data=True, trigger_mode="multiple"
@@ -232,8 +274,12 @@ def build(page: Page) -> None:
     page.on(start.click, begin, owner, run_fields, [runs], trigger_mode="once")
     changes = [each.change for each in (*run_fields, drawn_scores, live)]
     page.on(changes, count_calls, owner, run_fields, [needed], preprocess=False)
-    page.on([page.opened, runs.input, page.every(1)], follow_runs, owner, [drawn_runs], [runs, drawn_runs])
-    page.on([page.opened, page.every(3)], follow_scores, owner, [drawn_scores], [scores, drawn_scores])
+    page.on([page.opened, runs.input, page.at_news(1)], follow_runs, owner, [drawn_runs], [runs, drawn_runs])
+    page.on([page.opened, page.at_news(3)], follow_scores, owner, [drawn_scores], [scores, drawn_scores])
+
+
+def _provider_at(address: str) -> str:
+    return next((each for each, preset in PROVIDERS.items() if preset.api_url == address), _OTHER)
 
 
 def _filled(form: Mapping[str, Any], values: Sequence[Any]) -> dict[str, Any]:

@@ -75,5 +75,5 @@ def build(page: Page) -> None:
     page.on(page.opened, offer_study, Access.OWNER, outputs=[into_study])
     form = [files, name, into_study, label, merge]
     page.on(files.upload, take, Access.OWNER, form, [outcome, clash, *form], show_progress="minimal")
-    changes = [page.opened, stored.input, outcome.change, page.every(5)]
+    changes = [page.opened, stored.input, outcome.change, page.at_news(5)]
     page.on(changes, list_stored, Access.OWNER, [drawn], [stored, drawn])
