@@ -6,9 +6,9 @@ import re
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from seedui import wording
@@ -58,17 +58,25 @@ _ON_THE_PAGE = {
     "encoding": "Or choose its encoding below.",
     "allow-outside-paths": "",
     "skip-bad": "",
-    "where": "",
+    "where": "You can choose the rows below.",
     "data": "",
     "state": "",
     "backup": "",
+}
+_REWORDED = {
+    r" \(--[a-z-]+\)": "",
+    r"Give --(column|where) one of": "Choose one of",
+    r"pass --scorer exact": "choose the scorer exact below",
+    r"pass --column image= with no name": "press “There are none” beside Images",
+    r"Name the one that you want": "Send only one",
 }
 _FLAG = re.compile(rf"(?<![\w\"-])--({'|'.join(_ON_THE_PAGE)})\b")
 
 
 def without_flags(text: str, *, advise: bool = True) -> str:
     """A message for the page. Each clause that names a flag gives way to the control that does its job."""
-    text = re.sub(rf" \({_FLAG.pattern}\)", "", text).replace("Name the one that you want", "Send only one")
+    for pattern, words in _REWORDED.items():
+        text = re.sub(pattern, words, text)
     if not (flags := _FLAG.findall(text)):
         return text
     kept = []
@@ -227,20 +235,19 @@ class Chooser:
                 self.candidate = replace(done, is_read=True, candidate_id=new_id())
 
     def _understood(self, candidate: Candidate) -> Candidate:
-        place, options, columns = candidate.source, candidate.options, candidate.columns
+        place, options, tables = candidate.source, candidate.options, []
         try:
             if is_upload(place):
                 place, options = str(self._holder(place).path(place)), upload_options(options)
             if place not in FIXED and os.path.exists(place):
-                # The reading itself says what is wrong with the file.
-                with suppress(SeeduiError):
-                    columns = column_names(Path(place), options.encoding)
+                tables = column_names(Path(place), options.encoding)
             found, source = read_source(place, options, "header")
         except SeeduiError as error:
-            columns = columns or (error.columns if isinstance(error, WrongColumns) else ())
+            tables = tables or [error.columns if isinstance(error, WrongColumns) else ()]
+            columns = candidate.columns or tuple(dict.fromkeys(chain(*tables)))
             return replace(candidate, columns=columns, error=without_flags(str(error)))
-        if not columns and found.name not in FIXED:
-            columns = tuple(dict.fromkeys(_columns_seen(found.built)))
+        seen = tuple(dict.fromkeys(_columns_seen(found.built))) if found.name not in FIXED else ()
+        columns = max(tables, key=lambda table: len({*table} & {*seen}), default=()) or seen
         dataset = Dataset(found.name, source, found.built.items, found.credit)
         return replace(
             candidate,
@@ -266,7 +273,7 @@ def _are_images(files: Sequence[tuple[str, Path]]) -> bool:
 
 
 def _columns_seen(built: CheckedItems) -> Iterator[str]:
-    """For a download, whose table is not kept."""
+    """They tell which table was read, and stand in for that of a download, which is not kept."""
     for names in built.columns.values():
         yield from map(str.strip, names.split(","))
     for item in built.items[:1]:

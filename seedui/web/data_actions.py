@@ -31,6 +31,7 @@ class _ReadingForm(BaseModel):
     scorer: str = ""
     key_base: Literal[0, 1] | None = None
     skip_bad: bool = False
+    where: tuple[tuple[str, str], ...] = ()
     credit: _CreditForm | None = None
 
 

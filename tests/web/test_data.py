@@ -153,6 +153,11 @@ def test_a_table_is_put_right_from_lists_and_its_images_can_follow_it(start, fil
     with start() as owner:
         assert [item.image.read().data for item in owner.site.dataset] == [png(n) for n in range(5)]
         assert owner.do("pick_present_questions").chosen["question"] == ["énoncé_x"]
+        assert (
+            "Choose one of its values: u0, u1" in owner.do("set_reading", form={"where": [["id", "x"]]}).error
+        )
+        nested = owner.upload({"z.zip": zipped({"about.json": '[{"by": "us"}]', "in/q.csv": TABLE})})
+        assert nested.columns == ("id", "question", "a", "b", "answer", "image")
 
 
 @pytest.mark.parametrize(
@@ -320,6 +325,10 @@ def test_an_upload_that_is_gone_is_named_and_nothing_stands_in_for_it(start, fil
         (
             "Pass --key-base 0 or --key-base 1, or write them as letters.",
             "Write them as letters. You can say below whether answers count from 0 or from 1.",
+        ),
+        (
+            "If answers are typed, or the image shows the choices, pass --scorer exact.",
+            "If answers are typed, or the image shows the choices, choose the scorer exact below.",
         ),
         ("Left out for their problems (--skip-bad): 1 row.", "Left out for their problems: 1 row."),
         ('the answer "--data" is not one of A to B.', 'the answer "--data" is not one of A to B.'),

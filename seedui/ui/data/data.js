@@ -29,10 +29,17 @@ function readAgain(form) {
   act({ action: "set_reading", form: { ...form, credit } });
 }
 
+function changeRows(control) {
+  const { where_column: column, where_value: value } = control.form.elements;
+  if (column.value && value.value) readAgain({ where: [[column.value, value.value]] });
+  else if (value.defaultValue) readAgain({ where: [] });
+}
+
 function changeReading(control) {
   const group = control.closest("[data-field]");
   const ticked = () => [...group.querySelectorAll(":checked")].map((box) => box.value);
   if (group) readAgain({ columns: { [group.dataset.field]: control.matches("select") ? JSON.parse(control.value) : ticked() } });
+  else if (control.name.startsWith("where_")) changeRows(control);
   else if (control.name === "skip_bad") readAgain({ skip_bad: control.checked });
   else if (control.name === "key_base") readAgain({ key_base: control.value ? Number(control.value) : null });
   else if (control.matches("select")) readAgain({ [control.name]: control.value });
