@@ -197,7 +197,7 @@ class Client:
             found.append(MORE_ROOM.capitalize())
         return found
 
-    async def complete(self, message: request.UserMessage) -> Completion:
+    async def complete(self, message: request.Sendable) -> Completion:
         """What the endpoint refuses is mended on the way, and a reply that it cuts is given more room."""
         room = Room(self._room)
         while True:
@@ -216,7 +216,7 @@ class Client:
                 raise self._cut(room)
 
     async def _mend(
-        self, fault: Fault, message: request.UserMessage, sent: Mapping[str, Any], room: Room
+        self, fault: Fault, message: request.Sendable, sent: Mapping[str, Any], room: Room
     ) -> bool:
         """Change what was refused. False where nothing can be."""
         if fault.cause not in (Cause.REFUSED, Cause.TOO_LARGE):

@@ -18,6 +18,7 @@ from seedui.store import Variant
 Adjustments = Mapping[str, str | None]
 """For each refused parameter, its new name, or None where it is dropped."""
 
+_USER = b'{"role": "user", "content": [%b]}'
 _OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _REFUSAL = (
     r"(?:unsupported|not support|n't support|unknown|unrecogni[sz]ed|unexpected|deprecated|not permitted"
@@ -32,7 +33,7 @@ def message(
     form = endpoint.form
     parts = prompt_parts(item, form, endpoint.presentation(item, variant))
     encoded = (_encoded(part, form.detail, longest_side) for part in parts)
-    return b'{"role": "user", "content": [%b]}' % b", ".join(encoded)
+    return _USER % b", ".join(encoded)
 
 
 def _encoded(part: Part, detail: str, longest_side: int | None) -> bytes:
@@ -69,6 +70,21 @@ class UserMessage:
                 self.content, self.is_shrunk = content, True
                 return True
         return False
+
+
+class TextMessage:
+    """A message with no image, such as a judge gets."""
+
+    is_shrunk = False
+
+    def __init__(self, text: str) -> None:
+        self.content = _USER % _encoded(text, NO_DETAIL, None)
+
+    def shrink(self, said: str) -> bool:
+        return False
+
+
+Sendable = UserMessage | TextMessage
 
 
 def parameters(

@@ -7,9 +7,10 @@ import pytest
 
 from seedui.analysis.figures import Figures
 from seedui.models.ask import stream_answer, try_endpoint
+from seedui.models.batches import SHUTDOWN_WAIT
 from seedui.models.endpoints import Endpoint, Settings
 from seedui.models.run_plan import Selection
-from seedui.models.runs import SHUTDOWN_WAIT, Runs
+from seedui.models.runs import Runs
 from tests import providers
 from tests.model_server import Raw, Say, error
 from tests.support import eventually, read_log
