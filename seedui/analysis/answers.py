@@ -102,10 +102,14 @@ class Answers:
         self.who = self._coded("responder_id", {each: n for n, each in enumerate(present)})
         self.by_model = self._by(lambda each: each.kind == "model")
         # Many rows give the same answer to the same item, and each such answer is scored once.
-        texts = list(dict.fromkeys((None, *map(attrgetter("answer"), self.responses))))
-        text = self._coded("answer", {each: n for n, each in enumerate(texts)})
-        found, self._distinct_of_row = renumbered(pairs(self.item, text))
-        self._distinct = [(self.items[n // len(texts)], texts[n % len(texts)]) for n in found.tolist()]
+        self.marks = snapshot.marks
+        given = list(map(self.marks.answer if self.marks.readings else attrgetter("answer"), self.responses))
+        texts = {each: n for n, each in enumerate(dict.fromkeys((None, *given)))}
+        text = np.fromiter(map(texts.__getitem__, given), np.int64, len(given))
+        found, self.distinct_of_row = renumbered(pairs(self.item, text))
+        examples = np.zeros(len(found), dtype=np.int64)
+        examples[self.distinct_of_row] = np.arange(len(given))
+        self.distinct = [(self.items[self.item[row]], given[row]) for row in examples.tolist()]
         self.has_answer = text > 0
         self.score = self._scored(NO_CORRECTIONS)
         self.category, self.arms = self._sorted()
@@ -194,8 +198,14 @@ class Answers:
     @cached_property
     def vote(self) -> np.ndarray:
         """A number for each row, the same for answers that their scorer takes as one."""
-        votes = (answer and scorer_of(item).canonical(item, answer) for item, answer in self._distinct)
-        return codes(votes)[self._distinct_of_row]
+        votes = (answer and scorer_of(item).canonical(item, answer) for item, answer in self.distinct)
+        return codes(votes)[self.distinct_of_row]
+
+    @cached_property
+    def unsettled(self) -> np.ndarray:
+        """True for each row whose answer the rule can't settle, whether or not it has a verdict."""
+        found = [not self.marks.settles(item, answer) for item, answer in self.distinct]
+        return np.array(found, dtype=bool)[self.distinct_of_row]
 
     @cached_property
     def local_study(self) -> str:
@@ -309,8 +319,8 @@ class Answers:
         return kept
 
     def _scored(self, corrections: Corrections) -> np.ndarray:
-        scores = [score(item, answer, corrections.get(item.fingerprint)) for item, answer in self._distinct]
-        return np.array(scores, dtype=float)[self._distinct_of_row]
+        scores = [score(item, answer, corrections.get(item.fingerprint)) for item, answer in self.distinct]
+        return np.array(scores, dtype=float)[self.distinct_of_row]
 
     def _coded(self, field: str, numbers: Mapping[Any, int]) -> np.ndarray:
         values = map(attrgetter(field), self.responses)

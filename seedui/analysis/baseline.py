@@ -44,7 +44,35 @@ class Bounds:
 
 
 @dataclass(frozen=True)
-class Score:
+class Checked:
+    """An accuracy as corrected by the owner's random sample, with an interval that allows for the sample."""
+
+    accuracy: float
+    low: float | None
+    high: float | None
+    graded: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Marked:
+    """What rulings, verdicts and the lack of them mean for an accuracy."""
+
+    ungraded: int = 0
+    """They score 0, so with any the accuracy is a lower bound."""
+    at_most: float | None = None
+    """The accuracy if every ungraded answer is right. None with none."""
+    original: float | None = None
+    """By the dataset's own keys and rule, on the same items. None where nothing else is in use."""
+    checked: Checked | None = None
+    """Overall only, and None until the sample is finished."""
+
+    @property
+    def is_lower_bound(self) -> bool:
+        return self.ungraded > 0
+
+
+@dataclass(frozen=True)
+class Score(Marked):
     """An accuracy whose interval allows for the images alone."""
 
     accuracy: float | None
@@ -56,7 +84,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Baseline:
+class Baseline(Marked):
     """`low` and `high` are for people in general. They are None with one annotator or one image."""
 
     accuracy: float

@@ -63,7 +63,32 @@ def between(first: str, second: str, gap: Gap, adjusted: float | None, one_image
 
 
 @dataclass(frozen=True)
-class HumanGap:
+class CheckedGap:
+    """A gap as corrected by the owner's random sample, with an interval that allows for the sample."""
+
+    gap: float
+    low: float | None
+    high: float | None
+    p_value: float | None
+    """Adjusted as the gap's own is."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MarkedGap:
+    """What rulings, verdicts and the lack of them mean for a gap."""
+
+    lead: int = 0
+    """1 where the first side is ahead, -1 where the second is, and 0 where no lead can be claimed."""
+    ungraded: int = 0
+    """On both sides. With any, the gap lies from `at_least` to `at_most`, and its own interval misleads."""
+    at_least: float | None = None
+    at_most: float | None = None
+    original: float | None = None
+    checked: CheckedGap | None = None
+
+
+@dataclass(frozen=True)
+class HumanGap(MarkedGap):
     """People minus the model, over the human answers to items that the model answered too."""
 
     gap: float
@@ -100,7 +125,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Pair:
+class Pair(MarkedGap):
     """The first model minus the second, on the items that both answered."""
 
     first: str
@@ -208,6 +233,7 @@ class Comparison:
             leads = list(zip(subsets.names, sides[n * size : (n + 1) * size], strict=True))
             pairs.append(
                 Pair(
+                    lead=leader(gap.value, adjusted[n]),
                     first=first,
                     second=second,
                     items=int(moments.count[n]),
@@ -274,6 +300,7 @@ class Comparison:
             None
             if gap.value is None
             else HumanGap(
+                lead=leader(gap.value, adjusted[n]),
                 gap=gap.value,
                 low=gap.low,
                 high=gap.high,

@@ -310,7 +310,7 @@ class RulingEvent(Event):
     answers: Sequence[str] = ()
     """The typed answers that are right."""
     rejected: Sequence[str] = ()
-    """The typed answers that the owner saw and left wrong."""
+    """Until format 3, the typed answers that the owner left wrong. `Marks` reads them as verdicts."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -329,6 +329,64 @@ class ReviewSampleEvent(Event):
 
     kind = "review_sample"
     items: Sequence[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class VerdictEvent(Event):
+    """The owner or a judge said whether one distinct typed answer to this item is right."""
+
+    kind = "verdict"
+    answer: str
+    """Its `answer_id`. The words stay in the responses alone, so that a withdrawal erases them."""
+    right: bool | None
+    """None where the owner took their verdict back."""
+    keys: Sequence[str]
+    """The `answer_id` of each accepted answer that it was held against."""
+    judge: str = ""
+    """The subject of a `JudgeEvent`. Empty for the owner."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingEvent(Event):
+    """A judge read a reply of this responder's that the rules could not."""
+
+    kind = "reading"
+    response_id: str
+    answer: str | None
+    """A letter of the dataset's, or a typed answer. None where the reply gives no answer."""
+    judge: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeEvent(Event):
+    """A model began to judge. Under another version, prompt or setting it has another subject."""
+
+    kind = "judge"
+    name: str
+    version: str
+    """The `model` field of the server's response."""
+    prompts: Mapping[str, str]
+    """The templates, under `read` and `grade`."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeRemovalEvent(Event):
+    """The owner set aside all verdicts and readings by the judge of this name, or took them in again."""
+
+    kind = "judge_removal"
+    name: str
+    removed: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradingSampleEvent(Event):
+    """A random sample of typed answers was drawn for the owner to grade, or was made larger."""
+
+    kind = "grading_sample"
+    seed: str
+    size: int
+    """How many answers from each row of the main table."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,16 +16,21 @@ from seedui.store.events import (
     Event,
     ExclusionEvent,
     ImagesEvent,
+    JudgeEvent,
+    JudgeRemovalEvent,
     KeepEvent,
+    ReadingEvent,
     RemovalEvent,
     RenameEvent,
     RulingEvent,
     StudyEvent,
     UndoRulingEvent,
+    VerdictEvent,
     VersionEvent,
     WithdrawalEvent,
 )
 from seedui.store.ids import erasure_id
+from seedui.store.marks import MARKING_EVENTS, ORIGINAL_KEYS, Marks
 from seedui.store.responders import Responder
 from seedui.store.responses import CUT, Provenance, Response
 
@@ -70,6 +75,16 @@ def _dropped(record: "Ledger | Snapshot") -> frozenset[str]:
     )
 
 
+def _marks(record: "Ledger | Snapshot") -> Marks:
+    removals = {event.name: event.removed for event in record.events_of(JudgeRemovalEvent)}
+    return Marks(
+        standing_rulings(record),
+        record.events_of(VerdictEvent),
+        record.events_of(ReadingEvent),
+        [judge for judge in record.events_of(JudgeEvent) if not removals.get(judge.name)],
+    )
+
+
 class Ledger:
     """Live and changing. Read it inside `Store.write` or `Store.read`; take a `Snapshot` for long work."""
 
@@ -83,6 +98,8 @@ class Ledger:
         """By response id, for the calls of which a server said anything."""
         self.edited_at = 0
         """The `seq` of the last event that changed how earlier rows read, such as a rename."""
+        self.marked_at = 0
+        """The `seq` of the last event that could change a score, such as a ruling or a verdict."""
         self.events: dict[str, Event] = {}
         self.leases: dict[str, Lease] = {}
         self.lease_changes = 0
@@ -103,6 +120,7 @@ class Ledger:
         self._logical_times: dict[type, float] = defaultdict(float)
         self._last_lease_change: dict[str, int] = {}
         self._dropped: frozenset[str] | None = None
+        self._marks: Marks | None = None
         self._indexed = 0
         self._by_id: dict[str, Response] = {}
         self._answers: dict[str, dict[str, Response]] = defaultdict(dict)
@@ -137,6 +155,13 @@ class Ledger:
         if self._dropped is None:
             self._dropped = _dropped(self)
         return self._dropped
+
+    @property
+    def marks(self) -> Marks:
+        """It never changes, so it may be used once the lock is given up."""
+        if self._marks is None:
+            self._marks = _marks(self)
+        return self._marks
 
     def is_enrolled(self, who: str) -> bool:
         """Whether an imported person, who would stay apart, is in the study that is run here."""
@@ -247,6 +272,8 @@ class Ledger:
             self._follow_keeps()
         if isinstance(event, RulingEvent | UndoRulingEvent | KeepEvent):
             self._dropped = None
+        if isinstance(event, (*MARKING_EVENTS, KeepEvent)) or erased:
+            self._marks, self.marked_at = None, event.seq
         if isinstance(event, ExclusionEvent | RemovalEvent | EnrolmentEvent | KeepEvent) or erased:
             self.epoch = object()
 
@@ -312,6 +339,8 @@ class Snapshot:
     given_to: Mapping[str, str] = field(default_factory=dict)
     stored_responders: Mapping[str, Responder] = field(default_factory=dict)
     """In order of coming, under their first names, and with the removed."""
+    original_keys: bool = False
+    """Whether figures go by the dataset's own keys and rule, with no ruling or verdict."""
 
     def events_of(self, kind: type[E]) -> list[E]:
         return _in_order([event for event in self.events if isinstance(event, kind)])
@@ -324,6 +353,10 @@ class Snapshot:
     @cached_property
     def dropped(self) -> frozenset[str]:
         return _dropped(self)
+
+    @cached_property
+    def marks(self) -> Marks:
+        return ORIGINAL_KEYS if self.original_keys else _marks(self)
 
     @cached_property
     def study(self) -> StudyEvent | None:
