@@ -31,20 +31,20 @@ log = logging.getLogger(__name__)
 BENCHMARKS = {
     "SEED-Bench-2-Plus": seed_bench.NAME,
     "The bundled sample": SAMPLE,
-    "AI2D": "lmms-lab/ai2d",
+    "AI2D": "lmms-lab-encoder/ai2d",
     "BLINK": "BLINK-Benchmark/BLINK",
-    "ChartQA": "lmms-lab/ChartQA",
+    "ChartQA": "lmms-lab-encoder/ChartQA",
     "CharXiv": "princeton-nlp/CharXiv",
-    "DocVQA": "lmms-lab/DocVQA",
+    "DocVQA": "lmms-lab-encoder/DocVQA",
     "MathVista": "AI4Math/MathVista",
-    "MMBench": "lmms-lab/MMBench",
-    "MME": "lmms-lab/MME",
+    "MMBench": "lmms-lab-encoder/MMBench",
+    "MME": "lmms-lab-encoder/MME",
     "MMMU": "MMMU/MMMU",
     "MMMU-Pro": "MMMU/MMMU_Pro",
     "MMStar": "Lin-Chen/MMStar",
     "OCRBench": "echo840/OCRBench",
-    "RealWorldQA": "lmms-lab/RealWorldQA",
-    "ScienceQA": "lmms-lab/ScienceQA",
+    "RealWorldQA": "lmms-lab-encoder/RealWorldQA",
+    "ScienceQA": "lmms-lab-encoder/ScienceQA",
 }
 FIXED = (seed_bench.NAME, SAMPLE)
 """These are read in one way only."""
