@@ -179,7 +179,7 @@ class TableImporter:
             batch = self.batches[who] = Batch(responder, cells.place, id_in_file=in_file)
         elif study and not batch.responder.study:
             # Their first row was outside the study, so they lack what the release says of it.
-            of_study = release.details(who, kind == "human") if release else {}
+            of_study = release.details(in_file, kind == "human") if release else {}
             whole = Details.from_json(of_study | batch.responder.details.to_json())
             batch.responder = replace(batch.responder, study=study, details=whole)
         other = self._known.get(who, batch.responder)
