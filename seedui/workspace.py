@@ -204,15 +204,21 @@ class Workspace:
         """Note the versions that were just asked, and take in those that an import or a command brought."""
         has_news = self.versions.catch_up()
         with self._changing:
+            if self.versions.found_replaced_image() and self._is_from_file:
+                self.reread_dataset()
             if has_news or self.dataset is not self._derived_from:
                 dataset = with_versions(self.store, self.dataset)
                 if dataset is not self._derived_from:
                     self._swap(dataset, stored_study(self.store, dataset))
 
+    @property
+    def _is_from_file(self) -> bool:
+        return bool(self.choice or self.location.source()[0])
+
     def reread_dataset(self) -> None:
         """After an edit to its file or its images."""
         with self._changing:
-            if not (self.choice or self.location.source()[0]):
+            if not self._is_from_file:
                 raise SeeduiError("These items did not come from a file, so there is nothing to read again.")
             self._change(self._read(fall_back=False, policy=self._policy))
 

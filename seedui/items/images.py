@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import re
 import struct
 import tempfile
@@ -11,6 +12,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from typing import IO, Any
@@ -77,6 +79,20 @@ class NoRoom(SeeduiError):
         )
 
 
+@dataclass(frozen=True, slots=True)
+class DiskFile:
+    """Opens a file that lies in a folder, where it can be replaced while the app runs."""
+
+    path: str
+
+    def __call__(self) -> IO[bytes]:
+        return open(self.path, "rb")
+
+    @staticmethod
+    def stamp_from(facts: os.stat_result) -> str:
+        return f"{facts.st_size} {facts.st_mtime_ns}"
+
+
 class StoredImage:
     """An item's `image`. Items that show one file share one of these."""
 
@@ -94,6 +110,14 @@ class StoredImage:
     def digest(self) -> str:
         self._digest = self._digest or digest_of(self.stored_bytes())
         return self._digest
+
+    def newer_stamp(self) -> str:
+        """That of another file which has taken its place, if one has."""
+        try:
+            now = DiskFile.stamp_from(os.stat(self._open.path)) if isinstance(self._open, DiskFile) else ""
+        except OSError:
+            return ""  # Reading it says that it is gone.
+        return "" if now == self.stamp else now
 
     def stored_bytes(self) -> bytes:
         with self._explained(), self._open() as file:

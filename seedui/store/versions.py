@@ -10,7 +10,7 @@ from functools import cache
 
 from seedui.errors import SeeduiError
 from seedui.items import LETTERS, Dataset, Item, plain_text
-from seedui.items.images import digest_of
+from seedui.items.images import StoredImage, digest_of
 from seedui.items.item import EarlierVersion, ImageSource
 from seedui.items.versions import (
     ImagePrint,
@@ -82,12 +82,14 @@ class VersionNotes:
         self._basis, self._read = basis, 0
         self._epoch: object = None
         self._done: set[str] = set()
+        self._just_asked: set[str] = set()
+        self._replaced: set[tuple[ImageSource, str]] = set()
         self._print_of = cache(_print_or_none)
 
     def hand_out(self, change: Change, items: Sequence[Item]) -> None:
         """The wording is noted at once, so that an answer can be stored whatever becomes of the item."""
         note_wordings(change, items)
-        self._handed_out += [item.fingerprint for item in items if item.fingerprint not in self._done]
+        self._handed_out += [item.fingerprint for item in items]
 
     def catch_up(self) -> bool:
         """Whether the record has news that `with_versions` would show."""
@@ -106,12 +108,22 @@ class VersionNotes:
                 has_news = bool(strangers) or ledger.same_as != self._same_as
                 self._same_as = ledger.same_as
                 self._done |= strangers
+                self._just_asked = wanted
             try:
                 self._note(items, prints)
             except SeeduiError:
                 self._handed_out += [item.fingerprint for item in items]
                 raise
             return has_news
+
+    def found_replaced_image(self) -> bool:
+        """Among the items that `catch_up` last saw asked. It is true once for each new file."""
+        with self._lock:
+            items = filter(None, map(self._store.dataset.by_fingerprint.get, self._just_asked))
+            images = {each for item in items for each in item.images if isinstance(each, StoredImage)}
+            found = {(each, stamp) for each in images if (stamp := each.newer_stamp())} - self._replaced
+            self._replaced |= found
+            return bool(found)
 
     def _note(self, items: Sequence[Item], prints: Prints) -> None:
         for start in range(0, len(items), _AT_ONCE):

@@ -40,6 +40,10 @@ from seedui.workspace import Workspace
 log = logging.getLogger(__name__)
 
 _WARNING_SECONDS = 60
+_NO_STORAGE = (
+    "This Space has no lasting storage: every answer is lost when it restarts or sleeps. "
+    "Mount a private bucket at /data (`seedui deploy` does), or set SEEDUI_BACKUP."
+)
 _UPKEEP_SECONDS = 1
 _MOST_TOLD = 20
 
@@ -125,6 +129,7 @@ class Site:
 
     def start_study(self, settings: StudySettings) -> None:
         """Launch or change it from the page. The settings are in the backup before any link goes out."""
+        _check_storage(self.workspace, self.options)
         if settings.access == "prolific" and not self.options.prolific:
             self.options = replace(self.options, prolific=Account.from_environment(os.environ))
         self.workspace.start_study(settings, on_page=True)
@@ -183,12 +188,18 @@ class Site:
             return self.store.problem
         if backup and backup.problem:
             return f"The backup is failing: {backup.problem}"
-        if self.options.on_space and not backup and is_sqlite(self.store.engine):
-            return (
-                "This Space has no lasting storage: every answer is lost when it restarts or sleeps. "
-                "Mount a bucket at /data (`seedui deploy` does), or set SEEDUI_BACKUP."
-            )
+        if _loses_answers(self.workspace, self.options):
+            return _NO_STORAGE
         return " ".join(self._recent_warnings()[-1:])
+
+
+def _loses_answers(workspace: Workspace, options: Options) -> bool:
+    return options.on_space and not workspace.backup and is_sqlite(workspace.store.engine)
+
+
+def _check_storage(workspace: Workspace, options: Options) -> None:
+    if _loses_answers(workspace, options):
+        raise SeeduiError(f"No study can start here. {_NO_STORAGE}")
 
 
 @contextmanager
@@ -209,6 +220,7 @@ def open_site(
     with Workspace.open(location, "serve", fall_back=not settings, policy=policy, backup=backup) as workspace:
         add_recorded_replies(workspace.store)
         if settings:
+            _check_storage(workspace, options)
             workspace.start_study(settings)
         elif workspace.study:
             log.warning(

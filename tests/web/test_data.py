@@ -348,3 +348,26 @@ def test_the_commands_for_a_study_of_an_upload_name_those_questions(start, file,
     assert "--data questions.zip" in address["on_space"]
     printed = run_seedui("study", "init", "--state", tmp_path / "state", cwd=tmp_path).stdout
     assert printed.endswith(f"python app.py --study study.toml --state {tmp_path / 'state'}\n")
+
+
+def test_an_image_that_is_replaced_while_the_app_runs_is_noticed_when_it_is_next_asked(start, file):
+    with start(file) as owner:
+        workspace = owner.site.workspace
+        Person(owner.client, "Ada", headers=VISITOR).work()
+        workspace.follow_record()
+        (file.parent / "image-0.png").write_bytes(png(200, (40, 40)))
+        Person(owner.client, "Bo", headers=VISITOR).next(99)
+        eventually(lambda: len(workspace.figures().report.changed_items) == 3, 5)
+        assert workspace.figures().report.human.answers == 9
+
+
+def test_no_study_starts_on_a_space_that_would_lose_its_answers(start, file, tmp_path):
+    with start(file, on_space=True) as owner:
+        assert "no lasting storage" in owner.post("launch_study").json()["detail"]
+        assert not owner.site.study
+    location, options = Location(str(file), tmp_path / "state"), Options(on_space=True)
+    with (
+        pytest.raises(SeeduiError, match="no lasting storage"),
+        open_site(location, options, Endpoints(()), parse_study("", "study.toml")),
+    ):
+        pass

@@ -20,7 +20,7 @@ from typing import IO, NamedTuple
 
 from seedui.errors import SeeduiError
 from seedui.items import limits
-from seedui.items.images import NoRoom, Opener
+from seedui.items.images import DiskFile, NoRoom, Opener
 
 
 class Outside(SeeduiError):
@@ -96,7 +96,7 @@ class Folder(Tree):
             return None
         if not stat.S_ISREG(facts.st_mode):
             return None
-        return FoundFile(partial(_open_binary, path), facts.st_size, f"{facts.st_size} {facts.st_mtime_ns}")
+        return FoundFile(DiskFile(path), facts.st_size, DiskFile.stamp_from(facts))
 
     def open(self, name: str) -> IO[bytes]:
         return open_file(Path(self._confined(name)))
@@ -246,10 +246,6 @@ def is_archive(path: Path) -> bool:
 
 def _leads_out(name: str) -> bool:
     return name.startswith("/") or ".." in name.split("/") or name[1:2] == ":"
-
-
-def _open_binary(path: str) -> IO[bytes]:
-    return open(path, "rb")
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:
