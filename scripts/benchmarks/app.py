@@ -72,6 +72,34 @@ def latency(items: Path, flags: argparse.Namespace) -> Iterator[Row]:
     )
 
 
+def huge_images(items: Path, flags: argparse.Namespace) -> Iterator[Row]:
+    photos = apps.write_photos(items.parent.parent / "photos", 30)
+
+    def visit(count: int, script: str = "") -> tuple[float, float]:
+        with browsing.slow_page(browser, browsing.SEEDUI) as page:
+            page.add_init_script(script)
+            first = browsing.first_image(page, loads.new_link(app.url))
+            return first, median(browsing.waits(page, browsing.SEEDUI, count))
+
+    with browsing.chromium() as browser, apps.seedui(photos) as app:
+        originals = visit(3, browsing.WITHOUT_COPIES)
+        copies = visit(8)
+        idle, busy = loads.quiet_waits(app.url, 4), loads.waits_beside_copies(app.url, 12)
+    size = f"8K photo of {(photos.parent / 'media/0.jpg').stat().st_size / 1e6:.0f} MB"
+    measures = ("link to first image", "confirm to next image, median")
+    for name, ours, whole, most in zip(measures, copies, originals, (2000, 100), strict=True):
+        result = f"{whole / ours:.1f}× faster ({most:,} ms)"
+        yield f"{size}: {name}", f"{ours:,.0f} ms", f"the original {whole:,.0f} ms", result, ours <= most
+    result = f"{p95(busy) / p95(idle):.1f}× (3×)"
+    yield (
+        "95% of answers saved within, while copies are made",
+        f"{p95(busy):.1f} ms",
+        f"with none {p95(idle):.1f} ms",
+        result,
+        p95(busy) <= 3 * p95(idle),
+    )
+
+
 def throughput(items: Path, flags: argparse.Namespace) -> Iterator[Row]:
     for clients in (50, 200):
         with apps.seedui(items) as app:
@@ -163,7 +191,7 @@ def growth(items: Path, flags: argparse.Namespace) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = {each.__name__: each for each in (latency, throughput, crowd, start, growth)}
+    parts = {each.__name__: each for each in (latency, huge_images, throughput, crowd, start, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument(

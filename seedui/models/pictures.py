@@ -2,15 +2,9 @@
 
 import io
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
-from seedui.errors import SeeduiError
 from seedui.items import Picture
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from seedui.items.decoding import eight_bit, opened, rgb_profile
 
 _STEP = 0.75
 _LEAST_SIDE = 256
@@ -19,30 +13,14 @@ _SIDE_LIMIT = re.compile(r"(?<![\d,])(\d{3,5}) ?(?:pixels|px)\b")
 _ABOUT_PIXELS = re.compile(r"pixel|dimension|resolution|tokens", re.I)
 
 
-@contextmanager
-def _opened(picture: Picture) -> Iterator["Image"]:
-    from PIL import Image
-
-    try:
-        with Image.open(io.BytesIO(picture.data)) as image:
-            yield image
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise SeeduiError(f"The item's image can't be decoded ({error}). Replace it.") from error
-
-
-def _rgb_profile(image: "Image") -> bytes | None:
-    """A profile for greys or inks does not fit an RGB result."""
-    return image.info.get("icc_profile") if image.mode in ("RGB", "RGBA", "P") else None
-
-
 def on_white(picture: Picture) -> Picture:
     """An image with no transparent pixel keeps its own bytes, as evalscope sends them."""
     from PIL import Image
 
-    with _opened(picture) as image:
+    with opened(picture) as image:
         if not image.has_transparency_data:
             return picture
-        colours, profile = image.convert("RGBA"), _rgb_profile(image)
+        colours, profile = image.convert("RGBA"), rgb_profile(image)
     alpha = colours.getchannel("A")
     if alpha.getextrema() == (255, 255):
         return picture
@@ -53,7 +31,7 @@ def on_white(picture: Picture) -> Picture:
 
 
 def longest_side(picture: Picture) -> int:
-    with _opened(picture) as image:
+    with opened(picture) as image:
         return max(image.size)
 
 
@@ -70,15 +48,13 @@ def shrunk(picture: Picture, side: int) -> Picture:
     """As a JPEG with no side longer than this. An image that would gain nothing keeps its own bytes."""
     from PIL import Image
 
-    with _opened(picture) as image:
+    with opened(picture) as image:
         fits = max(image.size) <= side
         if fits and len(picture.data) < _SMALL_FILE:
             return picture
-        # Pillow would clip sixteen-bit greys to white.
-        eight_bit = image.point(lambda value: value / 257) if image.mode == "I;16" else image
-        smaller, buffer = eight_bit.convert("RGB"), io.BytesIO()
+        smaller, buffer = eight_bit(image).convert("RGB"), io.BytesIO()
         smaller.thumbnail((side, side), Image.Resampling.LANCZOS)
-        smaller.save(buffer, "JPEG", quality=90, subsampling=0, icc_profile=_rgb_profile(image))
+        smaller.save(buffer, "JPEG", quality=90, subsampling=0, icc_profile=rgb_profile(image))
     if fits and buffer.tell() >= len(picture.data):
         return picture
     return Picture(buffer.getvalue(), "image/jpeg")

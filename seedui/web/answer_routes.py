@@ -11,6 +11,7 @@ from seedui.analysis import own_score
 from seedui.analysis.baseline import Tally
 from seedui.errors import NotAllowed, NotFound, SeeduiError, StorageError
 from seedui.items import plain_text
+from seedui.items.screen_copies import SIDES, ScreenCopies
 from seedui.markup import markdown_html
 from seedui.review.reranking import Reranker
 from seedui.scoring import is_right, prepare, score, scorer_of
@@ -356,10 +357,17 @@ async def ticket(call: Call) -> Reply:
 
 
 async def image(call: Call) -> Response:
-    if not (source := call.site.tickets.image(call.request.scope["path"].rpartition("/")[2])):
+    name, side = call.request.scope["path"].rpartition("/")[2], call.request.query_params.get("side")
+    if not (source := call.site.tickets.image(name)):
         raise NotFound("No image has this name.")
+    if side is not None and side not in map(str, SIDES):
+        raise SeeduiError(f"side must be one of: {', '.join(map(str, SIDES))}.")
     try:
-        picture = await asyncio.to_thread(source.read)
+        if side:
+            copies = call.site.workspace.derived("screen copies", ScreenCopies)
+            picture = await copies.fitted(name, source, int(side))
+        else:
+            picture = await asyncio.to_thread(source.read)
     except SeeduiError as error:
         call.site.warn_once(str(error))
         raise NotFound("This image can't be read. The server's log says why.") from error

@@ -19,7 +19,8 @@ LIBRARY = "script[src*=katex], link[href*=katex]"
 NOTE_IMAGES = """
 window.images = { begun: [], decoded: [] };
 const { prototype } = HTMLImageElement, { decode } = prototype;
-const source = Object.getOwnPropertyDescriptor(prototype, "src"), name = (url) => url.split("/").pop();
+const source = Object.getOwnPropertyDescriptor(prototype, "src");
+const name = (url) => url.split("?")[0].split("/").pop();
 Object.defineProperty(prototype, "src", {
     ...source,
     set(url) { images.begun.push(name(url)); source.set.call(this, url); },
@@ -136,12 +137,12 @@ def test_of_many_huge_images_only_the_next_is_fetched_ahead(open_item):
         route.fulfill(json=reply | {"items": [reply["items"][0] | each for each in items]})
 
     def image(route):
-        asked.append(route.request.url.rpartition("/")[2])
+        asked.append(route.request.url.partition("?")[0].rpartition("/")[2])
         route.fulfill(body=huge.getvalue(), content_type="image/png")
 
     page = open_item("plain")
     page.route("**/next?*", ten_items)
-    page.route(re.compile(r"/images/\d$"), image)
+    page.route(re.compile(r"/images/\d\?"), image)
     page.add_init_script(NOTE_IMAGES)
     page.reload()
     eventually(lambda: "1" in page.evaluate("images.decoded"), 30)

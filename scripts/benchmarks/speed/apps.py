@@ -1,5 +1,6 @@
 """The apps under test, each in a process of its own on loopback, and their common dataset."""
 
+import io
 import json
 import os
 import random
@@ -51,7 +52,27 @@ def write_items(folder: Path) -> Path:
     return write_rows(folder, ITEMS, IMAGES)
 
 
-def write_rows(folder: Path, items: int, images: int) -> Path:
+def write_photos(folder: Path, count: int) -> Path:
+    """Items on as many JPEGs of 7680×4320 and about 9 MB, with detail at every scale, as a photo has."""
+    import numpy as np
+    from PIL import Image
+
+    rng, photo = np.random.default_rng(1), Image.new("RGB", (15, 9), "grey")
+    for width in (30, 120, 480, 960, 1920, 3840):
+        size = (width, width * 9 // 16)
+        grain = rng.integers(-20, 21, (size[1], width, 1)) + rng.integers(-6, 7, (size[1], width, 3))
+        pixels = np.asarray(photo.resize(size, Image.Resampling.BICUBIC)) + grain
+        photo = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
+    buffer = io.BytesIO()
+    photo.resize((7680, 4320), Image.Resampling.BICUBIC).save(buffer, "JPEG", quality=86)
+    (folder / "media").mkdir(parents=True)
+    for number in range(count):
+        # Bytes past a JPEG's end make it another file.
+        (folder / "media" / f"{number}.jpg").write_bytes(buffer.getvalue() + b"%d" % number)
+    return write_rows(folder, count, count, "jpg")
+
+
+def write_rows(folder: Path, items: int, images: int, suffix: str = "png") -> Path:
     """Items on the images in the folder's `media`, which are numbered from 0."""
     rows = [
         {
@@ -59,7 +80,7 @@ def write_rows(folder: Path, items: int, images: int) -> Path:
             "question": f"What share does slice {number} of the chart show?",
             "options": ["12%", "18%", "24%", "31%"],
             "answer": "ABCD"[number % 4],
-            "image": f"media/{number % images}.png",
+            "image": f"media/{number % images}.{suffix}",
             "subset": SUBSETS[number % images % 3],
             "subtype": f"kind {number % images % 63}",
         }

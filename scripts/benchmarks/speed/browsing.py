@@ -17,6 +17,13 @@ from scripts.benchmarks.speed.apps import PASSWORD
 ROUND_TRIP_MS = 100
 READING_SECONDS = 1
 
+WITHOUT_COPIES = """
+const source = Object.getOwnPropertyDescriptor(HTMLImageElement.prototype, "src");
+const set = function (url) { source.set.call(this, url.split("?")[0]); };
+Object.defineProperty(HTMLImageElement.prototype, "src", { ...source, set });
+"""
+"""Makes seedui's page ask for every image's original."""
+
 
 @dataclass(frozen=True)
 class Parts:
@@ -67,7 +74,7 @@ def waits(page: Page, parts: Parts, count: int, *, verdicts: bool = False) -> li
         time.sleep(READING_SECONDS)
         page.locator(parts.button).click()
         try:
-            found.append(page.wait_for_function("window.took", polling=250, timeout=10_000).json_value())
+            found.append(page.wait_for_function("window.took", polling=250, timeout=15_000).json_value())
         except NoChange:
             # Now and then two items in a row share an image, and there is no change to time.
             if len(found) < number - 2:

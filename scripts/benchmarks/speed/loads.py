@@ -158,6 +158,25 @@ def quiet_waits(url: str, seconds: float) -> list[float]:
     return _answering(url, lambda: time.time() > began[0] + seconds, lambda: began.append(time.time()))
 
 
+def waits_beside_copies(url: str, count: int) -> list[float]:
+    """The waits of answers while someone with a large screen asks for this many images that have no copy."""
+
+    async def work(session: aiohttp.ClientSession) -> None:
+        annotator = Annotator(session)
+        await annotator.join()
+        for item in (await annotator.call(f"next?count={count}"))["items"]:
+            async with session.get(item["image_url"], params={"side": 2100}) as image:
+                await image.read()
+
+    with ThreadPoolExecutor() as pool:
+        asking: list[Future[None]] = []
+        waits = _answering(
+            url, lambda: asking[0].done(), lambda: asking.append(pool.submit(with_session, url, work))
+        )
+        asking[0].result()
+        return waits
+
+
 def _start_together(url: str, people: int) -> float:
     async def work(session: aiohttp.ClientSession) -> float:
         return await _milliseconds(asyncio.gather(*(Annotator(session).refill() for _ in range(people))))

@@ -5,6 +5,7 @@ import { el } from "../dom.js";
 import { ROOT } from "../identity.js";
 import { t } from "../text.js";
 import { withinBudget } from "./budget.js";
+import { FOR_SCREEN } from "./detail.js";
 import { mathsFor } from "./maths.js";
 
 /**
@@ -12,6 +13,7 @@ import { mathsFor } from "./maths.js";
  * @property {HTMLImageElement} node
  * @property {string} path
  * @property {boolean} ready Whether it can be painted at once.
+ * @property {number} pixels As it first came, and 0 until then.
  * @property {Promise<void>} settled
  */
 
@@ -19,7 +21,7 @@ import { mathsFor } from "./maths.js";
  * The server may not know its own address behind a proxy, so only the path from the app's root is used.
  * @param {string} url
  */
-const pathOf = (url) => url.slice(url.indexOf("api/v1/"));
+const pathOf = (url) => url.slice(url.indexOf("api/v1/")) + FOR_SCREEN;
 
 /** @param {string} url */
 export const addressOf = (url) => new URL(pathOf(url), ROOT).href;
@@ -40,21 +42,18 @@ export class ImageCache {
    * @param {string} url
    */
   get(url) {
-    const path = pathOf(url);
-    const image = this.#images.get(path) ?? this.#load(path);
-    this.#images.set(path, image);
-    return image;
+    return this.#get(pathOf(url));
   }
 
   /** One at a time, so that the nearest image has the whole connection. */
   async preload() {
     if (this.#loading) return;
     this.#loading = true;
-    const wanted = () => withinBudget(this.#upcoming().map((item) => item.image_urls.map(pathOf)), (path) => this.#pixelsOf(path));
+    const wanted = () => withinBudget(this.#upcoming().map((item) => item.image_urls.map(pathOf)), (path) => this.#images.get(path)?.pixels ?? 0);
     const tried = new Set();
     for (let path; (path = wanted().find((each) => !tried.has(each))); ) {
       tried.add(path);
-      await this.get(path).settled;
+      await this.#get(path).settled;
     }
     const held = wanted();
     for (const path of this.#images.keys()) if (!held.includes(path)) this.#images.delete(path);
@@ -63,9 +62,10 @@ export class ImageCache {
   }
 
   /** @param {string} path */
-  #pixelsOf(path) {
-    const node = this.#images.get(path)?.node;
-    return node ? node.naturalWidth * node.naturalHeight : 0;
+  #get(path) {
+    const image = this.#images.get(path) ?? this.#load(path);
+    this.#images.set(path, image);
+    return image;
   }
 
   /** @param {string} path */
@@ -76,9 +76,11 @@ export class ImageCache {
       node,
       path,
       ready: false,
+      pixels: 0,
       settled: new Promise((resolve) => {
         const ready = () => {
           image.ready = true;
+          image.pixels ||= node.naturalWidth * node.naturalHeight;
           resolve();
         };
         // Decoding ahead only saves time. Where it is refused, the browser decodes as it paints.
@@ -89,7 +91,7 @@ export class ImageCache {
         };
       }),
     };
-    node.src = addressOf(path);
+    node.src = new URL(path, ROOT).href;
     return image;
   }
 }

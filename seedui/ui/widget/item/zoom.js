@@ -1,6 +1,7 @@
 // Zoom and pan for the image or the sheet of images in an `.s-stage`: wheel, pinch, drag, double click, keys and [data-zoom] buttons.
 
 import { closest, isShown } from "../dom.js";
+import { FullDetail } from "./detail.js";
 
 /** @typedef {{clientX: number, clientY: number}} Point A position in the window. */
 
@@ -17,6 +18,7 @@ export class Zoom {
   y = 0;
   /** @type {Map<number, Point>} */
   pointers = new Map();
+  #detail;
 
   /** @param {HTMLElement} stage */
   static of(stage) {
@@ -28,6 +30,7 @@ export class Zoom {
   /** @param {HTMLElement} stage */
   constructor(stage) {
     this.stage = stage;
+    this.#detail = new FullDetail(stage);
   }
 
   reset() {
@@ -47,9 +50,11 @@ export class Zoom {
     this.#set(scale, x * scale, y * scale);
   }
 
-  /** An image on a sheet starts smaller, and must get as large. */
+  /** An image on a sheet starts smaller, and must get as large. However many pixels one has, each can be seen. */
   get #largest() {
-    return LARGEST_SCALE * Math.sqrt(this.stage.querySelectorAll("img").length || 1);
+    const images = [...this.stage.querySelectorAll("img")];
+    const doubled = images.map((image) => (image.offsetWidth ? (2 * image.naturalWidth) / image.offsetWidth : 0));
+    return Math.max(LARGEST_SCALE * Math.sqrt(images.length || 1), ...doubled);
   }
 
   /**
@@ -121,6 +126,7 @@ export class Zoom {
     this.y = zoomed ? within(y, image.offsetHeight, stage.clientHeight) : 0;
     stage.classList.toggle("s-zoomed", zoomed);
     if (image) image.style.transform = zoomed ? `translate(${this.x}px, ${this.y}px) scale(${scale})` : "";
+    this.#detail.update();
   }
 }
 
