@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from seedui.items import Dataset, Item
+from seedui.items.grouping import BLANK, grouping
 
 
 class ItemSearch:
@@ -26,7 +27,11 @@ class ItemSearch:
         if equals and name in ("subset", "subtype"):
             return lambda item: getattr(item, name) == value
         if equals and any(name in item.metadata for item in self._dataset):
-            return lambda item: item.metadata.get(name, "") == value
+            found = grouping(self._dataset, name).of_item
+            places = self._dataset.places
+            return lambda item: (
+                (value or BLANK) in found[places[item.fingerprint]] or item.metadata.get(name) == value
+            )
         words = text.casefold().split()
 
         def has_words(item: Item) -> bool:

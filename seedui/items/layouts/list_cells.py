@@ -49,6 +49,16 @@ def answers_in(cell: Any) -> list[str]:
     return [text for each in cells if (text := as_text(each).strip())]
 
 
+def members_in(text: str) -> list[str]:
+    """The members of a list in square brackets, as JSON, Python or NumPy writes it. Other text is one."""
+    if not (text.startswith("[") and text.endswith("]")):
+        return [text]
+    try:
+        return [as_text(each) for each in _parsed(text)]
+    except SeeduiError:
+        return text[1:-1].split(",")
+
+
 def _listed(cell: Any) -> list[Any]:
     if isinstance(cell, str):
         cell = _parsed(cell.strip())
