@@ -390,6 +390,42 @@ class GradingSampleEvent(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
+class TagEvent(Event):
+    """The owner said why this responder's answer to this item was wrong. The latest one stands."""
+
+    kind = "tag"
+    tag: str
+    """Empty where it was taken away."""
+    note: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TagListEvent(Event):
+    """The owner edited the tags on offer."""
+
+    kind = "tag_list"
+    tags: Sequence[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ErrorSampleEvent(Event):
+    """The owner set the size of the random sample of a model's errors, or of people's."""
+
+    kind = "error_sample"
+    size: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class StarEvent(Event):
+    """The owner starred an item as an example for a paper, or took the star away."""
+
+    kind = "star"
+    starred: bool
+    models: Sequence[str] = ()
+    """The ids of those whose replies its figure shows."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class VersionEvent(Event):
     """This version of an item was drawn for a study, handed out or answered."""
 

@@ -5,13 +5,15 @@ import math
 import textwrap
 import threading
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 from seedui.errors import SeeduiError
 from seedui.report.document import Axis, Band, Forest, Panel, Plot, Scatter, one_line
@@ -31,6 +33,8 @@ _STYLE = {
     "axes.axisbelow": True,
     "grid.color": "#e5e7eb",
 }
+# Matplotlib's own font has no Chinese, Japanese or Korean.
+_CJK_FONTS = ("Microsoft YaHei", "Arial Unicode MS", "WenQuanYi Zen Hei", "Noto Sans CJK JP")
 # In inches: a column of a two-column paper, and its whole page.
 _NARROW, _WIDE = 3.0, 6.2
 _LINE, _MARGINS = 0.14, 0.55
@@ -42,22 +46,31 @@ _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 def write_figures(plots: Iterable[Plot], folder: Path) -> list[Path]:
     written = []
+    with drawing_into(folder):
+        for plot in plots:
+            figure = _forest(plot.drawing) if isinstance(plot.drawing, Forest) else _plane(plot.drawing)
+            for ending, metadata in _UNDATED.items():
+                written.append(folder / f"{plot.name}.{ending}")
+                figure.savefig(written[-1], metadata=metadata)
+    return written
+
+
+@contextmanager
+def drawing_into(folder: Path) -> Iterator[None]:
+    """In a paper's style, and with each of Matplotlib's warnings given once."""
+    installed = {font.name for font in fontManager.ttflist}
+    style = _STYLE | {"font.family": ["sans-serif", *(name for name in _CJK_FONTS if name in installed)]}
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with _DRAWING, rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:  # type: ignore[arg-type]
+        with _DRAWING, rc_context(style), warnings.catch_warnings(record=True) as caught:  # type: ignore[arg-type]
             warnings.simplefilter("always", UserWarning)
-            for plot in plots:
-                figure = _forest(plot.drawing) if isinstance(plot.drawing, Forest) else _plane(plot.drawing)
-                for ending, metadata in _UNDATED.items():
-                    written.append(folder / f"{plot.name}.{ending}")
-                    figure.savefig(written[-1], metadata=metadata)
+            yield
     except OSError as error:
         raise SeeduiError(
             f"{folder} can't take the figures: {error.strerror}. Name another folder."
         ) from error
     for message in dict.fromkeys(str(each.message) for each in caught):
         log.warning("Warning, in a figure: %s", message)
-    return written
 
 
 def _scale(axes: Axes, which: str, axis: Axis) -> None:
