@@ -15,7 +15,7 @@ from seedui.models.outcomes import changes_in_words
 from seedui.store import Responder, Snapshot
 from seedui.store.events import AdjustmentEvent, BackgroundEvent, StudyEvent, TurnedAwayEvent
 from seedui.study.counting import Category
-from seedui.study.settings import StudySettings
+from seedui.study.settings import About, StudySettings
 
 # Lists of what may leave, so that a new secret field stays in until someone adds it here.
 _PUBLIC_SETTINGS = {
@@ -65,7 +65,16 @@ def public_settings(answers: Answers) -> StudySettings | None:
     public["arms"] = [
         arm.model_copy(update={"instructions": withheld(arm.instructions)}) for arm in settings.arms
     ]
+    public["about"] = about(answers)
     return StudySettings.model_construct(**public)
+
+
+def about(answers: Answers) -> About:
+    """The study's own. With none here, what the owner gave, or what came with all the people who count."""
+    if answers.plan:
+        return answers.plan.about
+    brought = [each.details.study_about for each in answers.among(answers.of(Category.HEADLINE))]
+    return About.read(brought[0] if brought and all(each == brought[0] for each in brought) else None)
 
 
 def _withheld(settings: StudySettings, text: str) -> str:

@@ -22,7 +22,7 @@ from seedui.store import Snapshot
 from seedui.study.counting import Category
 from seedui.study.people.joining import sharing_a_browser
 from seedui.study.prolific.submissions import Departures, departures
-from seedui.study.settings import StudySettings
+from seedui.study.settings import About, StudySettings
 
 BLANK = "(blank)"
 _FEW_VALUES, _FEW_COLUMNS = 12, 4
@@ -119,6 +119,7 @@ class Report:
     has_study: bool
     study: StudySettings | None
     """Only what may be published: see `protocol.public_settings`."""
+    about: About
     background: Sequence[protocol.Background]
     turned_away: Mapping[str, int]
     departures: Departures | None
@@ -237,6 +238,7 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
         corrected=rescore(answers, roster, whole, subset),
         has_study=answers.has_study,
         study=settings,
+        about=protocol.about(answers),
         background=protocol.background(snapshot, settings, counted),
         turned_away=protocol.turned_away(answers),
         departures=departures(snapshot),

@@ -42,6 +42,12 @@ PEOPLE = "votes"
 class Text:
     text: str
     tone: Literal["", "lead", "note", "warning", "verbatim"] = ""
+    heading: str = ""
+    """A word or two that opens the paragraph, in bold where the format has it."""
+
+    @property
+    def with_heading(self) -> str:
+        return f"{self.heading}. {self.text}" if self.heading else self.text
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from seedui.analysis.figures import Figures
 from seedui.analysis.summary import Report, summarise_answers
 from seedui.report import sections
-from seedui.report.document import Text
 from seedui.report.formats import Format, render, render_main_table, text
 from seedui.report.release import export
 from seedui.report.sections import methods, models
@@ -28,7 +27,7 @@ def _latex_with_figures(report: Report) -> bytes:
 
 
 def _methods(report: Report) -> str:
-    return text.unwrapped([Text(methods.paragraph(report)), *methods.set_up(report)])
+    return text.unwrapped([*methods.paragraphs(report), *methods.set_up(report)])
 
 
 FILES: Mapping[str, Callable[[Report], str | bytes]] = {

@@ -167,6 +167,8 @@ def _description(answers: Answers, masks: _Masks) -> bytes:
         "study": protocol.settings_json(settings),
         "responders": responders,
     }
+    if not settings and (about := protocol.about(answers).model_dump(exclude_defaults=True)):
+        contents["about"] = about
     if answers.sample_sizes:
         contents["sample_sizes"] = answers.sample_sizes
     if turned_away := protocol.turned_away(answers):

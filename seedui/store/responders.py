@@ -55,6 +55,8 @@ class Details:
     """That study's texts, where they were reworded as it ran."""
     study_sample_sizes: Mapping[str, int] | None = None
     """How many items of each subset that study asked about."""
+    study_about: Mapping[str, str] | None = None
+    """What its researcher said of ethics, recruitment and pay, also where the release had no settings."""
     joined_by: str = ""
     restored_from: str = ""
     """How they came into that study, and by what they had been excluded if its owner restored them."""

@@ -3,9 +3,9 @@
 import difflib
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 from urllib.parse import urlencode
 
 from pydantic import (
@@ -137,6 +137,12 @@ class About(_Strict):
     recruitment: str = _setting("", "Recruitment", "Who the annotators are, and from where.", {"lines": 2})
     pay: str = _setting("", "Pay", "What they were paid.", {"lines": 2})
     funding: str = _setting("", "Funding", "Who paid for the study.", {"lines": 2})
+    citation: str = _setting("", "How to cite", "Your paper's BibTeX, for the leaderboard.", {"lines": 3})
+
+    @classmethod
+    def read(cls, stored: Mapping[str, str] | None) -> Self:
+        """Without any fact that a later release added."""
+        return cls(**{name: text for name, text in (stored or {}).items() if name in cls.model_fields})
 
 
 def prolific_url(code: str) -> str:
@@ -216,7 +222,11 @@ class StudySettings(_Strict):
         "People are drawn into arms at random. Each arm fills the sample, and the first is the headline.",
         {"one": "an arm"},
     )
-    about: About = _setting(About(), "About the study", "For the report's methods. All of it is public.")
+    about: About = _setting(
+        About(),
+        "About the study",
+        "Whole sentences go into the methods as you write them. All of it is public.",
+    )
 
     @property
     def headline_arm(self) -> str:

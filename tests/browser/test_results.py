@@ -80,7 +80,7 @@ def test_a_signed_in_owner_copies_and_downloads_the_report_and_only_the_release_
     for name, start in (
         ("Table as LaTeX", "% Needs"),
         ("Table as Markdown", "Accuracy"),
-        ("Methods", r"\d+ annot"),
+        ("Methods", r"People\. \d+ annot"),
     ):
         overview.get_by_role("button", name=name).click()
         dialog = page.get_by_role("dialog")

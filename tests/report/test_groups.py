@@ -74,7 +74,7 @@ def test_confidence_and_doubt_each_part_the_headline(report):
 
 
 def test_the_methods_state_the_mix_the_arms_and_who_was_turned_away(report):
-    text = methods.paragraph(report)
+    text = methods.prose(report)
     assert "40% from “expert” (4 annotators) and 60% from “crowd” (6 annotators)" in text
     assert "“hinted” (20 s for each item and the answer of m shown as a hint; 10 annotators)" in text
     assert "That screened out 1 person." in text

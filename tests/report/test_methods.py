@@ -1,3 +1,9 @@
+import csv
+import random
+import re
+from collections import Counter
+from statistics import median
+
 import pytest
 
 from seedui.analysis.summary import summarise
@@ -8,7 +14,8 @@ from seedui.report.sections import methods
 from seedui.report.sections.main_table import main_table
 from seedui.results import import_results
 from seedui.store import Store, edits
-from tests.report.studies import START, STUDY, answer, begin, exclude
+from tests.report.studies import START, STUDY, answer, begin, exclude, whole_study
+from tests.support import download_csv, make_dataset
 
 
 def imported(store, tmp_path, *rows):
@@ -19,10 +26,10 @@ def imported(store, tmp_path, *rows):
 
 def test_the_day_of_an_import_is_not_given_as_the_day_people_answered(store, tmp_path):
     report = imported(store, tmp_path, "ann,q0,A,", "bo,q0,B,")
-    assert report.dates is None and "12 items of Made-up items. " in methods.paragraph(report)
+    assert report.dates is None and "12 items of Made-up items. Nobody" in methods.prose(report)
     assert "The date of 2 imported answers." in methods.still_to_supply(report)
     report = imported(store, tmp_path, "cy,q0,A,2024-03-01", "cy,q1,A,2024-03-01")
-    assert ", on 2024-03-01 (but for 2 with no date)." in methods.paragraph(report)
+    assert ", on 2024-03-01 (but for 2 with no date)." in methods.prose(report)
 
 
 def test_nor_is_that_of_an_import_by_the_first_release(store):
@@ -46,7 +53,7 @@ def test_a_small_image_is_not_a_small_screen(store, widths, small):
         answer(store, f"p{n}", ["q0"], shown_width=shown, screen_width=screen)
     report = summarise(store.snapshot())
     assert (report.conditions.small_screen.answers if report.conditions.small_screen else 0) == small
-    assert ("1 answer came from a small screen" in methods.paragraph(report)) == bool(small)
+    assert ("1 answer came from a small screen" in methods.prose(report)) == bool(small)
 
 
 def test_the_methods_give_the_models_order_of_choices_prompt_and_settings_in_words(store):
@@ -73,7 +80,7 @@ def here_and_in_a_copy(store, tmp_path):
     export(store, tmp_path / "release")
     with Store(tmp_path / "copy", store.dataset) as copy:
         import_results(copy, tmp_path / "release")
-        return [methods.paragraph(summarise(each.snapshot())) for each in (store, copy)]
+        return [methods.prose(summarise(each.snapshot())) for each in (store, copy)]
 
 
 def test_an_exclusion_in_the_second_arm_is_stated(store, tmp_path):
@@ -125,3 +132,70 @@ def test_a_pseudonym_outlasts_imports_removals_and_withdrawals(store, tmp_path):
     with Store(tmp_path / "copy", store.dataset) as copy:
         import_results(copy, tmp_path / "release")
         assert [each.name for each in summarise(copy.snapshot()).annotators] == list(pseudonyms().values())
+
+
+def test_the_methods_are_short_paragraphs_under_headings(store, tmp_path):
+    def headings():
+        return [each.heading for each in methods.paragraphs(summarise(store.snapshot()))]
+
+    begin(store)
+    annotator(store, "ann")
+    assert headings() == ["People", "Procedure", "Grading", "Statistics"]
+    with Store(tmp_path / "whole", make_dataset(48)) as store:
+        whole_study(store)
+        assert headings() == ["People", "Procedure", "Quality control", "Grading", "Statistics"]
+        report = summarise(store.snapshot())
+    assert max(len(each.text.split()) for each in methods.paragraphs(report)) < 130
+    for form, heading in (
+        ("markdown", "**Grading.** A"),
+        ("latex", "{Grading.} A"),
+        ("html", "Grading.</b> A"),
+    ):
+        assert heading in render(report, Format(form))
+
+
+ABOUT = {"ethics": "Board 7 approved\nthe study.", "pay": "$15 an hour", "recruitment": " "}
+
+
+@pytest.mark.parametrize("in_study", [True])
+def test_the_authors_facts_are_in_the_methods_and_in_a_copy_of_the_release(store, tmp_path, in_study):
+    if in_study:
+        begin(store, about=ABOUT)
+        annotator(store, "ann")
+    else:
+        imported(store, tmp_path, "ann,q0,A,")
+    for text in here_and_in_a_copy(store, tmp_path):
+        assert " Pay: $15 an hour. Board 7 approved the study. " in text and "Recruitment" not in text
+    missing = " ".join(methods.still_to_supply(summarise(store.snapshot())))
+    assert "recruited" in missing and "paid" not in missing and "Ethical" not in missing
+
+
+def test_simulated_people_were_not_paid(store):
+    begin(store, about=ABOUT)
+    annotator(store, "ann", simulated=True)
+    assert "$15" not in methods.prose(summarise(store.snapshot()))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_with_no_study_each_count_in_the_methods_equals_a_recount_from_the_csv(store, seed):
+    draw = random.Random(seed)
+    for n in range(draw.randint(2, 7)):
+        items = draw.sample(store.dataset.items, draw.randint(1, 12))
+        who = answer(store, f"p{n}", items, 0.7, feedback=draw.choice(["instant", "end"]))
+        if n > 1 and draw.random() < 0.4:
+            exclude(store, who)
+    text = methods.prose(summarise(store.snapshot()))
+    rows = list(csv.DictReader(download_csv(store).decode("utf-8-sig").splitlines()))
+    counted = [row for row in rows if row["counted"] == "true"]
+    each = Counter(row["responder_id"] for row in counted).values()
+    items = len({row["question_id"] for row in counted})
+    assert f"{len(each)} annotators gave {len(counted)} counted answers to {items} of the 12 items" in text
+    spread = f"from {min(each)} to {max(each)} counted answers (median {median(each):g})"
+    assert (spread if min(each) < max(each) else f"annotator gave {min(each)} counted") in text
+    assert f"per item was {median(float(row['seconds']) for row in counted):.1f} s" in text
+    assert ("not known to be a random sample" in text) == (items < 12)
+    for pattern, recount in (
+        (r"straight after (\d+)", sum(row["feedback"] == "instant" for row in counted)),
+        (r"(\d+) annotators? w\w+ excluded", len({row["responder_id"] for row in rows}) - len(each)),
+    ):
+        assert re.findall(pattern, text) == ([str(recount)] if recount else [])

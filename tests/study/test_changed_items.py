@@ -141,7 +141,7 @@ def test_keeping_counts_the_answers_again_and_can_be_undone(benchmark):
         report = summarise(store.snapshot())
         assert (report.human.answers, report.changed_items, report.corrected.reviewed) == (12, [], 1)
         assert status_of(store, study).overall.answers == 12
-        assert "edited 1 item in a way that they judged to leave the question the same" in methods.paragraph(
+        assert "edited 1 item in a way that they judged to leave the question the same" in methods.prose(
             report
         )
         rows = csv.DictReader(io.StringIO(download_csv(store).decode("utf-8-sig")))
@@ -288,7 +288,7 @@ def test_instructions_and_consent_can_be_reworded_and_the_record_knows_who_saw_w
         ("Pik one.", 2),
         ("Pick one.", 1),
     ]
-    assert "reworded the instructions during the study" in methods.paragraph(report)
+    assert "reworded the instructions during the study" in methods.prose(report)
     with Store(tmp_path / "lab", load_items(benchmark.file)) as lab:
         import_results(lab, tmp_path / "release")
         assert summarise(lab.snapshot()).wordings == report.wordings

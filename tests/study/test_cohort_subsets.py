@@ -45,8 +45,8 @@ def test_experts_answer_their_own_subset_and_are_compared_only_there(open_site):
     assert site.workspace.figures().forecast().answers_left == 0
     report = summarise(site.store.snapshot())
     assert [gap.items for gap in report.cohort_gaps] == [3]
-    assert "“expert” answered only the subset map" in methods.paragraph(report)
-    assert "answers planned" not in methods.paragraph(report)
+    assert "“expert” answered only the subset map" in methods.prose(report)
+    assert "answers planned" not in methods.prose(report)
     overall = {row.name: row.overall for row in main_table(report, ()).rows}
     assert overall["People, expert"] is None
     assert overall["People, crowd"]

@@ -170,7 +170,7 @@ def test_a_whole_study_with_returns_and_time_outs_fills_and_pays_everyone(
 
     report = summarise(run.site.store.snapshot())
     assert (report.human.answers, report.human.annotators, report.exclusions.by) == (12, 4, {"return": 1})
-    assert "1 annotator returned their Prolific submission" in methods.paragraph(report)
+    assert "1 annotator returned their Prolific submission" in methods.prose(report)
     assert steady.session in run.client.get("/api/v1/payments.csv", headers=run.as_owner).text
 
 

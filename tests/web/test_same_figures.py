@@ -204,8 +204,8 @@ def check_overall(report, rows, sample):
 
 
 def check_methods(report, rows, owner):
-    """Each count in the paragraph, against a recount from the rows."""
-    text = methods.paragraph(report)
+    """Each count in the methods, against a recount from the rows."""
+    text = methods.prose(report)
 
     def stated(pattern):
         found = re.search(pattern, text)
@@ -219,6 +219,10 @@ def check_methods(report, rows, owner):
     assert stated(r"(\d+) annotators? gave") == len(people(headline))
     assert stated(r"gave (\d+) counted") == len(headline)
     assert stated(r"to (\d+) of the") == len({row["question_id"] for row in headline})
+    assert not re.search(r"--\w|\b[a-z]+_[a-z]+\b", text)
+    assert stated(r"of the (\d+) annotators? who answered elsewhere") == len(
+        people(row for row in counting if "Person" not in row["responder"])
+    )
     planned = sum(pool.wanted * len(pool.items) for pool in owner.site.study.pools.values())
     assert stated(r"Of the (\d+) answers planned") == (planned if len(counting) < planned else 0)
     assert stated(r"planned[^,]*, (\d+) count") == (len(counting) if len(counting) < planned else 0)

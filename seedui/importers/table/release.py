@@ -19,7 +19,7 @@ _FORMAT = 1
 # These say how a person gets in or where a model was asked, and only this server may say that.
 _LOCAL = frozenset({"owner", "browser", "invite", "api_url"})
 # The file gives this once, for the whole study.
-_OF_THE_STUDY = frozenset({"study_turned_away", "study_wordings", "study_sample_sizes"})
+_OF_THE_STUDY = frozenset({"study_turned_away", "study_wordings", "study_sample_sizes", "study_about"})
 
 
 class _ReleaseFile(BaseModel):
@@ -27,6 +27,7 @@ class _ReleaseFile(BaseModel):
 
     format: int
     study: dict[str, JsonValue] | None = None
+    about: dict[str, str] = {}
     turned_away: dict[Literal["background", "test"], NonNegativeInt] = {}
     sample_sizes: dict[str, NonNegativeInt] = {}
     responders: dict[str, dict[str, JsonValue]] = {}
@@ -48,6 +49,8 @@ class Release:
         }
         if as_share(details.get("reported_score", 0)) is None:
             del details["reported_score"]
+        if self.contents.about and not self.contents.study:
+            details["study_about"] = self.contents.about
         if in_study and self.contents.study:
             details["study_settings"] = self.contents.study
             if self.contents.turned_away:

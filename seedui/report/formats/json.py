@@ -26,7 +26,8 @@ def render(report: Report, figures: Path | None, models: Sequence[str]) -> str:
         **vars(report),
         # The title may say "human baseline" of a simulated run.
         "study": settings_json(report.study, without={"title"}),
-        "methods": methods.paragraph(report),
+        "about": report.about.model_dump(),
+        "methods": methods.prose(report),
         "still_to_supply": methods.still_to_supply(report),
     }
     # Indenting would take the encoder off its fast path, so each top-level key gets one line.

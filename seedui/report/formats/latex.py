@@ -124,6 +124,8 @@ def _block(block: Block, figures: Path | None, placement: str, labels: Iterator[
         case Text(text, "verbatim"):
             lines = "\n\n".join(_escape(line) for line in printable(text).splitlines() if line.strip())
             return f"\\begin{{quote}}\\raggedright\n{lines}\n\\end{{quote}}"
+        case Text(text, heading=heading) if heading:
+            return f"\\noindent\\textbf{{{_escape(heading)}.}} {_escape(text)}"
         case Text(text, tone):
             return f"\\textbf{{{_escape(text)}}}" if tone in ("lead", "warning") else _escape(text)
         case Points(items):

@@ -46,6 +46,8 @@ def block(each: Block, figures: Path | None = None) -> str:
             return f"> **{escape(text)}**"
         case Text(text, "lead"):
             return f"**{escape(text)}**"
+        case Text(text, heading=heading) if heading:
+            return f"**{escape(heading)}.** {escape(text)}"
         case Text(text):
             return escape(text)
         case Points(items):

@@ -31,7 +31,7 @@ def unwrapped(blocks: Sequence[Block]) -> str:
     paragraphs: list[str] = []
     for block in blocks:
         if isinstance(block, Text | Points):
-            paragraphs += [block.text] if isinstance(block, Text) else block.items
+            paragraphs += [block.with_heading] if isinstance(block, Text) else block.items
     return printable("\n\n".join(paragraphs)) + "\n"
 
 
@@ -58,8 +58,8 @@ def _block(block: Block) -> str:
     match block:
         case Text(text, "verbatim"):
             return textwrap.indent(printable(text), "    ")
-        case Text(text, tone):
-            return _wrapped(text, "Warning: " if tone == "warning" else "")
+        case Text(tone=tone):
+            return _wrapped(block.with_heading, "Warning: " if tone == "warning" else "")
         case Points(items):
             return "\n".join(_wrapped(item, "- ") for item in items)
         case Table():

@@ -14,8 +14,12 @@ _TURNED_AWAY_BY = {"background": "by a background answer", "test": "by the test"
 _LANGUAGES = {"zh": "Simplified Chinese"}
 
 
-def methods_sentences(report: Report) -> list[str]:
-    return list(filter(None, [*_screening(report), _mix(report), *_arm_sentences(report), *_pages(report)]))
+def people_sentences(report: Report) -> list[str]:
+    return list(filter(None, [*screening_sentences(report), _mix(report)]))
+
+
+def procedure_sentences(report: Report) -> list[str]:
+    return list(filter(None, [*_arm_sentences(report), *_pages(report)]))
 
 
 def about_headline(report: Report) -> list[str]:
@@ -51,7 +55,7 @@ def _conditions(report: Report, arm: str) -> str:
     return listed(list(filter(None, changes))) or "the image, no time limit and no hint"
 
 
-def _screening(report: Report) -> list[str]:
+def screening_sentences(report: Report) -> list[str]:
     if not (study := report.study):
         return []
     rules = [

@@ -1,14 +1,16 @@
-"""How it was done, from the study's own settings and answers, and the facts that the record can't know."""
+"""How it was done, in paragraphs to paste, and the facts that the record can't know."""
+
+import re
+from statistics import median
 
 from seedui.analysis.people import SMALL_WIDTH
 from seedui.analysis.summary import Report
 from seedui.report.document import Block, Points, Text
-from seedui.report.sections import cohorts_and_arms, models, people
+from seedui.report.sections import cohorts_and_arms, exclusions, models, people
 from seedui.report.sections.main_table import weighs_subsets
 from seedui.scoring import SCORERS
-from seedui.study.people.quality import ENOUGH_ANSWERS
-from seedui.study.settings import ExclusionRules
-from seedui.wording import annotators, count, listed, shared_browsers, title, with_interval
+from seedui.study.settings import About, ExclusionRules
+from seedui.wording import annotators, count, listed, shared_browsers, title
 
 _WAYS_IN = {
     "open": "joined through an open link",
@@ -17,25 +19,19 @@ _WAYS_IN = {
     "import": "came in an imported file",
 }
 _FEEDBACK = {
-    "instant": "They saw the key after each answer.",
-    "end": "They saw their score only at the end.",
-    "none": "They got no feedback on these items.",
+    "instant": "Annotators saw the key after each answer.",
+    "end": "Annotators saw their score only at the end.",
+    "none": "Annotators got no feedback on these items.",
 }
-_EXCLUDED_BY = {
-    "rule": "by rule",
-    "owner": "by the researcher's decision",
-    "import": "before import",
-    "return": "for a returned submission",
-    "unverified": "for having no submission on Prolific",
-}
+_SENTENCE = re.compile(r"\S+( \S+){3,}[.!?][”\"')]?")
 
 
 def section(report: Report) -> list[Block]:
-    return [Text(paragraph(report))] if _has_methods(report) else []
+    return [*paragraphs(report)] if _has_methods(report) else []
 
 
 def set_up(report: Report) -> list[Block]:
-    """What people and models were told, which is too long for the methods paragraph."""
+    """What people and models were told, which is too long for the methods."""
     blocks: list[Block] = []
     for n, wording in enumerate(report.wordings, 1):
         texts = {"consent text": wording.consent, "instructions": wording.instructions}
@@ -54,7 +50,7 @@ def missing_facts(report: Report) -> list[Block]:
 
 def for_card(report: Report) -> list[Block]:
     """The three above in one, without the instructions, which are in the release's own settings."""
-    blocks = [Text(paragraph(report)), *models.setups(report), *models.provenance(report)]
+    blocks = [*paragraphs(report), *models.setups(report), *models.provenance(report)]
     if missing := still_to_supply(report):
         blocks += [Text("For the authors to add:"), Points(missing)]
     return blocks
@@ -64,28 +60,42 @@ def _has_methods(report: Report) -> bool:
     return bool(report.human or report.exclusions or report.models)
 
 
-def paragraph(report: Report) -> str:
-    parts = (
-        _who(report),
-        _design(report),
-        cohorts_and_arms.methods_sentences(report),
-        _changes(report),
-        _conduct(report),
-        people.help_sentences(report),
-        _choice_order(report),
-        _scoring(report),
-        _statistics(report),
-    )
-    return " ".join(sentence for part in parts for sentence in part)
+def paragraphs(report: Report) -> list[Text]:
+    """Each under its heading, and only those that have something to say."""
+    checks = [
+        *exclusions.rule_sentences(report),
+        *exclusions.departure_sentences(report),
+        *exclusions.outcome_sentences(report),
+        *people.help_sentences(report),
+    ]
+    has_rules = report.study and report.study.exclude != ExclusionRules()
+    has_checks = has_rules or report.exclusions or report.restored or people.help_sentences(report)
+    parts = {
+        "People": [*_people(report), *([] if has_checks else checks)],
+        "Procedure": _procedure(report),
+        "Quality control": checks if has_checks else [],
+        "Grading": grading(report),
+        "Statistics": _statistics(report),
+    }
+    return [Text(" ".join(sentences), heading=heading) for heading, sentences in parts.items() if sentences]
+
+
+def prose(report: Report) -> str:
+    return "\n\n".join(each.with_heading for each in paragraphs(report))
 
 
 def still_to_supply(report: Report) -> list[str]:
-    study, facts = report.study, []
+    study, about, facts = report.study, report.about, []
     if report.human and not report.simulated:
+        if not about.recruitment.strip():
+            facts.append("Who the annotators were, how they were recruited, and whether any was an author.")
+        if not about.pay.strip():
+            facts.append("What they were paid.")
+        if not about.ethics.strip():
+            facts.append(
+                "Ethical approval or exemption" + ("." if study and study.consent else ", and consent.")
+            )
         facts += [
-            "Who the annotators were, how they were recruited, and whether any was an author.",
-            "What they were paid.",
-            "Ethical approval or exemption" + ("." if study and study.consent else ", and consent."),
             "Whether tools such as a calculator, search or a model were allowed, and how that was checked.",
             "How the number of annotators and items was chosen.",
         ]
@@ -116,6 +126,30 @@ def still_to_supply(report: Report) -> list[str]:
     return facts
 
 
+def _people(report: Report) -> list[str]:
+    return [
+        *_who(report),
+        *authors_words(report, "recruitment"),
+        *ways_in(report),
+        *filter(None, [shared_browsers(report.sharing_a_browser) if report.human else ""]),
+        *background(report),
+        *cohorts_and_arms.people_sentences(report),
+        *authors_words(report, "pay"),
+        *authors_words(report, "ethics"),
+        *authors_words(report, "funding"),
+    ]
+
+
+def authors_words(report: Report, fact: str) -> list[str]:
+    """A sentence stands as it was written, and a few words get a label. None is true of simulated people."""
+    text = " ".join(getattr(report.about, fact).split())
+    if not text or report.simulated or not (report.human or fact == "funding"):
+        return []
+    if _SENTENCE.fullmatch(text) and text[0].isupper():
+        return [text]
+    return [f"{About.model_fields[fact].title}: {text}{'' if text[-1] in '.!?。' else '.'}"]
+
+
 def _who(report: Report) -> list[str]:
     if not (human := report.human):
         return ["No answer by a person counts yet."]
@@ -132,21 +166,23 @@ def _who(report: Report) -> list[str]:
         sentences[0] = f"In the first arm, {sentences[0]}"
     if report.simulated:
         sentences.insert(0, "These answers are simulated, and say nothing about people.")
-    sentences += _ways_in(report)
-    if report.sharing_a_browser:
-        sentences.append(shared_browsers(report.sharing_a_browser))
+    return sentences
+
+
+def background(report: Report) -> list[str]:
+    sentences = []
     for asked in report.background:
         if tally := [f"{choice} {number}" for choice, number in asked.choices.items() if number]:
             sentences.append(f"Asked “{asked.question}”, they answered: {'; '.join(tally)}.")
     return sentences
 
 
-def _ways_in(report: Report) -> list[str]:
+def ways_in(report: Report) -> list[str]:
     if not (report.study and (ways := report.joined_by)):
         return []
     arms = " in all arms" if len(report.arms) > 1 else ""
     if len(ways) == 1:
-        how = f"{f'Annotators{arms}' if arms else 'They'} {_WAYS_IN[next(iter(ways))]}"
+        how = f"Annotators{arms} {_WAYS_IN[next(iter(ways))]}"
     else:
         each = [f"{ways[way]:,} {words}" for way, words in _WAYS_IN.items() if way in ways]
         how = f"Of the {sum(ways.values()):,}{arms}, {listed(each)}"
@@ -159,27 +195,44 @@ def _ways_in(report: Report) -> list[str]:
     )
 
 
+def _procedure(report: Report) -> list[str]:
+    return [
+        *_design(report),
+        *cohorts_and_arms.procedure_sentences(report),
+        *_changes(report),
+        *_conduct(report),
+        *_choice_order(report),
+    ]
+
+
+def sampling(report: Report) -> str:
+    """How the items were chosen, with no full stop. Empty where the record can't tell."""
+    if not ((study := report.study) and (filling := report.filling)):
+        return ""
+    if filling.items == report.dataset.items:
+        return "The study used all items"
+    return (
+        f"The study drew {count(filling.items, 'item')} at random (seed {study.seed}), "
+        "in proportion by subset and subtype"
+    )
+
+
 def _design(report: Report) -> list[str]:
     if not report.human:
         return []
     if not ((study := report.study) and (filling := report.filling)):
         if report.has_study:
-            return ["The study's settings are not in this record."]
-        return [
-            "There was no planned study in this record, so the items are not known to be a random sample."
-        ]
-    size = filling.items
+            return ["The study's settings are not on record.", *items_each(report)]
+        if report.human.items == report.dataset.items:
+            return items_each(report)
+        return ["The items that were answered are not known to be a random sample.", *items_each(report)]
     each = sum(study.cohort_counts.values())
-    drawn = (
-        "The study took in all items"
-        if size == report.dataset.items
-        else f"The study drew {count(size, 'item')} at random (seed {study.seed}), "
-        "in proportion by subset and subtype"
-    )
     limited = [cohort for cohort in study.cohorts if cohort.subsets]
+    most = min(study.items_per_annotator, filling.items)
     sentences = [
-        f"{drawn}, and sought {'up to ' if limited else ''}{count(each, 'answer')} to each from different "
-        f"annotators, with at most {count(study.items_per_annotator, 'item')} for each annotator."
+        f"{sampling(report)}, and sought {'up to ' if limited else ''}{count(each, 'answer')} to each"
+        f"{' from different annotators' if each > 1 else ''}, with at most {count(most, 'item')} for each "
+        "annotator."
     ]
     for cohort in limited:
         word = "subset" if len(cohort.subsets) == 1 else "subsets"
@@ -196,34 +249,24 @@ def _design(report: Report) -> list[str]:
             f"Annotators first had up to {count(study.practice, 'practice item')} with feedback."
         )
     if study.attention_checks:
-        sentences.append(f"Their work held {count(study.attention_checks, 'instructed attention check')}.")
+        sentences.append(f"The task held {count(study.attention_checks, 'instructed attention check')}.")
     if study.min_screen_width:
         sentences.append(f"Screens had to be at least {study.min_screen_width} pixels wide.")
-    return [*sentences, _FEEDBACK[study.feedback], _rules(study.exclude, report.dataset.is_typed)]
-
-
-def _rules(rules: ExclusionRules, is_typed: bool) -> str:
-    habit = "giving one position or text" if is_typed else "picking one position"
-    habits = [
-        text.format(limit)
-        for limit, text in (
-            (rules.median_seconds_below, "a median time under {:g} s"),
-            (rules.same_position_share, habit + " on {:.0%} of items or more"),
-            (rules.left_tab_share, "leaving the tab on {:.0%} of items or more"),
+    sentences.append(_FEEDBACK[study.feedback])
+    if elsewhere := report.joined_by.get("import"):
+        sentences.append(
+            f"The conditions of the {count(elsewhere, 'annotator')} who answered elsewhere are not on record."
         )
-        if limit
-    ]
-    checks = [f"failing {count(rules.failed_checks, 'attention check')}"] if rules.failed_checks else []
-    if not checks and not habits:
-        return "No exclusion rule was set."
-    grounds = listed(checks + habits, "or")
-    judged = (
-        f" Habits were judged from {ENOUGH_ANSWERS} answers, or on all of a shorter task. For someone who "
-        "stopped sooner, a habit also had to pass a sign test."
-        if habits
-        else ""
-    )
-    return f"Rules set beforehand, none of which uses the key, excluded for {grounds}.{judged}"
+    return sentences
+
+
+def items_each(report: Report) -> list[str]:
+    if not (sizes := [each.items for each in report.annotators if each.group == "headline" and each.items]):
+        return []
+    who = "Each annotator" if len(sizes) > 1 else "The annotator"
+    if min(sizes) == max(sizes):
+        return [f"{who} gave {count(sizes[0], 'counted answer')}."]
+    return [f"{who} gave from {min(sizes):,} to {max(sizes):,} counted answers (median {median(sizes):,g})."]
 
 
 def _changes(report: Report) -> list[str]:
@@ -252,79 +295,28 @@ def _changes(report: Report) -> list[str]:
     return sentences
 
 
-def _departures(report: Report) -> list[str]:
-    if not (left := report.departures):
-        return []
-    sentences = []
-    if left.returned:
-        kept = f", of whom the researcher kept {left.restored} in the analysis" if left.restored else ""
-        sentences.append(f"{count(left.returned, 'annotator')} returned their Prolific submission{kept}.")
-    if left.timed_out:
-        sentences.append(
-            f"{count(left.timed_out, 'annotator')} timed out on Prolific, which was no ground for exclusion."
-        )
-    return sentences
-
-
-def _exclusions(report: Report) -> list[str]:
-    restored = _restored(report)
-    if gone := report.exclusions:
-        how = listed([f"{number} {_EXCLUDED_BY.get(by, by)}" for by, number in gone.by.items()])
-        arms = ", over all arms" if len(report.arms) > 1 else ""
-        effect = "they gave the headline no answer"
-        if back := gone.human_without:
-            effect = f"with their answers, accuracy is {with_interval(back.accuracy, back.low, back.high)}"
-        verb = "was" if gone.annotators == 1 else "were"
-        return [f"{count(gone.annotators, 'annotator')} {verb} excluded{arms} ({how}); {effect}.", *restored]
-    if not report.human:
-        return restored
-    returned = report.departures and report.departures.returned
-    who = "Nobody else" if restored or returned else "Nobody"
-    return [*restored, f"{who}{' in the study' if report.left_out['excluded'] else ''} was excluded."]
-
-
-def _restored(report: Report) -> list[str]:
-    if not (back := report.restored):
-        return []
-    sentences = []
-    if overruled := back.after.get("rule"):
-        effect = ""
-        if rest := back.human_by_rules:
-            effect = f"; without them, accuracy is {with_interval(rest.accuracy, rest.low, rest.high)}"
-        sentences.append(
-            f"The researcher overruled the rules to keep {count(overruled, 'annotator')}{effect}."
-        )
-    if others := [
-        f"{number} excluded {_EXCLUDED_BY[by]}" for by, number in back.after.items() if by != "rule"
-    ]:
-        exempt = (
-            ", to whom no rule applied from then on"
-            if report.study and report.study.exclude != ExclusionRules()
-            else ""
-        )
-        sentences.append(f"The researcher restored {listed(others)}{exempt}.")
-    return sentences
-
-
 def _conduct(report: Report) -> list[str]:
-    sentences = [*_departures(report), *_exclusions(report)]
     if not report.human:
-        return sentences
-    conditions = report.conditions
+        return []
+    conditions, sentences = report.conditions, []
     if conditions.instant_feedback and not report.study:
         sentences.append(
             f"The key was shown straight after {count(conditions.instant_feedback.answers, 'answer')}."
         )
-    if time := report.seconds:
-        sentences.append(
-            f"The median time per item was {time.median:.1f} s "
-            f"(quartiles {time.lower:.1f} and {time.upper:.1f})."
-        )
+    sentences += pace(report)
     if small := conditions.small_screen:
         sentences.append(
             f"{count(small.answers, 'answer')} came from a small screen (under {SMALL_WIDTH} pixels)."
         )
     return sentences
+
+
+def pace(report: Report) -> list[str]:
+    if not (time := report.seconds):
+        return []
+    return [
+        f"The median time per item was {time.median:.1f} s (quartiles {time.lower:.1f} and {time.upper:.1f})."
+    ]
 
 
 def _choice_order(report: Report) -> list[str]:
@@ -345,14 +337,23 @@ def _choice_order(report: Report) -> list[str]:
     return sentences
 
 
-def _scoring(report: Report) -> list[str]:
-    sentences = [
-        f"On {count(items, 'item')} of the dataset, a typed answer {SCORERS[name].rule}."
-        for name, items in report.dataset.scorers.items()
-        if name != "choice"
-    ]
-    if any(SCORERS[name].gives_fractions for name in report.dataset.scorers):
+def grading(report: Report) -> list[str]:
+    scorers, sentences = report.dataset.scorers, []
+    for name, items in scorers.items():
+        answer = "a chosen option" if name == "choice" else "a typed answer"
+        where = (
+            f"On {count(items, 'item')} of the dataset, {answer}" if len(scorers) > 1 else answer.capitalize()
+        )
+        sentences.append(f"{where} {SCORERS[name].rule}.")
+    if any(SCORERS[name].gives_fractions for name in scorers):
         sentences.append("Accuracy is the mean of these scores, and “right” means the full score.")
+    if report.human and report.models:
+        sentences.append(
+            f"Annotators and models are scored by the same {'rules' if len(scorers) > 1 else 'rule'}."
+        )
+    if report.models:
+        what = "answer" if report.dataset.is_typed else "choice"
+        sentences.append(f"A model's reply with no {what} counts as wrong, and a failed call is left out.")
     return sentences
 
 
@@ -369,9 +370,9 @@ def _statistics(report: Report) -> list[str]:
         )
     if report.models:
         sentences.append(
-            "A model's interval is clustered by image. A reply with no "
-            f"{'answer' if report.dataset.is_typed else 'choice'} counts as wrong, and a failed call is "
-            "left out."
+            "A model's interval is clustered by image."
+            if report.human
+            else "A model's 95% interval is Wilson's, with a variance clustered by image."
         )
     if report.model_pairs or any(model.vs_human for model in report.models):
         sentences.append(
