@@ -130,7 +130,7 @@ def _check_has_responses(found: FoundResults) -> None:
     task = f' for "{report.origin.task}"' if report.origin.task else ""
     raise SeeduiError(
         f"{report.file} is {report.origin.harness}'s summary of scores{task}, with no item's answer. "
-        "Name the run's whole folder."
+        "Name the run's whole folder, or run it again with its samples logged."
     )
 
 
@@ -146,7 +146,7 @@ def _add_runs(store: Store, found: FoundResults, origins: set[Origin], models: H
             if origin in found.named or len(others) == len(origins):
                 raise
         else:
-            models.add(run, matched, found.report_of(origin))
+            models.add(run, matched, found.report_of(run), found.group_report_of(origin))
     for run in others:
         task = f' ("{run.origin.task}")' if run.origin.task else ""
         found.notes.append(f"Passed over {run.file}: it holds another dataset's results{task}.")

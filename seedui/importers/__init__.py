@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from seedui.errors import SeeduiError
 from seedui.importers import table
 from seedui.importers.files import OnDisk, ResultFile, files_at
-from seedui.importers.harness import HARNESSES
+from seedui.importers.harness import HARNESSES, inspect
 from seedui.importers.harness.run import HarnessRun, Origin, ReportedScore
 from seedui.importers.table import TableRows, release
 from seedui.items.images import Spool
@@ -17,7 +17,7 @@ from seedui.items.readers import Request, Row, WrongColumns, stream_rows
 
 _WANTED = (
     "the columns responder, question_id and choice or text, "
-    "or to be evalscope's, lmms-eval's or VLMEvalKit's results"
+    "or to be evalscope's, Inspect's, lmms-eval's or VLMEvalKit's results"
 )
 _ERRATA = "errata.csv"
 
@@ -46,7 +46,7 @@ class FoundResults:
         if not any(useful):
             raise SeeduiError(
                 f"{given.name or given} holds no results. Name a responses CSV, or the output of evalscope, "
-                "lmms-eval (run with --log_samples) or VLMEvalKit."
+                "Inspect, lmms-eval (run with --log_samples) or VLMEvalKit."
             )
         return set(self.runs) - before
 
@@ -54,13 +54,23 @@ class FoundResults:
         parts = [part.load() for part in self.runs[origin]]
         return replace(parts[0], samples=[sample for part in parts for sample in part.samples])
 
-    def report_of(self, origin: Origin) -> ReportedScore | None:
-        fitting = [each for each in self.reports if replace(each.origin, task=origin.task) == origin]
-        same_task = [each for each in fitting if each.origin.task == origin.task]
-        if not same_task and origin.task:
-            # A subset's name may hold an underscore, and so be taken in part for the task's.
-            same_task = [each for each in fitting if origin.task.startswith(f"{each.origin.task}_")]
-        return same_task[0] if same_task else fitting[0] if len(fitting) == 1 and not origin.task else None
+    def report_of(self, run: HarnessRun) -> ReportedScore | None:
+        origin, fitting = run.origin, self._reports_beside(run.origin)
+        if not origin.task and len(fitting) == 1:
+            return fitting[0]
+        same_task = (each for each in fitting if each.origin.task == origin.task)
+        # A subset's name may hold an underscore, and so be taken in part for the task's.
+        return run.report or next(same_task, None) or self.group_report_of(origin)
+
+    def group_report_of(self, origin: Origin) -> ReportedScore | None:
+        """That of `blink`, for the task `blink_counting`."""
+        groups = (
+            each for each in self._reports_beside(origin) if origin.task.startswith(f"{each.origin.task}_")
+        )
+        return next(groups, None)
+
+    def _reports_beside(self, origin: Origin) -> list[ReportedScore]:
+        return [each for each in self.reports if replace(each.origin, task=origin.task) == origin]
 
     def _read(self, file: ResultFile) -> bool:
         if file.path in self._seen:
@@ -72,6 +82,8 @@ class FoundResults:
             self.notes.append(f"{file.name} was not applied: `seedui errata import` applies it.")
             return False
         try:
+            if file.is_inspect_zip:
+                return self._take(file, iter([inspect.unpacked(file)]))
             with (
                 file.open() as opened,
                 closing(stream_rows(Request(opened, file.name, _is_known, _WANTED, self.encoding))) as rows,
@@ -110,6 +122,10 @@ class FoundResults:
         for harness in HARNESSES.values():
             if harness.is_results(names):
                 run = harness.read_results(file, chain([first], rows))
+                if not run.samples:
+                    self.notes.append(f"{file.name} has no samples.")
+                    self.reports += filter(None, [run.report])
+                    return True
                 self.runs.setdefault(run.origin, []).append(OnDisk(self.spool, run))
                 if file.named:
                     self.named.add(run.origin)

@@ -11,7 +11,8 @@ from seedui.errors import SeeduiError
 from seedui.items.images import Spool
 from seedui.items.readers.trees import Archive, Folder, Tree, is_archive, open_file
 
-_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
+_INSPECT_LOG = ".eval"
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", _INSPECT_LOG)
 
 T = TypeVar("T")
 
@@ -25,6 +26,10 @@ class ResultFile:
     open: Callable[[], IO[bytes]]
     named: bool = False
     """The owner named this very file, so it must be of use."""
+
+    @property
+    def is_inspect_zip(self) -> bool:
+        return self.path.suffix.lower() == _INSPECT_LOG
 
     def beside(self, pattern: str) -> list["ResultFile"]:
         """The files at a glob from this one's folder. Those of a folder or a zip are all read anyway."""
@@ -41,9 +46,10 @@ def files_at(given: Path) -> list[ResultFile]:
         return list(_inside(Folder(path, allow_outside=False), path))
     if not path.is_file():
         raise SeeduiError(f"{given} is not a plain file. Save the results to one, and name that.")
-    if is_archive(path):
+    file = _plain_file(path, named=True)
+    if not file.is_inspect_zip and is_archive(path):
         return list(_inside(Archive(open_file(path), path.name), path.with_suffix("")))
-    return [_plain_file(path, named=True)]
+    return [file]
 
 
 def _plain_file(path: Path, named: bool = False) -> ResultFile:

@@ -1,12 +1,11 @@
 """What an import did."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from seedui import wording
 from seedui.analysis.baseline import Tally
-from seedui.analysis.model_checks import Circular
 
 ALREADY = "already here"
 _LISTED = 20
@@ -29,8 +28,8 @@ class ImportedResponder:
     harness_score: Tally | None = None
     reported_score: float | None = None
     """The share in the harness's own report."""
-    circular: Circular | None = None
-    """Where the files have the model's rotations. `added` and `skipped` count their rows too."""
+    more_scores: Sequence[str] = ()
+    """On a mean over groups, and on rotations and repeats, whose rows `added` and `skipped` count too."""
 
     @property
     def outcome(self) -> str:
@@ -44,11 +43,11 @@ class ImportedResponder:
         if self.harness_score:
             reported = "" if self.reported_score is None else f"; its report says {self.reported_score:.1%}"
             lines.append(f"harness score: {_share(self.harness_score)}{reported}")
+        elif self.reported_score is not None:
+            lines.append(f"its report says {self.reported_score:.1%}")
         if self.score:
             lines.append(f"seedui's reading: {_share(self.score)}")
-        if self.circular:
-            lines.append(self.circular.sentence)
-        return lines
+        return [*lines, *self.more_scores]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from seedui.items import open_dataset
 from seedui.items.readers import read_table
 from seedui.results import import_results
 from seedui.store import Store
-from tests.importers.runs import review, stored, vlmevalkit_row, write_csv, write_lines, write_xlsx
+from tests.importers.runs import lmms_row, review, stored, vlmevalkit_row, write_csv, write_lines, write_xlsx
 from tests.support import Swatch, dataset_of, make_dataset, outside_data, typed_item
 
 ITEMS = make_dataset().items
@@ -85,7 +85,8 @@ def test_rotations_are_told_from_the_prompt_too(tmp_path):
     for row, each in zip(rows, COPIES, strict=True):
         row["sample_score"]["sample_metadata"] = {"index": int(each.question_id)}
     summary, _ = run_import(tmp_path, NUMBERED, write_lines(tmp_path / "mm_bench_en.jsonl", rows))
-    assert (summary.added, summary.responders[0].circular.accuracy, summary.notes) == (48, 0.5, ())
+    assert (summary.added, summary.notes) == (48, ())
+    assert "Right under every rotation: 50.0%" in str(summary)
 
 
 def test_rotated_choice_that_pandas_saved_as_an_empty_cell_keeps_its_place(tmp_path):
@@ -237,3 +238,29 @@ def test_a_long_reply_is_imported_where_all_of_it_is_the_answer(tmp_path):
     (tmp_path / "m_OCRBench.json").write_text(json.dumps([row]))
     summary, _ = run_import(tmp_path, READING[:1], tmp_path / "m_OCRBench.json")
     assert summary.responders[0].score.accuracy == 1
+
+
+@pytest.mark.parametrize("verdicts", [{}, {"eval_match": "[0.25]"}])
+def test_typed_runs_report_is_shown_though_it_has_no_harness_score(tmp_path, verdicts):
+    item = typed_item("anls", "Doe")
+    row = {"index": "t", "question": item.question, "prediction": "Does", **verdicts}
+    write_xlsx(tmp_path / "m/m_DocVQA_VAL_results.xlsx", [row])
+    write_csv(tmp_path / "m/m_DocVQA_VAL_acc.csv", [{"val": 75.0, "Overall": 75.0}])
+    assert "its report says 75.0%" in str(run_import(tmp_path, [item], tmp_path / "m")[0])
+
+
+@pytest.mark.parametrize("group", ["subset", "subtype"])
+def test_run_whose_official_score_is_a_mean_over_groups_gives_that_one(tmp_path, group):
+    """lmms-eval runs each of BLINK's subsets as a task, and MMStar as one."""
+    items = [replace(item, **{group: "large" if n else "small"}) for n, item in enumerate(ITEMS[:4])]
+    rows = [lmms_row(item, "A") for item in items]
+    tasks = {"own_small": (rows[:1], 1), "own_large": (rows[1:], 0)} if group == "subset" else {}
+    for task, (own, _) in (tasks or {"own": (rows, 0.5)}).items():
+        write_lines(tmp_path / f"m/1_samples_{task}.jsonl", own)
+    scores = {task: {"average,none": score} for task, (_, score) in (tasks | {"own": ((), 0.5)}).items()}
+    write_lines(tmp_path / "m/1_results.json", [{"results": scores, "model_name": "m"}])
+    with Store(tmp_path / "state", replace(dataset_of(*items), average_over=group)) as store:
+        said = str(import_results(store, tmp_path / "m"))
+    assert "1 of 4 (25.0%); its report says 50.0%" in said
+    assert f"each {group} equally, as the benchmark's official score does: 50.0%" in said
+    assert "do not give the score" not in said

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import Protocol
 
 from seedui.importers.files import ResultFile
-from seedui.importers.harness import evalscope, lmms_eval, vlmevalkit
+from seedui.importers.harness import evalscope, inspect, lmms_eval, vlmevalkit
 from seedui.importers.harness.run import HarnessRun, ReportedScore
 from seedui.items.readers import Row
 
@@ -28,5 +28,5 @@ class Harness(Protocol):
         """A glob for the reports of a results file, from its folder. Empty where there can be none."""
 
 
-_ALL: tuple[Harness, ...] = (evalscope, lmms_eval, vlmevalkit)
+_ALL: tuple[Harness, ...] = (evalscope, inspect, lmms_eval, vlmevalkit)
 HARNESSES: Mapping[str, Harness] = {harness.NAME: harness for harness in _ALL}

@@ -61,10 +61,11 @@ def difference(sample: Sample, item: Item, *, questions_differ: bool = True) -> 
 
 
 def shown_order(sample: Sample, item: Item) -> str:
-    """The dataset's letters as a rotated copy of the item showed them. Empty for the item itself."""
-    if sample.copy_of != item.question_id:
-        return ""
+    """The dataset's letters as a rotated or shuffled item showed them. Empty for the dataset's order."""
     choices = dict(zip(item.letters, item.choices, strict=True))
+    is_shuffled = sample.may_be_shuffled and not all(_shows(sample, *each) for each in choices.items())
+    if sample.copy_of != item.question_id and not is_shuffled:
+        return ""
     fitting = {at: [own for own in choices if _shows(sample, at, choices[own])] for at in item.letters}
     order: dict[str, str] = {}
     # An empty cell fits every choice, so it takes the one that is left.

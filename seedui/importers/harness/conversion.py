@@ -1,4 +1,4 @@
-"""Turns harnesses' runs into models' responses. A circular run's rotated rows become the model's variants."""
+"""Turns harnesses' runs into models' responses. Rotations and repeats become the model's variants."""
 
 import time
 from collections import Counter, defaultdict
@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from seedui.analysis.answers import Answers
-from seedui.analysis.model_checks import Circular, VariantRuns
+from seedui.analysis.model_scores import model_scores
 from seedui.errors import SeeduiError
 from seedui.importers.batch import Batch, ImportedResponse, as_share
 from seedui.importers.files import OnDisk
@@ -50,16 +50,19 @@ class HarnessImporter:
         self._name = name
         self._spool = spool
         self._now = time.time()
+        self._tasks: dict[str, set[str]] = defaultdict(set)
 
-    def add(self, run: HarnessRun, matched: Matched, report: ReportedScore | None) -> None:
+    def add(
+        self, run: HarnessRun, matched: Matched, report: ReportedScore | None, group: ReportedScore | None
+    ) -> None:
+        """`group` is the score of the benchmark, where the harness runs each of its subsets as a task."""
         harness = run.origin.harness
         # A run that was resumed, or given with its unjudged files, has an item more than once.
-        rotations = _by_rotation(sorted(matched.pairs, key=lambda pair: _failed(pair[0])))
-        found = rotations.pop(0)
+        variants = _by_variant(sorted(matched.pairs, key=lambda pair: _failed(pair[0])))
+        found = variants.pop(None)
         if not found:
             raise SeeduiError(
-                f"{run.file} holds rotated copies of the items, and none in the dataset's own order. "
-                "Name the whole run."
+                f"{run.file} holds only rotated copies of the items, or later repeats. Name the whole run."
             )
         model = storable(report.model if report and report.model else run.model)
         details: dict[str, Any] = {
@@ -68,21 +71,32 @@ class HarnessImporter:
             "prompt": _prompt(found),
             "imported": True,
         }
-        if report and as_share(report.score) is not None:
-            details["reported_score"] = report.score
         batch = self._batch(run, found, details)
+        self._note_score(batch, run.origin.task, report, group)
         batch.entries += (self._entry(batch.responder.responder_id, *pair) for pair in found)
         if strangers := len(matched.pairs) - matched.found - len(matched.unsure):
             batch.skipped["for items that are not in this dataset"] += strangers
         if matched.unsure:
             batch.skipped["that fit more than one item"] += len(matched.unsure)
-        for number, rows in sorted(rotations.items()):
-            variant = Variant("rotation", number).responder(batch.responder)
+        for each in sorted(filter(None, variants)):
+            variant = each.responder(batch.responder)
             own = self.variants.setdefault(variant.responder_id, Batch(variant, run.file, harness))
-            own.entries += (self._entry(variant.responder_id, *pair) for pair in rows)
+            own.entries += (self._entry(variant.responder_id, *pair) for pair in variants[each])
         with self._store.read() as ledger:
             earlier = dict(ledger.answers(batch.responder.responder_id))
         self.notes += (f"{batch.responder.name}: {note}" for note in run_notes(run, matched, report, earlier))
+
+    def _note_score(
+        self, batch: Batch, task: str, report: ReportedScore | None, group: ReportedScore | None
+    ) -> None:
+        """One task's score is not that of a model which ran several."""
+        tasks, details = self._tasks[batch.responder.responder_id], batch.responder.details
+        tasks.add(task)
+        if len(tasks) > 1:
+            details = replace(details, reported_score=as_share(group.score) if group else None)
+        elif report and as_share(report.score) is not None:
+            details = replace(details, reported_score=report.score)
+        batch.responder = replace(batch.responder, details=details)
 
     def _batch(self, run: HarnessRun, found: Sequence[tuple[Sample, Item]], details: dict[str, Any]) -> Batch:
         """The model that these replies belong to. Other replies to the same items make another model."""
@@ -162,11 +176,11 @@ class HarnessImporter:
 
 def without_unjudged_copies(run: HarnessRun) -> HarnessRun:
     """A run's folder has each reply twice: as it came, and with the harness's verdict."""
-    judged = {each.identity for each in run.samples if each.score is not None or each.choice}
-    failed = {each.identity: each.reply for each in run.samples if _failed(each)}
+    judged = {(each.identity, each.repeat) for each in run.samples if each.score is not None or each.choice}
+    failed = {(each.identity, each.repeat): each.reply for each in run.samples if _failed(each)}
     kept = []
     for sample in run.samples:
-        key = sample.identity
+        key = sample.identity, sample.repeat
         if sample.score is not None or sample.choice or key not in judged:
             # evalscope notes a failed call only in the unjudged copy.
             is_blank = not (sample.reply and sample.reply.reply)
@@ -200,19 +214,21 @@ def _prompt(found: Sequence[tuple[Sample, Item]]) -> str:
     return Counter(name(*pair) for pair in found).most_common(1)[0][0]
 
 
-def _by_rotation(pairs: Pairs) -> dict[int, list[tuple[Sample, Item]]]:
-    """The rows that have an item: under 0 those of the item itself, then its copies by their ids."""
+def _by_variant(pairs: Pairs) -> dict[Variant | None, list[tuple[Sample, Item]]]:
+    """The rows that have an item: under None the plain run's. Rotations are numbered by their ids."""
     found = [(sample, item) for sample, item in pairs if item]
     copies: dict[str, set[str]] = defaultdict(set)
     for sample, item in found:
         if sample.copy_of == item.question_id:
             copies[item.question_id].add(sample.question_id)
-    rotations: dict[int, list[tuple[Sample, Item]]] = {0: []}
+    variants: dict[Variant | None, list[tuple[Sample, Item]]] = {None: []}
     for sample, item in found:
         ids = sorted(copies[item.question_id], key=lambda each: (len(each), each))
-        number = ids.index(sample.question_id) + 1 if sample.question_id in ids else 0
-        rotations.setdefault(number, []).append((sample, item))
-    return rotations
+        variant = Variant("repeat", sample.repeat) if sample.repeat > 1 else None
+        if sample.question_id in ids:
+            variant = Variant("rotation", ids.index(sample.question_id) + 1)
+        variants.setdefault(variant, []).append((sample, item))
+    return variants
 
 
 def under_their_models(
@@ -227,18 +243,19 @@ def under_their_models(
             variants[details.variant_of].append(batch)
     for model in batches:
         who = model.responder.responder_id
-        if who in listed and (own := variants.get(who)):
+        own = variants.get(who, [])
+        if who in listed and model.responder.is_listed_model and (own or dataset.average_over):
             parts = [listed[who], *(listed.pop(each.responder.responder_id) for each in own)]
             listed[who] = replace(
                 listed[who],
                 added=sum(part.added for part in parts),
                 skipped=dict(sum((Counter(part.skipped) for part in parts), Counter[str]())),
-                circular=_circular(dataset, model, own),
+                more_scores=_more_scores(dataset, model, own),
             )
     return tuple(listed.values())
 
 
-def _circular(dataset: Dataset, model: Batch, variants: Sequence[Batch]) -> Circular | None:
+def _more_scores(dataset: Dataset, model: Batch, variants: Sequence[Batch]) -> list[str]:
     """On the rows of these files, whether or not they are stored."""
     batches = (model, *variants)
     responses = {
@@ -246,4 +263,5 @@ def _circular(dataset: Dataset, model: Batch, variants: Sequence[Batch]) -> Circ
     }
     responders = {each.responder.responder_id: each.responder for each in batches}
     answers = Answers(Snapshot(dataset, 0, responders, list(responses.values()), ()))
-    return VariantRuns(answers).circular(answers.responders.index(model.responder))
+    found = model_scores(answers).get(model.responder.responder_id)
+    return found.sentences if found else []

@@ -1,6 +1,5 @@
 """evalscope: `RUN/{reviews,predictions}/MODEL/TASK_SUBSET.jsonl` and `RUN/reports/MODEL/TASK.json`."""
 
-import base64
 import glob
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
@@ -9,6 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from seedui.importers.files import ResultFile
+from seedui.importers.harness.messages import id_in, images_in, parts_of
 from seedui.importers.harness.run import (
     HarnessRun,
     Origin,
@@ -17,7 +17,6 @@ from seedui.importers.harness.run import (
     count_at,
     dig,
     first_copy,
-    image_digest,
     number_at,
     score_at,
     text_at,
@@ -35,7 +34,6 @@ _TASK = re.compile(
     r"seed_bench_2_plus|blink|chartqa|mm_star|mmmu_pro|mmmu|ocr_bench_v2|ocr_bench"
     r"|charxiv_(?:descriptive|reasoning)|mm_bench_(?:cn|en)"
 )
-_IDS = ("question_id", "questionId", "id", "index")
 
 
 def is_results(names: Set[str]) -> bool:
@@ -99,32 +97,13 @@ def _said(row: Row, role: str) -> list[Any]:
     return [each for each in messages if dig(each, "role") == role] if isinstance(messages, list) else []
 
 
-def _parts(message: Any, kind: str) -> str:
-    """A message's text or its reasoning. Its content is a string, or a list of parts."""
-    content = dig(message, "content")
-    if isinstance(content, list):
-        return "\n".join(text_at(part, kind) for part in content if dig(part, "type") == kind)
-    return text_at(content) if kind == "text" else ""
-
-
-def _images(message: Any) -> frozenset[str]:
-    content = dig(message, "content")
-    urls = (text_at(part, "image") for part in content) if isinstance(content, list) else ()
-    try:
-        return frozenset(
-            image_digest(base64.b64decode(url.partition(",")[2])) for url in urls if url.startswith("data:")
-        )
-    except ValueError:
-        return frozenset()  # Cut short by hand, to make the file smaller. The text may still do.
-
-
 def _early_sample(row: Row) -> Sample:
     """As written before version 1.0: the server's completion, with the dataset's row and a review."""
     source, answer = row.values["raw_input"], dig(row.values, "choices", 0)
     said = dig(answer, "message", "content")
     return Sample(
         row.place,
-        _id(source),
+        id_in(source),
         question=text_at(source, "question"),
         choices={letter: text for letter in LETTERS if (text := text_at(source, letter))},
         key=text_at(answer, "review", "gold"),
@@ -134,10 +113,6 @@ def _early_sample(row: Row) -> Sample:
     )
 
 
-def _id(about: Any) -> str:
-    return next(filter(None, (text_at(about, name) for name in _IDS)), "")
-
-
 def _sample(row: Row) -> Sample:
     values = row.values
     score, output = dig(values, "sample_score", "score"), values.get("model_output")
@@ -145,8 +120,8 @@ def _sample(row: Row) -> Sample:
     answer = dig(output, "choices", 0, "message") or dig(_said(row, "assistant"), -1)
     measured = dig(answer, "perf_metrics")
     reply = Reply(
-        _parts(answer, "text") or text_at(score, "prediction"),
-        _parts(answer, "reasoning"),
+        parts_of(answer, "text") or text_at(score, "prediction"),
+        parts_of(answer, "reasoning"),
         text_at(output, "error"),
         count_at(measured, "input_tokens"),
         count_at(measured, "output_tokens"),
@@ -159,10 +134,10 @@ def _sample(row: Row) -> Sample:
     asked = dig(_said(row, "user"), -1)
     return Sample(
         row.place,
-        _id(about),
+        id_in(about),
         copy_of=first_copy(text_at(about, "index")),
-        images=_images(asked),
-        prompt=_parts(asked, "text") or text_at(values, "input"),
+        images=images_in(asked),
+        prompt=parts_of(asked, "text") or text_at(values, "input"),
         key=text_at(values, "target"),
         reply=reply if has_reply else None,
         seconds=number_at(measured, "latency"),

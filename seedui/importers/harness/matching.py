@@ -78,6 +78,10 @@ class _Matcher:
         for sample, item in best.pairs:
             if not item and not (self._has_text and (sample.question_id or sample.position)):
                 raise _mismatch(sample, self._dataset)
+        # The numbers of a few shuffled rows may fit by chance.
+        could_be_whole = len({each.identity for each in self._run.samples}) <= len(self._dataset)
+        if could_be_whole and (by_text := self._by_text()) and by_text.found == len(self._run.samples):
+            return by_text
         if not self._keys_allow(best):
             evidence = f"{len(other_keys(best.pairs)):,} of its {best.found:,} keys differ"
             raise _other_dataset(self._run, self._dataset, evidence)

@@ -1,10 +1,12 @@
 """What the owner should know about an imported run: its verdicts, its report and how it was matched."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from statistics import fmean
 
 from seedui import wording
 from seedui.importers.harness import HARNESSES
+from seedui.importers.harness.agreement import shown_order
 from seedui.importers.harness.matching import Matched, other_keys
 from seedui.importers.harness.run import HarnessRun, ReportedScore, Sample
 from seedui.store import Response
@@ -17,6 +19,8 @@ def run_notes(
     run: HarnessRun, matched: Matched, report: ReportedScore | None, earlier: Mapping[str, Response]
 ) -> Iterator[str]:
     """`earlier` is what the model has stored already, by fingerprint."""
+    if run.note:
+        yield run.note
     yield from _on_verdicts(run, matched, earlier)
     if report:
         yield from _on_report(run, matched, report)
@@ -25,6 +29,8 @@ def run_notes(
             f"{run.origin.harness} had another key for {wording.count(len(changed), 'item')}, such as "
             f'"{changed[0].question_id}". Its score is by its own keys.'
         )
+    if any(item and sample.may_be_shuffled and shown_order(sample, item) for sample, item in matched.pairs):
+        yield "its choices were shuffled. Answers have the dataset's letters, and replies the ones shown."
     if matched.note:
         yield matched.note
     if matched.unsure:
@@ -81,9 +87,23 @@ def _on_report(run: HarnessRun, matched: Matched, report: ReportedScore) -> Iter
     whole = len(once) if report.items in (None, len(every)) else report.items
     if whole and whole > here:
         yield f"the score in {report.file} is over {whole:,} items, of which {here:,} are here."
+    elif (repeats := max(sample.repeat for sample in run.samples)) > 1:
+        yield f"the score in {report.file} is over {repeats} runs, and the harness score is the first's."
     elif any(sample.copy_of and sample.score is not None for sample in run.samples):
         yield f"the score in {report.file} counts each rotation of an item as an item of its own."
     elif whole and whole < here:
         yield f"the score in {report.file} is over only {whole:,} of these {here:,} items."
     elif all(abs(fmean(scores) - report.score) > _ROUNDING for scores in (every, once.values())):
-        yield f"its rows do not give the score in {report.file}. Are both of one run?"
+        means = {group: _mean_over(group, matched) for group in ("subset", "subtype")}
+        if fitting := [group for group, mean in means.items() if abs(mean - report.score) <= _ROUNDING]:
+            yield f"the score in {report.file} is a mean over {fitting[0]}s, not over items."
+        else:
+            yield f"its rows do not give the score in {report.file}. Are both of one run?"
+
+
+def _mean_over(group: str, matched: Matched) -> float:
+    scores = defaultdict(list)
+    for sample, item in matched.pairs:
+        if item and sample.score is not None:
+            scores[getattr(item, group)].append(sample.score)
+    return fmean(map(fmean, scores.values()))

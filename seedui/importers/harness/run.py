@@ -37,6 +37,10 @@ class Sample:
     """The id of the item that this row asks again, with its choices rotated."""
     serial: str = ""
     """What the harness itself tells its rows apart by, where that is none of the above."""
+    repeat: int = 1
+    """Which time this is, where a run asks each item several times."""
+    may_be_shuffled: bool = False
+    """Whether the harness may have shown the item's own choices in another order."""
     images: frozenset[str] = frozenset()
     """The `image_digest` of each that the file holds."""
     prompt: str = ""
@@ -55,16 +59,8 @@ class Sample:
 
     @property
     def identity(self) -> tuple[str, ...]:
-        """The same for all rows of a run that are about one call."""
+        """The same for all rows of a run that are about one call, or its repeats."""
         return self.question_id, self.position, self.serial
-
-
-@dataclass(frozen=True)
-class HarnessRun:
-    origin: Origin
-    file: str
-    model: str
-    samples: list[Sample]
 
 
 @dataclass(frozen=True)
@@ -74,6 +70,17 @@ class ReportedScore:
     score: float | None
     items: int | None = None
     model: str = ""
+
+
+@dataclass(frozen=True)
+class HarnessRun:
+    origin: Origin
+    file: str
+    model: str
+    samples: list[Sample]
+    report: ReportedScore | None = None
+    """Where the same file has it."""
+    note: str = ""
 
 
 def dig(value: Any, *path: str | int) -> Any:
