@@ -13,7 +13,7 @@ from seedui.analysis.answers import Answers
 from seedui.models.cuts import Cuts, count_cuts
 from seedui.models.outcomes import changes_in_words
 from seedui.store import Responder, Snapshot
-from seedui.store.events import AdjustmentEvent, BackgroundEvent, StudyEvent, TurnedAwayEvent
+from seedui.store.events import AboutEvent, AdjustmentEvent, BackgroundEvent, StudyEvent, TurnedAwayEvent
 from seedui.study.counting import Category
 from seedui.study.settings import About, StudySettings
 
@@ -71,6 +71,9 @@ def public_settings(answers: Answers) -> StudySettings | None:
 
 def about(answers: Answers) -> About:
     """The study's own. With none here, what the owner gave, or what came with all the people who count."""
+    given = answers.snapshot.events_of(AboutEvent)
+    if given and not answers.local_study:
+        return About.read(given[-1].facts)
     if answers.plan:
         return answers.plan.about
     brought = [each.details.study_about for each in answers.among(answers.of(Category.HEADLINE))]

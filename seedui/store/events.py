@@ -244,6 +244,15 @@ class StudyEvent(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
+class AboutEvent(Event):
+    """The owner described people who answered with no study here. A study has this in its settings."""
+
+    kind = "about"
+    facts: Mapping[str, str]
+    """An `About`, as JSON."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class StudyStateEvent(Event):
     """The owner opened, paused or closed the study of this name."""
 

@@ -182,6 +182,7 @@ def _on_study_form(act: Callable[[Site, dict[str, Any]], Any]) -> Callable[[Site
 _ACTIONS: dict[str, Callable[[Site, Viewer, OwnerAction], Any]] = {
     "launch_study": _on_study_form(study_form.launch),
     "save_study": _on_study_form(study_form.save),
+    "describe_study": _on_study_form(study_form.save_about),
     "estimate_study": _on_study_form(study_form.estimate),
     "plan_study": _on_study_form(study_form.plan),
     "try_study": _on_study_form(study_form.try_out),

@@ -11,11 +11,11 @@ from seedui.analysis.figures import Figures
 from seedui.errors import SeeduiError
 from seedui.items.readers.text import decode_text
 from seedui.report.study_page import outlook_of
-from seedui.store.events import StudyEvent
+from seedui.store.events import AboutEvent, StudyEvent
 from seedui.study.form import FormField, first_settings, labelled, study_form, with_changes
 from seedui.study.page_edits import with_page_edits
 from seedui.study.planning.designs import Goal
-from seedui.study.settings import FIXED_AFTER_JOINING, StudySettings, parse_study
+from seedui.study.settings import FIXED_AFTER_JOINING, About, StudySettings, parse_study
 from seedui.study.start import has_annotators
 from seedui.study.template import study_file
 from seedui.web import trials
@@ -59,7 +59,13 @@ def _read(sent: Sent) -> _FormInput:
 
 
 def _saved(site: Site) -> StudySettings:
-    return study.settings if (study := site.study) else first_settings(site.dataset)
+    if study := site.study:
+        return study.settings
+    with site.store.read() as ledger:
+        given = ledger.latest(AboutEvent)
+    return first_settings(site.dataset).model_copy(
+        update={"about": About.read(given.facts if given else None)}
+    )
 
 
 def _settings(site: Site, sent: Sent) -> StudySettings:
@@ -80,7 +86,7 @@ def description(site: Site) -> dict[str, Any]:
     """The page draws the form again when `stamp` changes."""
     settings, dataset, study = _saved(site), site.dataset, site.study
     with site.store.read() as ledger:
-        last, joined = ledger.latest(StudyEvent), has_annotators(ledger)
+        last, joined = ledger.latest(StudyEvent) or ledger.latest(AboutEvent), has_annotators(ledger)
     return {
         "stamp": [last and last.event_id, joined, len(dataset), dataset.subsets, site.public_url],
         "launched": bool(study),
@@ -137,6 +143,15 @@ def save(site: Site, sent: Sent) -> None:
     except SeeduiError as error:
         error.args = (labelled(str(error)),)
         raise
+
+
+def save_about(site: Site, sent: Sent) -> None:
+    """For answers that were imported, or given with no study."""
+    if site.study:
+        raise SeeduiError("A study was launched in another window. Reload the page, and press Save changes.")
+    about = _settings(site, sent).about
+    with site.store.write() as change:
+        change.add_event(AboutEvent(facts=about.model_dump()))
 
 
 def estimate(site: Site, sent: Sent) -> list[tuple[str, str]]:

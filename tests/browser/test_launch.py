@@ -36,6 +36,12 @@ def test_a_study_is_planned_tried_rehearsed_launched_and_edited_on_the_page(serv
     page.get_by_test_id("study-form").get_by_role("checkbox", name="map").check()
     assert serious_faults(page) == []
 
+    page.get_by_text("About the study", exact=True).click()
+    page.get_by_label("Funding").fill("None")
+    press(page, "Save without a study")
+    expect(page.get_by_test_id("study-form-status")).to_contain_text("Saved")
+    expect(page.get_by_label("Funding")).to_have_value("None")
+
     press(page, "Try it")
     with page.expect_popup() as opened:
         page.get_by_role("link", name="Open the trial as expert").click()

@@ -14,6 +14,7 @@ from seedui.report.sections import methods
 from seedui.report.sections.main_table import main_table
 from seedui.results import import_results
 from seedui.store import Store, edits
+from seedui.store.events import AboutEvent
 from tests.report.studies import START, STUDY, answer, begin, exclude, whole_study
 from tests.support import download_csv, make_dataset
 
@@ -157,8 +158,12 @@ def test_the_methods_are_short_paragraphs_under_headings(store, tmp_path):
 ABOUT = {"ethics": "Board 7 approved\nthe study.", "pay": "$15 an hour", "recruitment": " "}
 
 
-@pytest.mark.parametrize("in_study", [True])
+@pytest.mark.parametrize("in_study", [True, False])
 def test_the_authors_facts_are_in_the_methods_and_in_a_copy_of_the_release(store, tmp_path, in_study):
+    with store.write() as change:
+        change.add_event(
+            AboutEvent(facts={"pay": "Nothing"} if in_study else ABOUT | {"later": "A new fact"})
+        )
     if in_study:
         begin(store, about=ABOUT)
         annotator(store, "ann")

@@ -69,7 +69,7 @@ def test_a_visitor_can_reach_none_of_it(owner):
     link = press(owner, "try_study")[""]
     before = seq(owner)
     actions = [name for name in _ACTIONS if name.endswith("_study")]
-    assert len(actions) == 8
+    assert len(actions) == 9
     for action in (*actions, "share"):
         assert owner.post("/api/v1/actions", json={"action": action}, headers=VISITOR).status_code == 403
     assert owner.get("/api/v1/study-form", headers=VISITOR).status_code == 403
@@ -82,6 +82,16 @@ def test_a_visitor_can_reach_none_of_it(owner):
     ):
         assert owner.get(path.lstrip("."), headers=VISITOR).status_code == 404, path
     assert (owner.site.study, seq(owner)) == (None, before)
+
+
+def test_facts_that_were_saved_without_a_study_are_in_the_methods_and_start_the_form(owner):
+    add_answers(owner.site.store, "Ada", {"q1": "A"})
+    press(owner, "describe_study", about={"pay": "$15 an hour", "ethics": None})
+    assert "Pay: $15 an hour." in owner.get("/api/v1/methods.txt").text
+    assert not owner.site.study
+    press(owner, "launch_study")
+    assert owner.site.study.settings.about.pay == "$15 an hour"
+    assert "another window" in refusal(owner, "describe_study", about={})
 
 
 def test_every_setting_is_on_the_form_and_so_is_a_new_one(monkeypatch):

@@ -43,7 +43,9 @@ function draw(changes) {
   groups = [];
   part("size").replaceChildren(...group(form.size));
   part("main").replaceChildren(...group(form.main));
-  const fold = ([heading, fields], at) => el("details", { open: Boolean(open[at]) }, el("summary", {}, heading), el("div", { class: "s-settings" }, ...group(fields)));
+  const saver = el("p", { class: "s-full s-row" }, el("button", { type: "button", class: "s-button", "data-do": "saveAbout" }, "Save without a study"), el("small", { class: "s-muted" }, "For answers that you imported or already have."));
+  const inside = (fields) => el("div", { class: "s-settings" }, ...group(fields), fields[0].name === "about" && !form.launched && saver);
+  const fold = ([heading, fields], at) => el("details", { open: Boolean(open[at]) }, el("summary", {}, heading), inside(fields));
   part("folds").replaceChildren(...form.folds.map(fold));
   if (!planner.length) {
     planner = ["aims", "assumptions"].map((name) => controls(form[name], {}));
@@ -111,6 +113,14 @@ const BUTTONS = {
     for (const name of ["seedui:acted", "seedui:launched"]) dispatchEvent(new Event(name));
     if (!launched) scrollTo(0, 0);
     return launched ? "✓ Saved." : "";
+  },
+  async saveAbout() {
+    await act("describe_study", { changes: { about: values().about } });
+    const others = edits();
+    delete others.about;
+    form = await api("study-form");
+    draw(others);
+    return "✓ Saved. The methods and the leaderboard now have it.";
   },
   plan: () => act("plan_study").then(showPlan, (error) => part("plan").replaceChildren(el("p", { class: "s-bad" }, `✗ ${explain(error)}`))),
   async tryOut() {
