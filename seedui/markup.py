@@ -88,7 +88,7 @@ def reply_runs(text: str) -> Iterator[Run]:
             is_bold = token.nesting > 0 if token.tag == "strong" else is_bold
             style: Any = "maths" if token.type == "formula" else "bold" if is_bold else "plain"
             yield Run(" " if token.tag == "br" else token.content, style)
-        yield Run(" ")
+        yield Run(" | " if block.type in ("td_close", "th_close") else " ")
 
 
 def _tex(found: re.Match[str]) -> str:

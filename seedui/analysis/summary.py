@@ -12,6 +12,7 @@ from seedui.analysis.answers import Answers, saw_no_image
 from seedui.analysis.baseline import Baseline, HumanAnswers, Split, baseline
 from seedui.analysis.changes import ChangedItem, changed_items, scorer_changes
 from seedui.analysis.comparison import Comparison, Disputes, ModelScore, Pair, Part
+from seedui.analysis.errors import ErrorAnalysis, error_analysis
 from seedui.analysis.model_checks import Circular, PositionBias, Repeats, VariantRuns, position_biases
 from seedui.analysis.model_help import ModelHelp, help_signs, model_help
 from seedui.analysis.rescore import Corrected, rescore
@@ -116,6 +117,7 @@ class Report:
     left_out: Mapping[str, int]
     """Each stored response is in one count of these two."""
     corrected: Corrected | None
+    errors: ErrorAnalysis | None
     has_study: bool
     study: StudySettings | None
     """Only what may be published: see `protocol.public_settings`."""
@@ -236,6 +238,7 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
         in_figures=answers.totals(in_figure=True),
         left_out=answers.totals(in_figure=False),
         corrected=rescore(answers, roster, whole, subset),
+        errors=error_analysis(answers, roster),
         has_study=answers.has_study,
         study=settings,
         about=protocol.about(answers),

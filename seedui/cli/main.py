@@ -29,6 +29,7 @@ COMMANDS = {
     "prolific": "prolific",
     "audit": "audit",
     "errata": "errata",
+    "tags": "tags",
     "deploy": "deploy",
     "copy": "copy",
 }

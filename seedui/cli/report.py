@@ -11,11 +11,14 @@ from typing import Annotated
 
 import typer
 
-from seedui.analysis.summary import summarise
+from seedui.analysis.examples import starred_examples
+from seedui.analysis.figures import Figures
+from seedui.analysis.summary import summarise_answers
 from seedui.cli.flags import with_location
 from seedui.location import Location
-from seedui.report.formats import Format, render, render_main_table
+from seedui.report.formats import Format, render, render_errors_table, render_main_table
 from seedui.report.sections import document
+from seedui.review.examples import filled
 from seedui.workspace import open_for_report
 
 log = logging.getLogger(__name__)
@@ -23,6 +26,7 @@ log = logging.getLogger(__name__)
 
 class TableName(StrEnum):
     MAIN = "main"
+    ERRORS = "errors"
 
 
 @contextmanager
@@ -59,7 +63,8 @@ def command(
     figures: Annotated[
         Path | None,
         typer.Option(
-            metavar="DIR", help="Write the figures here as SVG and PDF, for Markdown and LaTeX to show."
+            metavar="DIR",
+            help="Write the plots and starred examples here, for Markdown and LaTeX.",
         ),
     ] = None,
     names: Annotated[bool, typer.Option("--names", help="Show annotators' names, not pseudonyms.")] = False,
@@ -67,16 +72,22 @@ def command(
     """The baseline and the comparisons, with intervals and a methods paragraph."""
     with open_for_report(location) as workspace:
         snapshot = workspace.store.snapshot()
-    report = summarise(snapshot, by=by or None, names=names)
+        record = Figures(snapshot)
+        examples = filled(starred_examples(record), workspace.store) if figures else []
+    report = summarise_answers(record.answers, by=by or None, names=names)
     if 0 < len(snapshot.responses) == report.left_out["other_item"] + report.left_out["attention_check"]:
         log.warning(
             "Warning: the answers in %s are to other items. Name their dataset with --data.", location.state
         )
     chosen = models or ()
-    text = render_main_table(report, form, chosen) if table else render(report, form, figures, chosen)
+    if table is TableName.ERRORS:
+        text = render_errors_table(report, form)
+    else:
+        text = render_main_table(report, form, chosen) if table else render(report, form, figures, chosen)
     if figures:
+        from seedui.report.formats.examples import write_examples
         from seedui.report.formats.figures import write_figures
 
-        written = write_figures(document(report, chosen).plots, figures)
+        written = write_figures(document(report, chosen).plots, figures) + write_examples(examples, figures)
         log.info("Wrote %s files of figures to %s.", len(written), figures)
     sys.stdout.write(text)

@@ -85,6 +85,9 @@ class Table:
     """How many columns, from the left, hold words. The others hold figures."""
     notes: Sequence[str] = ()
     is_main: bool = False
+    """Whether it is laid out as the main table is: to paste into a paper, with intervals under figures."""
+    label: str = "main"
+    """What LaTeX refers to such a table by."""
 
 
 SCORE_HEADER = ("Accuracy", "95% interval")

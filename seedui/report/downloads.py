@@ -2,11 +2,12 @@
 
 import io
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from seedui.analysis.examples import Example
 from seedui.analysis.figures import Figures
 from seedui.analysis.summary import Report, summarise_answers
 from seedui.report import sections
@@ -15,14 +16,15 @@ from seedui.report.release import export
 from seedui.report.sections import methods, models
 from seedui.store import Store
 
+_FIGURES = Path("figures")
+
 
 def _latex_with_figures(report: Report) -> bytes:
     from seedui.report.formats.figures import write_figures
 
-    figures = Path("figures")
     with TemporaryDirectory(prefix="seedui-") as name:
-        write_figures(sections.document(report).plots, name / figures)
-        Path(name, "report.tex").write_text(render(report, Format.LATEX, figures), encoding="utf-8")
+        write_figures(sections.document(report).plots, name / _FIGURES)
+        Path(name, "report.tex").write_text(render(report, Format.LATEX, _FIGURES), encoding="utf-8")
         return _zipped(Path(name))
 
 
@@ -46,6 +48,15 @@ def report_file(figures: Figures, name: str) -> bytes:
     return content if isinstance(content, bytes) else content.encode()
 
 
+def with_examples(examples: Sequence[Example], archive: bytes = b"") -> bytes:
+    """The zip, or a new one, with these in its folder of figures. They show their keys."""
+    from seedui.report.formats.examples import write_examples
+
+    with TemporaryDirectory(prefix="seedui-") as name:
+        write_examples(examples, name / _FIGURES, _FIGURES)
+        return _zipped(Path(name), archive)
+
+
 def release_zip(store: Store) -> bytes:
     """It holds the keys."""
     with TemporaryDirectory(prefix="seedui-") as name:
@@ -53,9 +64,9 @@ def release_zip(store: Store) -> bytes:
         return _zipped(Path(name))
 
 
-def _zipped(folder: Path) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+def _zipped(folder: Path, onto: bytes = b"") -> bytes:
+    buffer = io.BytesIO(onto)
+    with zipfile.ZipFile(buffer, "a", zipfile.ZIP_DEFLATED) as archive:
         for path in sorted(filter(Path.is_file, folder.rglob("*"))):
             archive.write(path, path.relative_to(folder))
     return buffer.getvalue()

@@ -12,13 +12,18 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response, S
 
 from seedui.analysis import study_status
 from seedui.analysis.annotator_status import background_csv, payment_csv
+from seedui.analysis.contrasts import contrasts_csv
+from seedui.analysis.examples import Example, starred_examples
 from seedui.analysis.figures import Figures
 from seedui.analysis.keys import corrections
 from seedui.analysis.log import download_blocks, log_marks
+from seedui.errors import NotFound
 from seedui.items import limits
 from seedui.items.saving import item_files, write_zip
 from seedui.report import downloads
 from seedui.review.errata import errata_csv
+from seedui.review.examples import filled
+from seedui.review.tags import tags_csv
 from seedui.store import Ledger
 from seedui.study.prolific import payments as prolific_payments
 from seedui.study.study import Study
@@ -136,6 +141,32 @@ async def _report_file(name: str, call: Call) -> Response:
     return _attachment(name, await asyncio.to_thread(ask, downloads.report_file, name))
 
 
+def starred(call: Call) -> list[Example]:
+    """With their images and replies. They show their keys, so this is a look."""
+    site = call.site
+    if examples := filled(site.workspace.live.ask_now(starred_examples), site.store):
+        site.reveal(call.viewer, [site.dataset.by_id[each.question_id] for each in examples])
+    return examples
+
+
+async def _latex(call: Call) -> Response:
+    def read() -> bytes:
+        archive = call.site.workspace.live.ask_now(downloads.report_file, "report-latex.zip")
+        return downloads.with_examples(examples, archive) if (examples := starred(call)) else archive
+
+    return _attachment("report-latex.zip", await asyncio.to_thread(read))
+
+
+async def _examples(call: Call) -> Response:
+    if not (examples := await asyncio.to_thread(starred, call)):
+        raise NotFound("No item is starred. Star one on the Compare tab, once its key shows.")
+    return _attachment("examples.zip", await asyncio.to_thread(downloads.with_examples, examples))
+
+
+async def _list(name: str, write: Callable[[Figures], bytes], call: Call) -> Response:
+    return _file(name, await asyncio.to_thread(call.site.workspace.live.ask_now, write))
+
+
 async def _release(call: Call) -> Response:
     content = await asyncio.to_thread(call.site.workspace.live.ask_store, downloads.release_zip)
     # After the export, so that one that is refused costs the owner nothing.
@@ -164,6 +195,10 @@ async def _questions(call: Call) -> Response:
 
 HANDLERS: dict[str, Callable[[Call], Awaitable[Response]]] = {
     **{name: partial(_report_file, name) for name in downloads.FILES},
+    "report-latex.zip": _latex,
+    "examples.zip": _examples,
+    "tags.csv": partial(_list, "tags.csv", tags_csv),
+    "easy-and-hard.csv": partial(_list, "easy-and-hard.csv", contrasts_csv),
     "release.zip": _release,
     "questions.zip": _questions,
 }

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from seedui.analysis.summary import Report
 from seedui.errors import SeeduiError
-from seedui.report.sections.main_table import main_table
+from seedui.report.sections import errors
+from seedui.report.sections.main_table import as_block, main_table
 
 
 class Format(StrEnum):
@@ -29,4 +30,8 @@ def render_main_table(report: Report, form: Format, models: Sequence[str] = ()) 
     if not main.rows:
         advice = "It needs a person's answer that counts, or a model's."
         raise SeeduiError(" ".join(["The main table has no row yet.", *main.notes, advice]))
-    return import_module(f"{__name__}.{form}").table(report, main)
+    return import_module(f"{__name__}.{form}").table(as_block(report, main), main)
+
+
+def render_errors_table(report: Report, form: Format) -> str:
+    return import_module(f"{__name__}.{form}").table(errors.table(report), report.errors)

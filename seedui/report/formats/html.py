@@ -10,9 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from seedui.analysis.summary import Report
-from seedui.report.document import Block, Link, interval_text, printable
+from seedui.report.document import Block, Link, Table, interval_text, printable
 from seedui.report.sections import document
-from seedui.report.sections.main_table import MainTable, as_block
 
 
 def styles() -> str:
@@ -43,5 +42,5 @@ def render(report: Report, figures: Path | None, models: Sequence[str]) -> str:
     return printable(page.render(document=document(report, models), styles=styles()))
 
 
-def table(report: Report, main: MainTable) -> str:
-    return str(fragment([as_block(report, main)], None)).strip() + "\n"
+def table(shown: Table, figures: object) -> str:
+    return str(fragment([shown], None)).strip() + "\n"

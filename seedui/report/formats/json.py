@@ -7,8 +7,9 @@ from typing import Any
 
 from seedui.analysis.protocol import settings_json
 from seedui.analysis.summary import Report
+from seedui.report.document import Table
 from seedui.report.sections import methods
-from seedui.report.sections.main_table import MainTable, main_table
+from seedui.report.sections.main_table import main_table
 from seedui.report.sections.opening import findings
 
 
@@ -38,5 +39,5 @@ def render(report: Report, figures: Path | None, models: Sequence[str]) -> str:
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def table(report: Report, main: MainTable) -> str:
-    return json.dumps(main, default=_fields, allow_nan=False, indent=2) + "\n"
+def table(shown: Table, figures: object) -> str:
+    return json.dumps(figures, default=_fields, allow_nan=False, indent=2) + "\n"

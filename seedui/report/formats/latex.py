@@ -25,7 +25,6 @@ from seedui.report.document import (
     printable,
 )
 from seedui.report.sections import document
-from seedui.report.sections.main_table import MainTable, as_block
 
 _PREAMBLE = r"""\usepackage{iftex}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi
@@ -103,8 +102,8 @@ def render(report: Report, figures: Path | None, models: Sequence[str]) -> str:
     )
 
 
-def table(report: Report, main: MainTable) -> str:
-    body = _main_table(as_block(report, main))
+def table(shown: Table, figures: object) -> str:
+    body = _main_table(shown)
     return f"% Needs \\usepackage{{booktabs,graphicx}}.\n{_stand_ins(body)}{body}\n"
 
 
@@ -134,18 +133,23 @@ def _block(block: Block, figures: Path | None, placement: str, labels: Iterator[
         case Table():
             return _main_table(block) if block.is_main else _long_table(block, next(labels))
         case Plot() if figures:
-            return _figure(block, figures, placement)
+            return _figure(figures / f"{block.name}.pdf", block.caption, placement)
     return ""
 
 
-def _figure(plot: Plot, folder: Path, placement: str) -> str:
+def figure_block(pdf: Path, caption: str) -> str:
+    """To paste into a paper. It shrinks only where the figure and its caption would overrun the page."""
+    body = _figure(pdf, caption, size=r"[width=3in,height=.85\textheight,keepaspectratio]")
+    return f"% Needs \\usepackage{{graphicx}}.\n{_stand_ins(body)}{body}\n"
+
+
+def _figure(pdf: Path, caption: str, placement: str = "", size: str = "") -> str:
     """At the size that it was drawn, so that its type is not shrunk."""
-    path = (folder / f"{plot.name}.pdf").as_posix()
-    if set(path) & set('%#{}\\"'):
-        raise SeeduiError(f"LaTeX can't read figures from {folder}. Name a folder with a plainer path.")
+    if set(path := pdf.as_posix()) & set('%#{}\\"'):
+        raise SeeduiError(f"LaTeX can't read figures from {pdf.parent}. Name a folder with a plainer path.")
     return (
-        f"\\begin{{figure}}{placement}\\centering\n\\includegraphics{{\\detokenize{{{path}}}}}\n"
-        f"\\caption{{{_escape(plot.caption)}}}\n\\end{{figure}}"
+        f"\\begin{{figure}}{placement}\\centering\n\\includegraphics{size}{{\\detokenize{{{path}}}}}\n"
+        f"\\caption{{{_escape(caption)}}}\\label{{fig:{pdf.stem}}}\n\\end{{figure}}"
     )
 
 
@@ -210,7 +214,7 @@ def _main_table(table: Table) -> str:
     lines = []
     for number, (grid, rows) in enumerate(parts, 1):
         kind = "table*" if grid.is_wide else "table"
-        caption = f"\\caption{{{_escape(table.caption)}}}\\label{{tab:main}}\\smallskip"
+        caption = f"\\caption{{{_escape(table.caption)}}}\\label{{tab:{table.label}}}\\smallskip"
         lines += [
             f"\\begin{{{kind}}}\\centering",
             caption if number == 1 else r"Table~\thetable, continued.\par\smallskip",
@@ -266,6 +270,13 @@ def _grids(table: Table) -> Iterator[_Grid]:
         columns = range(first, min(first + size, total + 1))
         taken = len(columns) * (each + _SCORE_GUTTER)
         is_wide = taken + _LEAST_LABEL > _COLUMN
+        if is_wide and not is_tight:
+            # A row's name wraps before a word of a title breaks.
+            word = max(_width(word) for n in columns for word in table.header[n].split() or [""])
+            each = max(
+                _SCORE, min(math.ceil(word), (_PAGE - 2 * _LEAST_LABEL) // len(columns) - _SCORE_GUTTER)
+            )
+            taken = len(columns) * (each + _SCORE_GUTTER)
         room = (_PAGE if is_wide else _COLUMN) - taken
         is_long = longest > room
         rows = []

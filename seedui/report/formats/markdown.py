@@ -9,7 +9,6 @@ from urllib.parse import quote
 from seedui.analysis.summary import Report
 from seedui.report.document import Block, Plot, Points, Section, Table, Text, one_line, printable
 from seedui.report.sections import document
-from seedui.report.sections.main_table import MainTable, as_block
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~$&#]|^[-+](?= )|(?<=^\d)[.)](?= )")
 
@@ -26,8 +25,8 @@ def render(report: Report, figures: Path | None, models: Sequence[str]) -> str:
     return "\n\n".join([*filter(None, parts), escape(whole.credit)]) + "\n"
 
 
-def table(report: Report, main: MainTable) -> str:
-    return block(as_block(report, main)) + "\n"
+def table(shown: Table, figures: object) -> str:
+    return block(shown) + "\n"
 
 
 def _sections(sections: Sequence[Section], level: str, figures: Path | None) -> list[str]:

@@ -9,7 +9,6 @@ from rich.cells import cell_len
 from seedui.analysis.summary import Report
 from seedui.report.document import Block, Points, Section, Table, Text, one_line, printable
 from seedui.report.sections import document
-from seedui.report.sections.main_table import MainTable, as_block
 
 _WIDTH = 100
 
@@ -22,8 +21,8 @@ def render(report: Report, figures: Path | None, models: Sequence[str]) -> str:
     return "\n\n".join([*filter(None, parts), _wrapped(whole.credit)]) + "\n"
 
 
-def table(report: Report, main: MainTable) -> str:
-    return _block(as_block(report, main)) + "\n"
+def table(shown: Table, figures: object) -> str:
+    return _block(shown) + "\n"
 
 
 def unwrapped(blocks: Sequence[Block]) -> str:

@@ -6,7 +6,16 @@ from enum import Flag, auto
 from seedui import wording
 from seedui.analysis.summary import Report
 from seedui.report.document import Block, Document, Section
-from seedui.report.sections import cohorts_and_arms, comparisons, methods, models, opening, people, plots
+from seedui.report.sections import (
+    cohorts_and_arms,
+    comparisons,
+    errors,
+    methods,
+    models,
+    opening,
+    people,
+    plots,
+)
 from seedui.report.sections.main_table import main_table
 
 
@@ -43,6 +52,7 @@ _SECTIONS: Sequence[tuple[str, Callable[[Report], Sequence[Block]], Audience]] =
     ("Rotated choices", models.rotations, APPENDIX | RESULTS | CARD),
     ("Repeated runs", models.repeats, APPENDIX | RESULTS | CARD),
     ("Corrected keys", comparisons.corrected_keys, APPENDIX | RESULTS),
+    ("Error analysis", errors.section, APPENDIX | RESULTS),
     ("Breakdowns", comparisons.breakdowns, APPENDIX),
     ("{Annotators}", people.annotators, APPENDIX),
     ("Agreement and pace", people.agreement_and_pace, RESULTS),
