@@ -16,6 +16,7 @@ from seedui.cli import calling
 from seedui.cli.calling import flag
 from seedui.cli.flags import plain_console, with_location
 from seedui.errors import SeeduiError
+from seedui.items.points import SCALES
 from seedui.location import Location
 from seedui.models import resuming
 from seedui.models.batches import RunProgress
@@ -58,6 +59,7 @@ def command(
     prompt: Annotated[str, flag("Request", f"{', '.join(PROMPTS)}, or a template file.")] = DEFAULT_PROMPT,
     no_image: Annotated[bool, flag("Request", "Send the text alone.", "--no-image")] = False,
     detail: Annotated[str, flag("Request", f"For images: {', '.join(DETAILS)}. Else the prompt's own.")] = "",
+    coordinates: Annotated[str, flag("Request", f"The scale of its clicks: {', '.join(SCALES)}.")] = "",
     temperature: calling.Temperature = 0.0,
     max_tokens: calling.MaxTokens = None,
     extra_body: calling.ExtraBody = "",
@@ -66,7 +68,8 @@ def command(
     stream: calling.Stream = False,
 ) -> None:
     """Have a model answer many items. The same command again asks only for what is missing or failed."""
-    settings = Settings(temperature, max_tokens, not no_image, parse_extra_body(extra_body), detail.lower())
+    body = parse_extra_body(extra_body)
+    settings = Settings(temperature, max_tokens, not no_image, body, detail.lower(), coordinates.lower())
     endpoints = calling.endpoints(
         models,
         model,
@@ -91,6 +94,8 @@ def command(
                 raise SeeduiError(
                     f"{doubt} If it is another model, name it apart {apart}. If not, add --same-model."
                 )
+        for endpoint in endpoints:
+            endpoint.check_can_answer(selection.items(store))
         store.mirror.start()
         ended: list[RunProgress] = []
         for endpoint in endpoints:

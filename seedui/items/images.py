@@ -145,6 +145,14 @@ class StoredImage:
         with self._explained(), self._open() as file:
             self._header(file)
 
+    def size(self) -> tuple[int, int]:
+        """Width and height as shown. Nothing is decoded, unless EXIF may turn the image."""
+        with self._explained(), self._open() as file:
+            _, image = self._header(file)
+            if "exif" not in image.info and image.format != "TIFF":
+                return image.size
+        return self._header(io.BytesIO(self.read().data))[1].size
+
     def decoded_size(self) -> tuple[int, int]:
         """Width and height as shown, after decoding all of it."""
         data = self.read().data

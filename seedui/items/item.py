@@ -12,8 +12,11 @@ from typing import Literal, Protocol, overload
 LETTERS = string.ascii_uppercase
 YES_NO = ("Yes", "No")
 """The choices of a question that came with none, and whose key is one of these."""
-TYPED_SCORERS = ("graded", "exact", "number", "math", "relaxed", "anls", "contains", "vqa")
-"""The one list of them. Each names a module of `seedui.scoring`, whose `SCORER` does the scoring."""
+LIST_SCORERS = ("set", "sequence")
+"""The members of their answers may be typed, or be choices."""
+TEXT_SCORERS = ("graded", "exact", "number", "math", "relaxed", "anls", "contains", "vqa")
+TYPED_SCORERS = (*TEXT_SCORERS, *LIST_SCORERS, "point")
+"""All whose answers are stored as text. Each is the `SCORER` of a module in `seedui.scoring`."""
 AverageOver = Literal["", "subset", "subtype"]
 IMAGE_MARK = re.compile(r"<image[ _]?([1-9][0-9]?)>", re.IGNORECASE)
 """Places an item's Nth image in its text."""
@@ -70,7 +73,7 @@ class Item:
     choices: tuple[str, ...]
     """Empty where the answer is typed."""
     key: str
-    """A letter, or the first of `answers`."""
+    """The letter of a single choice, or the first of `answers`."""
     subset: str
     subtype: str
     image_id: str
@@ -94,6 +97,18 @@ class Item:
     """Its fingerprint, where that is not its `wording`: after its image was replaced, for one."""
     tolerance: str = ""
     """How far from the key a number may be: an amount (`0.5`), or a share of the key (`5%`)."""
+    image_size: tuple[int, int] | None = field(default=None, compare=False)
+    """Width and height in pixels, where the answer is a click."""
+
+    @property
+    def is_single_choice(self) -> bool:
+        """Whether the answer is one letter. Any other is stored as text, a list of choices included."""
+        return bool(self.choices) and self.scorer not in LIST_SCORERS
+
+    @property
+    def widget(self) -> str:
+        """How it is answered, where the choices or their absence don't tell: `set`, `sequence` or `point`."""
+        return self.scorer if self.scorer in (LIST_SCORERS if self.choices else ("point",)) else ""
 
     @property
     def images(self) -> tuple[ImageSource, ...]:
@@ -125,12 +140,14 @@ class Item:
             text += f"\x1e{context}\x1e{len(self.more_images)}"
         if self.image is None:
             text += "\x1d"
+        if self.widget:
+            text += f"\x1c{self.widget}"
         return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]
 
     @cached_property
     def accepted(self) -> frozenset[str]:
         """What a scorer holds an answer against: the typed answers, or the key and its twins."""
-        return self.twins(self.key) if self.choices else frozenset(self.answers)
+        return self.twins(self.key) if self.is_single_choice else frozenset(self.answers)
 
     def twins(self, letter: str) -> frozenset[str]:
         """The letters of all choices that read the same as this one, itself included."""

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 
 from seedui.items.item import IMAGE_MARK, LETTERS, ImageSource, Item
+from seedui.items.points import Size
 
 # "Both A and B" names other choices by their place, so none of the item's choices may move.
 _NAMES_OTHERS = re.compile(
@@ -31,6 +32,8 @@ class Presentation:
     order: str = ""
     """The dataset's letters in the order to show: `CADB` shows choice C first. Empty keeps their order."""
     image: bool = True
+    grid: Size | None = None
+    """What the responder counts the image's right and bottom edges as, if not as its own pixels."""
 
 
 PLAIN = Presentation()
@@ -56,6 +59,8 @@ class Shown:
     choices: tuple[str, ...]
     order: str
     """The dataset's letter of each choice."""
+    image_size: Size | None = None
+    grid: Size | None = None
 
     @property
     def letters(self) -> str:
@@ -93,6 +98,8 @@ def present(item: Item, presentation: Presentation = PLAIN) -> Shown:
         question=item.question,
         choices=tuple(item.choices[LETTERS.index(letter)] for letter in order),
         order=order,
+        image_size=item.image_size,
+        grid=presentation.grid,
     )
 
 

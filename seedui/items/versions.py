@@ -33,6 +33,7 @@ def wording_of(item: Item) -> dict[str, Any]:
     return {name: getattr(item, name) for name in _WORDING} | {
         "choices": list(item.choices),
         "answers": list(item.answers),
+        **({"image_size": list(item.image_size)} if item.image_size else {}),
     }
 
 
@@ -43,6 +44,7 @@ def item_from(wording: Mapping[str, Any], fingerprint: str) -> Item:
         answers=tuple(wording["answers"]),
         image=None,
         identity=fingerprint,
+        image_size=tuple(wording["image_size"]) if "image_size" in wording else None,
     )
 
 

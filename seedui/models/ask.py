@@ -33,6 +33,7 @@ class PartialReply:
 async def stream_answer(store: Store, endpoint: Endpoint, item: Item) -> AsyncIterator[PartialReply]:
     """The reply as it grows, then the stored response. A stored answer is replayed, not paid for again."""
     try:
+        endpoint.check_can_answer([item])
         endpoint = await asyncio.to_thread(resuming.resume, store, endpoint)
     except SeeduiError as error:
         yield PartialReply(failure=str(error))

@@ -52,6 +52,8 @@ class Completion:
     system_fingerprint: str = ""
     had_more_room: bool = False
     is_image_shrunk: bool = False
+    image_size: tuple[int, int] | None = None
+    """Of an image to click on, as it was sent."""
     seconds: float = 0.0
     started: float = field(default_factory=time.monotonic)
 
@@ -211,6 +213,7 @@ class Client:
             if completion.finish_reason != CUT or (token_cap(sent) and not room.tokens):
                 self._room = room.tokens if room.cuts else self._room
                 completion.had_more_room, completion.is_image_shrunk = bool(room.tokens), message.is_shrunk
+                completion.image_size = message.image_size
                 return completion
             if not room.after_cut(completion.output_tokens):
                 raise self._cut(room)

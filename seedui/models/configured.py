@@ -34,6 +34,7 @@ class _ModelTable(BaseModel):
     extra_body: dict[str, Any] = {}
     extra_body_env: str = ""
     detail: str = ""
+    coordinates: str | int = ""
     timeout: float = Endpoint.timeout
     stream: bool = False
 
@@ -83,7 +84,12 @@ def _endpoint(table: object, folder: Path) -> Endpoint:
         api_key=key,
         prompt=read_prompt(entry.prompt, folder),
         settings=Settings(
-            entry.temperature, entry.max_tokens, entry.image, entry.extra_body | more, entry.detail
+            entry.temperature,
+            entry.max_tokens,
+            entry.image,
+            entry.extra_body | more,
+            entry.detail,
+            str(entry.coordinates),
         ),
         timeout=entry.timeout,
         stream=entry.stream,

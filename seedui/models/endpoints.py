@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -11,6 +11,7 @@ from urllib.parse import urlsplit, urlunsplit
 
 from seedui.errors import SeeduiError
 from seedui.items import Item
+from seedui.items.points import Size, check_scale, grid_of
 from seedui.items.presentation import Presentation, rotations
 from seedui.models.prompts import DEFAULT_PROMPT, DETAILS, PROMPTS, Prompt, as_sent, prompt_of
 from seedui.scoring.replies.evalscope_rule import HARNESS
@@ -91,8 +92,11 @@ class Settings:
     extra_body: Mapping[str, Any] = field(default_factory=dict, repr=False)
     detail: str = ""
     """Empty for the prompt's own."""
+    coordinates: str = ""
+    """The scale in which the model is asked for a click, and read: one of `points.SCALES`."""
 
     def __post_init__(self) -> None:
+        check_scale(self.coordinates)
         if self.detail and self.detail not in DETAILS:
             raise SeeduiError(f"The detail {self.detail} is not one of {', '.join(DETAILS)}.")
         if not (math.isfinite(self.temperature) and self.temperature >= 0):
@@ -170,9 +174,22 @@ class Endpoint:
         url = (api_url or "").strip() or default_url()
         return cls(api_url=url, api_key=(api_key or "").strip() or key_from_environment(url), **fields)
 
-    def presentation(self, item: Item, variant: Variant | None = None) -> Presentation:
+    def check_can_answer(self, items: Iterable[Item]) -> None:
+        """Models keep to the scale that they were trained on, whatever is asked, and most points fit two."""
+        if not self.settings.coordinates and any(item.image_size for item in items):
+            raise SeeduiError(
+                f"Some items are answered by a click, and the scale of {self.name}'s points is not known. "
+                "Pass --coordinates pixels, 1 or 1000, or set “Scale of its points” on the Models tab. "
+                "The model's own documentation says which it uses."
+            )
+
+    def presentation(
+        self, item: Item, variant: Variant | None = None, sent: Size | None = None
+    ) -> Presentation:
+        """`sent` is the size of the image to click on, if it was shrunk."""
         order = rotations(item)[variant.number] if variant and variant.kind == "rotation" else ""
-        return Presentation(order, self.settings.image)
+        size, scale = sent or item.image_size, self.settings.coordinates
+        return Presentation(order, self.settings.image, grid_of(scale, size) if scale and size else None)
 
     @property
     def form(self) -> Prompt:
@@ -197,6 +214,8 @@ class Endpoint:
             found.append(f"max {settings.max_tokens} tokens")
         if settings.detail:
             found.append(f"detail {settings.detail}")
+        if settings.coordinates:
+            found.append(f"coordinates {settings.coordinates}")
         return found + [field_in_name(name, value) for name, value in sorted(settings.extra_body.items())]
 
     @property
@@ -210,12 +229,16 @@ class Endpoint:
             return self.stored
         label = "" if self.name == self._usual_name else self.name
         settings = json.dumps(self.settings.public.changed(), sort_keys=True)
+        stored = asdict(self.settings.public) | {
+            "detail": self.settings.detail or prompt_of(self.prompt).detail
+        }
+        if not self.settings.coordinates:
+            del stored["coordinates"]  # Runs without it are known by the settings that they stored.
         details = Details(
             model=self.model,
             api_url=self.public_url,
             prompt=self.prompt,
-            settings=asdict(self.settings.public)
-            | {"detail": self.settings.detail or prompt_of(self.prompt).detail},
+            settings=stored,
             harness=HARNESS,
             variant="" if self.settings.image else _NO_IMAGE,
         )

@@ -24,13 +24,14 @@ def typed_endpoint(form: Mapping[str, Any]) -> Endpoint:
     if not (form["url"] or "").strip():
         raise SeeduiError("The API URL is empty. Choose a provider, or type its URL.")
     cap, extra = whole_number(form["cap"], "Token cap"), parse_extra_body(form["extra"] or "")
+    detail, scale = form.get("detail") or "", form.get("coordinates") or ""
     return Endpoint.given(
         api_url=form["url"],
         api_key=form["key"],
         model=form["model"] or "",
         name=form["name"] or "",
         prompt=form["template"].strip("\n") if form["prompt"] == OWN_TEMPLATE else form["prompt"],
-        settings=Settings(form["temperature"] or 0, cap, form["image"], extra, form.get("detail") or ""),
+        settings=Settings(form["temperature"] or 0, cap, form["image"], extra, detail, scale),
         stream=form["stream"],
         same_model=bool(form.get("same_model")),
     )

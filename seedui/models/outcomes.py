@@ -61,7 +61,7 @@ def outcome(endpoint: Endpoint, call: PlannedCall, result: Completion | Fault) -
         return failed, Reply(error=str(result), finish_reason=CUT if result.cause is Cause.CUT else "")
     scrub = Scrubber(endpoint).reply
     text = scrub(result.refusal or result.text)
-    presentation = endpoint.presentation(*call)
+    presentation = endpoint.presentation(*call, result.image_size)
     shown = present(item, presentation)
     if result.is_all_reasoning:
         # Reasoning weighs every choice, so as in a reply that was cut off, only an outright answer counts.
@@ -78,7 +78,7 @@ def outcome(endpoint: Endpoint, call: PlannedCall, result: Completion | Fault) -
         seconds=round(result.seconds, 3),
         shown_order=presentation.order,
     ).with_answer(item, answer)
-    if item.choices:
+    if item.is_single_choice:
         by_rule = evalscope_choice(text, shown.letters, reasoned_apart=bool(result.reasoning))
         letter = shown.dataset_letter(by_rule) if by_rule else None
         response = response._replace(harness_choice=letter, harness_correct=letter == item.key)

@@ -30,9 +30,9 @@ def on_white(picture: Picture) -> Picture:
     return Picture(buffer.getvalue(), "image/png")
 
 
-def longest_side(picture: Picture) -> int:
+def size_of(picture: Picture) -> tuple[int, int]:
     with opened(picture) as image:
-        return max(image.size)
+        return image.size
 
 
 def next_side(whole: int, tried: int | None, said: str) -> int | None:

@@ -7,13 +7,18 @@ from pathlib import Path
 
 from seedui.errors import SeeduiError
 from seedui.items import Item
-from seedui.items.presentation import PLAIN, Part, PlacedImage, Presentation, present
+from seedui.items.presentation import PLAIN, Part, PlacedImage, Presentation, Shown, present
 from seedui.items.readers.text import read_text
 from seedui.scoring import scorer_of
 
 DEFAULT_PROMPT = "evalscope"
 NO_DETAIL = "none"
 DETAILS = ("auto", "low", "high", "original", NO_DETAIL)
+LETTERS_FORMAT = "Answer with their letters, with commas between them."
+POINT_FORMAT = (
+    "Answer with the point to click, as (x, y). The image's top left corner is (0, 0), and its bottom right "
+    "corner is ({right}, {bottom})."
+)
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,7 @@ class Prompt:
     after_letter: str = ")"
     image_first: bool = False
     typed_template: str = ""
-    """For an item with no choices, where `{choices}` is the instruction on format. Empty uses `template`."""
+    """For all but a single choice. `{choices}` ends in the instruction on format. Empty uses `template`."""
     detail: str = "auto"
     """Sent with each image."""
 
@@ -84,18 +89,26 @@ def as_sent(prompt: str, settings: object) -> Prompt:
 def prompt_text(item: Item, prompt: str | Prompt = DEFAULT_PROMPT, presentation: Presentation = PLAIN) -> str:
     form = prompt_of(prompt)
     shown = present(item, presentation)
-    template = form.template if item.choices else form.typed_template or form.template
+    template = form.template if item.is_single_choice else form.typed_template or form.template
     pairs = zip(shown.letters, shown.choices, strict=True)
     choices = "\n".join(f"{letter}{form.after_letter} {choice}" for letter, choice in pairs)
     lead = f"{item.context}\n" if item.context and "{hint}" not in template else ""
     hint = shown.context
     fields = {
         "question": lead + shown.question,
-        "choices": choices or str(scorer_of(item).instruction(item)),
+        "choices": "\n".join(filter(None, (choices, _format(item, shown)))),
         "letters": ",".join(shown.letters),
         "hint": f"Hint: {hint}\n" if hint else "",
     }
     return _FIELD.sub(lambda field: fields[field[1]], template)
+
+
+def _format(item: Item, shown: Shown) -> str:
+    """A person's instruction, with how to write down what they would click."""
+    if grid := shown.grid or shown.image_size:
+        return POINT_FORMAT.format(right=grid[0], bottom=grid[1])
+    instruction = str(scorer_of(item).instruction(item) or "")
+    return f"{instruction} {LETTERS_FORMAT}" if item.widget else instruction
 
 
 def prompt_parts(

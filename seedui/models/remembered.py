@@ -78,6 +78,7 @@ def remember(change: Change, endpoint: Endpoint, typed_name: str) -> None:
         "extra": json.dumps(public) if public else "",
         "image": settings.image,
         "detail": settings.detail,
+        "coordinates": settings.coordinates,
         "stream": endpoint.stream,
     }
     held = {

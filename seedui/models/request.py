@@ -8,8 +8,8 @@ from typing import Any
 
 import pybase64
 
-from seedui.items import Item
-from seedui.items.presentation import Part
+from seedui.items import Item, Picture
+from seedui.items.points import Size
 from seedui.models import pictures
 from seedui.models.endpoints import Endpoint
 from seedui.models.prompts import NO_DETAIL, prompt_parts
@@ -28,25 +28,29 @@ _REFUSAL = (
 
 def message(
     endpoint: Endpoint, item: Item, variant: Variant | None = None, longest_side: int | None = None
-) -> bytes:
-    """The one user message, as JSON. Reads the images, so it blocks, and may raise SeeduiError."""
-    form = endpoint.form
-    parts = prompt_parts(item, form, endpoint.presentation(item, variant))
-    encoded = (_encoded(part, form.detail, longest_side) for part in parts)
-    return _USER % b", ".join(encoded)
+) -> tuple[bytes, Size | None]:
+    """The one user message, as JSON, and the size that an image to click on has in it.
+
+    Reads the images, so it blocks, and may raise SeeduiError.
+    """
+    form, size = endpoint.form, item.image_size
+    sent = {each: pictures.on_white(each.read()) for each in item.images if endpoint.settings.image}
+    if longest_side:
+        sent = {source: pictures.shrunk(picture, longest_side) for source, picture in sent.items()}
+        size = size and pictures.size_of(sent[item.images[0]])
+    parts = prompt_parts(item, form, endpoint.presentation(item, variant, size))
+    encoded = (_encoded(part if isinstance(part, str) else sent[part.source], form.detail) for part in parts)
+    return _USER % b", ".join(encoded), size
 
 
-def _encoded(part: Part, detail: str, longest_side: int | None) -> bytes:
+def _encoded(part: str | Picture, detail: str) -> bytes:
     if isinstance(part, str):
         return json.dumps({"type": "text", "text": part}).encode()
-    picture = pictures.on_white(part.source.read())
-    if longest_side:
-        picture = pictures.shrunk(picture, longest_side)
     # Joined as bytes: base64 needs no escaping, and a JSON encoder would scan all of it under the GIL.
     return b'{"type": "image_url", "image_url": {"url": "data:%b;base64,%b"%b}}' % (
-        picture.media_type.encode(),
+        part.media_type.encode(),
         # The standard encoder is many times slower, and holds the GIL.
-        pybase64.b64encode(picture.data),
+        pybase64.b64encode(part.data),
         b"" if detail == NO_DETAIL else b', "detail": %b' % json.dumps(detail).encode(),
     )
 
@@ -58,16 +62,17 @@ class UserMessage:
         self._encode = partial(message, endpoint, item, variant)
         self._images = item.images if endpoint.settings.image else ()
         self._longest_side: int | None = None
-        self.content = self._encode()
+        self.content, self.image_size = self._encode()
         self.is_shrunk = False
 
     def shrink(self, said: str) -> bool:
         """Make the images one step smaller, after this refusal. False where they can't be."""
-        whole = max((pictures.longest_side(each.read()) for each in self._images), default=0)
+        whole = max((max(pictures.size_of(each.read())) for each in self._images), default=0)
         while side := pictures.next_side(whole, self._longest_side, said):
             self._longest_side = side
-            if (content := self._encode(side)) != self.content:
-                self.content, self.is_shrunk = content, True
+            content, size = self._encode(side)
+            if content != self.content:
+                self.content, self.image_size, self.is_shrunk = content, size, True
                 return True
         return False
 
@@ -76,9 +81,10 @@ class TextMessage:
     """A message with no image, such as a judge gets."""
 
     is_shrunk = False
+    image_size = None
 
     def __init__(self, text: str) -> None:
-        self.content = _USER % _encoded(text, NO_DETAIL, None)
+        self.content = _USER % _encoded(text, NO_DETAIL)
 
     def shrink(self, said: str) -> bool:
         return False

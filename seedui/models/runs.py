@@ -65,6 +65,7 @@ class Run(Batch[PlannedCall]):
         self, store: Store, endpoint: Endpoint, items: Sequence[Item], pace: Pace, plan: RunPlan = PLAIN_RUN
     ) -> None:
         super().__init__(endpoint, pace)
+        endpoint.check_can_answer(items)
         calls, endpoint = plan.calls(items), resuming.resume(store, endpoint)
         self.endpoint, self.items, self.plan = endpoint, items, plan
         self._store = store

@@ -98,7 +98,7 @@ def audit(figures: Figures) -> Audit:
     flags, defects = flags_by_item(answers, reliability), defects_by_item(snapshot.dataset)
 
     doubts = []
-    for item in (item for item in snapshot.dataset if item.choices):
+    for item in (item for item in snapshot.dataset if item.is_single_choice):
         at = item.fingerprint
         fit = fits.get(at, _UNANSWERED)
         may_be_trap = fit.against > 0.5
@@ -152,7 +152,7 @@ def _weigh(
     answered = {response.fingerprint for response in responses}
     items, distinct, numbers = [], [], {}
     for item in snapshot.dataset:
-        if item.choices and item.fingerprint in answered:
+        if item.is_single_choice and item.fingerprint in answered:
             # Choices that read the same are one choice.
             first = {letter: min(item.twins(letter)) for letter in item.letters}
             if len(letters := sorted(set(first.values()))) > 1:

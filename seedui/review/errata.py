@@ -117,7 +117,9 @@ def _accepted(cells: Mapping[str, str], item: Item) -> frozenset[str]:
     said = cells.get("ruling", "").lower()
     if said and said not in _VERDICTS:
         raise SeeduiError(f'the ruling "{cells["ruling"]}" is unknown. Write one of {", ".join(_VERDICTS)}.')
-    return _accepted_choices(cells, item, said) if item.choices else _accepted_typed(cells, item, said)
+    return (
+        _accepted_choices(cells, item, said) if item.is_single_choice else _accepted_typed(cells, item, said)
+    )
 
 
 def _accepted_typed(cells: Mapping[str, str], item: Item, said: str) -> frozenset[str]:
@@ -179,5 +181,5 @@ def errata_csv(snapshot: Snapshot, *, anonymous: bool = False) -> bytes:
         for item in snapshot.dataset
         if (ruling := rulings.get(item.fingerprint))
     )
-    all_choices = all(item.choices for item in snapshot.dataset)
+    all_choices = all(item.is_single_choice for item in snapshot.dataset)
     return document(rows, ERRATA_COLUMNS if all_choices else (*ERRATA_COLUMNS, TYPED_COLUMN))

@@ -45,7 +45,7 @@ def marked_wrong(
             given[response.fingerprint][response.text] += 1
     found = []
     for item in dataset:
-        if not item.choices:
+        if not item.is_single_choice:
             texts, raised = given[item.fingerprint], flags.get(item.fingerprint, ())
             wrong = _distinct_wrong(item, texts)
             right = texts.total() - sum(each.count for each in wrong)

@@ -63,7 +63,7 @@ def rule(
 
     `seen` are the typed answers that the owner had before them.
     """
-    accepted = accepted_letters(item, answers) if item.choices else accepted_texts(item, answers)
+    accepted = accepted_letters(item, answers) if item.is_single_choice else accepted_texts(item, answers)
     author, now = author.strip() or "owner", iso_time(time.time())
     ruling = Ruling(item, accepted, author, reason.strip(), now, rejected=frozenset(seen) - accepted)
     with store.write() as change:

@@ -69,7 +69,7 @@ def flags_by_item(answers: Answers, reliability: Mapping[str, float]) -> dict[st
 def defects_by_item(dataset: Dataset) -> dict[str, list[Defect]]:
     """For each item with choices."""
     copies = defaultdict(list)
-    for item in (item for item in dataset if item.choices):
+    for item in (item for item in dataset if item.is_single_choice):
         copies[
             item.image_ids, item.context, plain_text(item.question), frozenset(map(plain_text, item.choices))
         ].append(item)

@@ -7,8 +7,11 @@ from seedui.items import Item
 from seedui.items.item import TYPED_SCORERS
 from seedui.scoring.scorer import Scorer
 
+# A module called `set` would hide the built-in here.
+_MODULES = {"set": "sets"}
 SCORERS: Mapping[str, Scorer] = {
-    name: import_module(f"{__name__}.{name}").SCORER for name in ("choice", *TYPED_SCORERS)
+    name: import_module(f"{__name__}.{_MODULES.get(name, name)}").SCORER
+    for name in ("choice", *TYPED_SCORERS)
 }
 
 

@@ -14,7 +14,7 @@ from seedui.items.presentation import Shown
 from seedui.locales import Message
 from seedui.scoring.replies.typed import LONGEST_ANSWER, read_text
 
-AnswerType = Literal["choice", "text", "number"]
+AnswerType = Literal["choice", "text", "number", "set", "sequence", "point"]
 
 _MOST_READINGS = 10
 _STRAIGHT = str.maketrans("’‘“”", "''\"\"")

@@ -74,6 +74,8 @@ def edit_of(as_read: Dataset, question_id: str, wanted: Mapping[str, Any] | None
     item = as_read.by_id[question_id]
     before = _fields(item)
     after = {} if wanted is None else _fields(_read_back(_with_fields(item, wanted)))
+    if after and (after["scorer"] == "point") != (item.scorer == "point"):
+        raise SeeduiError(f"Item {question_id}: only its file can make an answer a click, or no longer one.")
     changed = {name: value for name, value in after.items() if value != before[name]}
     return ItemEditEvent(dataset=as_read.name, question_id=question_id, before=before, after=changed)
 

@@ -82,7 +82,7 @@ class Change:
             subtype=item.subtype,
             image_id=item.image_id,
             key=item.key,
-            accepted="".join(sorted(item.accepted)) if item.choices else "",
+            accepted="".join(sorted(item.accepted)) if item.is_single_choice else "",
             score=None if response.status in UNSCORED else score(item, response.answer),
         )
         row.update({name: storable(row[name]) for name in _FREE_TEXT if row[name]})

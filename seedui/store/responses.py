@@ -71,7 +71,7 @@ class Response(NamedTuple):
         return self.choice if self.text is None else self.text
 
     def with_answer(self, item: Item, answer: str | None) -> "Response":
-        return self._replace(choice=answer) if item.choices else self._replace(text=answer)
+        return self._replace(choice=answer) if item.is_single_choice else self._replace(text=answer)
 
 
 @dataclass(frozen=True)

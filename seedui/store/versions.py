@@ -199,7 +199,7 @@ def with_versions(store: Store, dataset: Dataset) -> Dataset:
 
 
 def _from_row(row: Mapping[str, str]) -> Item:
-    choices = len(row["shown_order"]) or (len(LETTERS) if row["accepted"] else 0)
+    choices = (len(row["shown_order"]) or len(LETTERS)) if row["accepted"] else 0
     return unknown_wording(row["fingerprint"], row, choices)
 
 
@@ -301,6 +301,10 @@ def _to_keep(ledger: Ledger, dataset: Dataset, question_id: str, *, undo: bool) 
 def _why_not_same(old: Item, new: Item) -> str:
     if bool(old.choices) != bool(new.choices):
         return "one version has choices and the other is typed"
+    if old.question and old.widget != new.widget:
+        return "the two versions are answered in different ways"
+    if old.image_size and old.image_size != new.image_size:
+        return "its image has another size, so a stored click would mean another place"
     before, after = list(map(plain_text, old.choices)), list(map(plain_text, new.choices))
     moved = any(text in after and after[at : at + 1] != [text] for at, text in enumerate(before))
     if old.question and (len(before) != len(after) or moved):

@@ -8,9 +8,13 @@ from itertools import count
 from typing import Any
 
 from seedui.items import LETTERS, Item
+from seedui.items.lists import joined, members
+from seedui.items.points import coordinates_in, middle, rescaled, written
 from seedui.scoring import scorer_of
+from seedui.scoring.sequence import orders_all
 from seedui.store import Change, Responder, Store
 from seedui.study.assignment import Task
+from seedui.study.assignment.sampling import QUARTERS
 from seedui.study.people import answering, joining, oversight
 from seedui.study.people.reveals import BrowserOrigin
 from seedui.study.study import Study
@@ -27,32 +31,44 @@ _MOST_PEOPLE = 1000
 _NEVER_WRONG = 50
 _GUESSES = [str(number) for number in range(10)]
 _FOLLOWS_HINT = 0.5
+_BETWEEN = "\x1f"
+"""Parts the choices' texts in a key that has several."""
 
 
 def keys_of(items: Iterable[Item]) -> Keys:
     def right(item: Item) -> str:
         if item.choices:
-            return item.choices[LETTERS.index(item.key)]
+            return _BETWEEN.join(item.choices[LETTERS.index(letter)] for letter in members(item.key))
+        if item.image_size:
+            return written(middle(coordinates_in(item.key)))
         return item.key.replace(",", "") if scorer_of(item).reads_numbers else item.key
 
     return {(item.question, frozenset(item.choices)): right(item) for item in items}
 
 
 def respond(item: dict[str, Any], keys: Keys, skill: float, rng: random.Random) -> dict[str, str]:
-    """The answer's `choice`, or its `text` where the item has no choices."""
-    choices = item["choices"]
+    """The answer's `choice`, or its `text` where that is not one letter."""
+    choices, size = item["choices"], item.get("image_size")
+    field = "choice" if item["answer_type"] == "choice" else "text"
     if check := re.search(r"please (?:pick|type) “(.*)” here", item["question"], re.DOTALL):
         text = next((each for each in choices if each.strip() == check[1]), check[1])
-    elif "hint" in item and rng.random() < _FOLLOWS_HINT:
-        return {"choice" if choices else "text": item["hint"]}
+    elif size and (check := re.search(r"please click in the (\w+ \w+) quarter", item["question"])):
+        text = written(rescaled(middle(QUARTERS[check[1].replace(" ", "_")]), (2, 2), size))
+    elif "hint" in item and not size and rng.random() < _FOLLOWS_HINT:
+        return {field: item["hint"]}
     else:
         key = keys.get((item["question"], frozenset(choices)))
         ease = random.Random(item["question"]).gauss(0, 0.8)
         if key is not None and rng.random() < 1 / (1 + math.exp(-skill - ease)):
             text = key
+        elif size:
+            text = written(map(rng.randrange, size))
+        elif choices and field == "text":
+            number = len(choices) if item.get("orders_all") else rng.randint(1, len(choices))
+            text = _BETWEEN.join(rng.sample(choices, number))
         else:
             text = rng.choice([each for each in choices or _GUESSES if each != key] or choices)
-    return {"choice": LETTERS[choices.index(text)]} if choices else {"text": text}
+    return {field: joined(LETTERS[choices.index(each)] for each in text.split(_BETWEEN)) if choices else text}
 
 
 def answer_to(item: dict[str, Any], keys: Keys, skill: float, rng: random.Random) -> dict[str, Any]:
@@ -118,6 +134,9 @@ def _answer(task: Task, skill: float, rng: random.Random, *, asks_confidence: bo
         "ticket": "",
         "question": item.question,
         "choices": list(shown.choices),
+        "answer_type": scorer_of(item).answer_type,
+        "image_size": item.image_size,
+        "orders_all": orders_all(item),
         "time_limit": task.time_limit,
         "asks_confidence": asks_confidence,
     }

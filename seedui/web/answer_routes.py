@@ -270,7 +270,7 @@ def _verdict(task: Task, answer: str | None) -> Reply:
     item, scorer = task.item, scorer_of(task.item)
     given = answer and scorer.display(task.shown, answer)
     return {
-        **({"choice": given} if item.choices else {"text": given, "points": score(item, answer)}),
+        **({"choice": given} if item.is_single_choice else {"text": given, "points": score(item, answer)}),
         "correct": is_right(item, answer),
         "key": scorer.display(task.shown, item.key),
     }

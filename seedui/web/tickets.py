@@ -10,6 +10,7 @@ from seedui.items.presentation import Presentation, Shown
 from seedui.items.versions import stamp_of, unknown_wording
 from seedui.locales import Catalogue, Message, catalogue
 from seedui.scoring import scorer_of
+from seedui.scoring.sequence import orders_all
 from seedui.store import Responder, derived_id, new_id
 from seedui.study.assignment import Task, Work
 from seedui.study.language import without_images, worded
@@ -70,6 +71,8 @@ class Tickets:
         return described | {
             "instruction": instruction.worded(words),
             "reads_numbers": scorer.reads_numbers,
+            **({"image_size": item.image_size} if item.image_size else {}),
+            **({"orders_all": True} if orders_all(item) else {}),
         }
 
     def _preview_name(self, image: ImageSource) -> str:

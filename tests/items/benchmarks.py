@@ -239,6 +239,14 @@ LAYOUTS = {
                     "hint": ""},
     ], [choice("Which?", ("1", "2"), "B", 1, context="Look north.", subset="natural science"),
         choice("Which rhymes?", ("cat", "cot", "hat"), "B", image_id="")]),
+    "screenspot.parquet": ("ScreenSpot", [
+        {"file_name": "1.png", "bbox": [0.125, 0.25, 0.5, 0.75], "instruction": "close", "data_type": "icon",
+         "data_source": "ios", "image": embedded(1)},
+    ], [typed("close", "point", ("2, 4, 8, 12",), 1, subset="ios", subtype="icon")]),
+    "screenspot_pro.tsv": ("ScreenSpot-Pro", [
+        {"index": 0, "question": "close", "bbox": "[2, 4, 8, 12]", "ui_type": "icon", "group": "CAD",
+         "image": encoded(1)},
+    ], [typed("close", "point", ("2, 4, 8, 12",), 1, subset="CAD", image_size=(16, 16))]),
 }
 # fmt: on
 

@@ -230,13 +230,15 @@ def test_what_was_worked_out_is_said_by_inspect_and_at_each_start(tmp_path, capl
     "name",
     [
         *("chartqa_github", "charxiv_github", "hallusionbench", "mathvision", "ocrbench_github", "wemath"),
-        *("vlmevalkit_charxiv_descriptive", "vlmevalkit_pope", "vlmevalkit_textvqa"),
+        *("vlmevalkit_charxiv_descriptive", "vlmevalkit_pope", "vlmevalkit_textvqa", "screenspot_pro"),
     ],
 )
 def test_a_benchmarks_own_layout_opens_right_with_no_flag(name):
     expected = json.loads(outside_data("shipped", name, "expected.json").read_text(encoding="utf-8"))
     dataset = load_items(outside_data("shipped", name, expected["open"]))
     first = json.loads(json.dumps(item_fields(dataset[0])))
+    if first["scorer"] == "point":
+        first["key"] = json.loads(f"[{first['key']}]")
     assert (len(dataset), {each: first[each] for each in expected["first"]}) == (
         expected["items"],
         expected["first"],

@@ -58,7 +58,7 @@ def test_a_key_is_read_in_the_one_way_that_fits_the_file(tmp_path, choices, answ
         (WORDS, ["A", "B", 0], {}, "row 3: .* pass --key-base if it is a position"),
         (WORDS, ["A", "B", 0, 4], {}, "count from 0 and others from 1"),
         (WORDS, ["A", "E"], {}, 'row 2: the answer "E" is not one of A to D'),
-        (WORDS, ["A", "A, B"], {}, "row 2: the answer"),
+        (WORDS, ["A", "A or B"], {}, "row 2: the answer"),
         (WORDS, ["A", "B) east"], {}, "row 2: the answer"),
         (WORDS, ["A", None], {}, "row 2: it has no answer"),
         (WORDS, ["A"], {"key_base": 2}, "must be 0 or 1"),

@@ -29,7 +29,7 @@ def test_a_known_layout_opens_right_with_no_flag(tmp_path, name):
     for item, fields in zip(built.items, expected, strict=True):
         assert images_of(item) == [png(shade) for shade in fields["images"]]
         assert {each: getattr(item, each) for each in fields} == fields | {"images": item.images}
-        assert score(item, item.key) == 1
+        assert score(item, "5, 5" if item.image_size else item.key) == 1
         assert not item.metadata.keys() & {"answer", "answers", "answer_option"}
 
 

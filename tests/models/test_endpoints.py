@@ -33,7 +33,7 @@ def test_request_equals_the_one_that_evalscope_sent():
         choices = tuple(row[f"choice_{letter}"] for letter in "ABCD")
         item = Item("1", row["question"], choices, "A", "", "", "", Stored(row["image"]["bytes"]))
         sent = request.parameters(endpoint, {}, stream=False)
-        ours.append(json.loads(request.body(endpoint, request.message(endpoint, item), sent)))
+        ours.append(json.loads(request.body(endpoint, request.message(endpoint, item)[0], sent)))
     assert theirs
     assert all(body in ours for body in theirs)
 

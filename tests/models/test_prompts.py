@@ -25,7 +25,7 @@ def endpoint(**fields):
 def sent(item, prompt=TEMPLATE, **settings):
     """The message's parts: a text as it is, and an image as its shade."""
     shades = {base64.b64encode(png(shade)).decode(): shade for shade in range(3)}
-    parts = json.loads(message(endpoint(prompt=prompt, settings=Settings(**settings)), item))["content"]
+    parts = json.loads(message(endpoint(prompt=prompt, settings=Settings(**settings)), item)[0])["content"]
     return [part.get("text") or shades[part["image_url"]["url"].split(",")[1]] for part in parts]
 
 

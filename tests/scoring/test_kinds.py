@@ -168,7 +168,7 @@ def test_a_model_never_scores_what_a_person_would_not(text, key, scorer):
         assert score(item, stored) == score(item, " ".join(text.split()))
 
 
-@pytest.mark.parametrize("scorer", sorted({*TYPED_SCORERS} - {"number"}))
+@pytest.mark.parametrize("scorer", sorted({*TYPED_SCORERS} - {"number", "point"}))
 @pytest.mark.parametrize(
     "key", [r"$\sqrt{7}$", r"\( k_z \)", '"Paris"', "It's a Wonderful Life", "No, thanks"]
 )

@@ -82,7 +82,7 @@ def test_contains_searches_the_announced_answer_and_not_the_guesses_before_it():
     assert read("contains", 'The sign\nreads "CAKE".') == 'The sign reads "CAKE".'
 
 
-@pytest.mark.parametrize("scorer", [name for name in SCORERS if name != "choice"])
+@pytest.mark.parametrize("scorer", [name for name in SCORERS if name not in ("choice", "point")])
 def test_a_reply_that_was_cut_off_counts_only_for_a_finished_announcement(scorer):
     replies = ("So it is 12", "ANSWER: 12", "ANSWER: 12\nTo check")
     assert [read(scorer, reply, cut_off=True) for reply in replies] == [None, None, "12"]

@@ -20,7 +20,7 @@ def test_what_the_page_takes_for_a_number_is_read_as_one():
     assert [entry for entry in ENTRIES["numbers"] if to_number(entry) is None] == []
 
 
-@pytest.mark.parametrize("name", [name for name in SCORERS if name != "choice"])
+@pytest.mark.parametrize("name", [name for name in SCORERS if name not in ("choice", "point")])
 def test_the_server_refuses_only_what_the_page_does_not_send(name):
     scorer, shown, refused = SCORERS[name], present(typed_item(name, "1")), []
     for entry in (entry for entries in ENTRIES.values() for entry in entries):

@@ -57,7 +57,7 @@ def test_the_verdict_on_a_typed_answer_gives_its_points_and_the_key(open_site, t
     assert reply["points"] == pytest.approx(points)
 
 
-@pytest.mark.parametrize("scorer", TYPED_SCORERS)
+@pytest.mark.parametrize("scorer", sorted({*TYPED_SCORERS} - {"point"}))
 def test_a_typed_check_looks_like_an_item_and_tells_who_read_it(open_site, scorer):
     items = [typed_item(scorer, "1234", name=f"t{n}", context="Unit: m") for n in range(4)]
     study = "answers_per_item = 2\nattention_checks = 1\n[exclude]\nfailed_checks = 1"

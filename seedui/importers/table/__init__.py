@@ -139,7 +139,7 @@ class TableImporter:
                     entry = replace(entry, response=self._groups.read(cells, item, entry.response, planned))
                 batch.entries.append(entry)
             else:
-                batch.skipped["with no choice" if item.choices else "with no text"] += 1
+                batch.skipped["with no choice" if item.is_single_choice else "with no text"] += 1
         if unknown and unknown == rows.count:
             raise SeeduiError(
                 f'{rows.file}: by its fingerprint, no row answers an item of "{self._dataset.name}". '
@@ -281,7 +281,7 @@ class TableImporter:
             return None
         status = status or ("answered" if answer else "error" if cells.value("error") else "unparsed")
         if (status == "answered") != bool(answer):
-            column = "choice" if item.choices else "text"
+            column = "choice" if item.is_single_choice else "text"
             raise cells.wrong("status", f"that of a row with {'a' if answer else 'no'} {column}")
         order = cells.value("shown_order").upper() if item.choices else ""
         if order and sorted(order) != list(item.letters):
@@ -334,6 +334,8 @@ def _earlier_version(cells: Cells, fingerprint: str) -> Item:
     row = {name: cells.word(name) for name in ("question_id", "key", "subset", "subtype", "image_id")}
     has_letters = re.fullmatch("[A-Z]", row["key"]) and not cells.value("text")
     choices = len(cells.value("shown_order")) or (len(LETTERS) if has_letters else 0)
+    if cells.value("text") or "," in row["key"]:
+        choices = 0
     return unknown_wording(fingerprint, row, choices)
 
 

@@ -170,13 +170,17 @@ class Cells:
         return number
 
     def answer(self, item: Item, *, by_person: bool) -> str | None:
-        return self.choice(item) if item.choices else self._typed(item, by_person)
+        return self.choice(item) if item.is_single_choice else self._typed(item, by_person)
 
     def _typed(self, item: Item, by_person: bool) -> str | None:
         # "None" and "N/A" can be answers, so they stand for an empty cell only where the status says so.
         read = self.word if self.value("status").casefold() in ("", "answered") else self.value
         text = read("text" if "text" in self._cells else "choice")
-        if not (text and by_person):
+        if item.choices:
+            text = text or self.value("choice")
+        if item.image_size and not by_person:
+            return scorer_of(item).read(present(item), text)
+        if not (text and (by_person or item.choices)):
             return text or None
         try:
             return scorer_of(item).parse(present(item), text)

@@ -121,8 +121,8 @@ class GroupColumns:
         return None
 
     def _hint(self, cells: Cells, item: Item) -> str | None:
-        hint = cells.value("shown_hint").upper() if item.choices else cells.word("shown_hint")
-        if not hint or (hint in list(item.letters) if item.choices else len(hint) <= LONGEST_ANSWER):
+        hint = cells.value("shown_hint").upper() if item.is_single_choice else cells.word("shown_hint")
+        if not hint or (hint in list(item.letters) if item.is_single_choice else len(hint) <= LONGEST_ANSWER):
             return hint or None
         self._skip(cells.place, "a shown_hint that is no answer to its item")
         return None

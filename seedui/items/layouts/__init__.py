@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from seedui.errors import SeeduiError
 from seedui.items.item import LETTERS, AverageOver, ImageSource, Item, ReadOptions, plain_text
+from seedui.items.layouts.box_keys import settle_boxes
 from seedui.items.layouts.by_content import Findings, first_rows, work_out
 from seedui.items.layouts.columns import named_columns
 from seedui.items.layouts.drafts import SAVED, Draft, Drafter, Problem, layout_for
@@ -17,6 +18,7 @@ from seedui.items.layouts.image_cells import ImageFinder
 from seedui.items.layouts.item_images import Checks, add_images, held_images, name_images
 from seedui.items.layouts.keys import is_withheld, read_keys
 from seedui.items.layouts.list_cells import answers_in
+from seedui.items.layouts.list_keys import settle_lists
 from seedui.items.layouts.seed_bench import PUBLISHED
 from seedui.items.layouts.typed_answers import settle_typed
 from seedui.items.readers.rows import Row, as_text, column_name
@@ -83,7 +85,9 @@ def build(
     ):
         draft.question_id = question_id
     # Rows that are not selected still tell how keys count, and may hold the others' images.
-    _add_keys(drafts, layout.key_base if options.key_base is None else options.key_base)
+    base = layout.key_base if options.key_base is None else options.key_base
+    settle_lists(drafts, options.scorer, base, said)
+    _add_keys(drafts, base)
     held = held_images(drafts)
     is_own = not (published or layout.name or findings.columns)
     chosen = selected(drafts[0].file, drafted, options.where)
@@ -94,6 +98,7 @@ def build(
     drafts = chosen if "split" in _by_column(options.where) else _reported_split(chosen, notes)
     settle_typed(drafts, options.scorer, said)
     sizes = add_images(drafts, held, finder, checks, notes)
+    settle_boxes(drafts, said)
     drafts = _without_rotations(drafts, notes)
     drafts = with_ids(drafts, notes, lenient=not is_own and not layout.as_written)
     # A spreadsheet can't open a file with images inside it, so its user can't correct that either.
@@ -309,7 +314,7 @@ def _items(drafts: Sequence[Draft]) -> Iterator[Item]:
             image_id=draft.image_ids[0] if draft.images else "",
             image=draft.images[0] if draft.images else None,
             metadata=draft.metadata,
-            scorer="choice" if draft.choices else draft.scorer,
+            scorer=draft.scorer if draft.answers else "choice",
             context=draft.context,
             answers=draft.answers,
             precision=int(draft.precision) if draft.precision and not draft.choices else None,
@@ -317,6 +322,7 @@ def _items(drafts: Sequence[Draft]) -> Iterator[Item]:
             more_image_ids=draft.image_ids[1:],
             fixed_order=draft.fixed_order,
             tolerance="" if draft.choices else draft.tolerance,
+            image_size=draft.image_size,
         )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from seedui.errors import SeeduiError
-from seedui.items.item import LETTERS, ReadOptions, plain_text
+from seedui.items.item import LETTERS, LIST_SCORERS, ReadOptions, plain_text
 from seedui.items.layouts.columns import CHOICE_LIKE, Columns, likely_names, named_columns
 from seedui.items.layouts.image_cells import ImageFinder, first_image_in, looks_like_image
 from seedui.items.layouts.keys import letter_in, truth_values
@@ -56,7 +56,7 @@ def work_out(rows: Sequence[Row], layout: Layout, finder: ImageFinder, options: 
     reader.add_text_field("key")
     reader.add_statement()
     reader.add_text_field("question")
-    if not layout.name and options.scorer in ("", "choice"):
+    if not layout.name and options.scorer in ("", "choice", *LIST_SCORERS):
         reader.add_choices()
     reader.add_image(finder)
     return reader.findings
@@ -101,7 +101,7 @@ class _Reader:
                 column
                 for column in candidates
                 if _nearly_all([len(text) <= _LONGEST_KEY for text in self._texts(column)])
-            ]
+            ] or likely_names("box", self._columns.others)
         self._take(name, candidates, "no other column has a name like that")
 
     def add_statement(self) -> None:
@@ -140,7 +140,7 @@ class _Reader:
             except SeeduiError:
                 verdicts.append(False)
                 continue
-            letter = letter_in(key)
+            letter = letter_in(key) or (key[0] if re.fullmatch(r"[A-J](?:[,; >]+[A-J])+", key) else "")
             if not choices or not key:
                 verdicts += [False] if letter and not is_likely else []
                 continue

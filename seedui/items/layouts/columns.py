@@ -46,6 +46,7 @@ _LIKELY = {
     "statement": "statement|sentence|caption|claim|hypothesis",
     "key": r"(gt|gold|true|right|final|standard|reference|expected|groundtruth|correct)"
     r"(answers?|ans|label|choice|option)?(idx|index|id|letter|key|text)?|ans|solution|truth",
+    "box": r"(gt|target|answer|key)?(b|bounding)?box(xyxy)?",
     "question_id": "|".join(_NAMES["question_id"].replace("_", "").split())
     + "|idx|pid|uuid|identifier|(sample|example|problem|unique)id",
 }
@@ -175,7 +176,7 @@ def is_header(names: Set[str], options: ReadOptions, fit: HeaderFit) -> bool:
     question, key = bool(columns.question), bool(fit >= HeaderFit.TYPED and columns.key)
     if fit == HeaderFit.LIKELY_NAMES:
         question = question or bool(likely_names("question", names) or likely_names("statement", names))
-        key = key or bool(likely_names("key", names))
+        key = key or bool(likely_names("key", names) or likely_names("box", names))
     return question and (columns.has_choices or key)
 
 

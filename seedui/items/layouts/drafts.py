@@ -9,7 +9,7 @@ from typing import Any, Literal
 from seedui.errors import SeeduiError
 from seedui.items.images import NoRoom, StoredImage
 from seedui.items.item import ReadOptions, plain_text
-from seedui.items.layouts.columns import CONFIGURATION, Columns, missing_columns
+from seedui.items.layouts.columns import CONFIGURATION, Columns, likely_names, missing_columns
 from seedui.items.layouts.image_cells import ImageFinder, MissingImage, looks_like_image, path_name
 from seedui.items.layouts.keys import KeyCell
 from seedui.items.layouts.known import Layout, layout_of
@@ -23,6 +23,11 @@ Level = Literal["error", "warning", "oddity"]
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _ANY_MARK = re.compile(r"<image[ _]?(\d\d?)>", re.IGNORECASE)
+_ANSWER_TYPES = {
+    "set": r"set|unordered_?list|select_?all.*|multi(ple)?_?(select|answer|response)s?|checkbox(es)?|多选题?",
+    "sequence": r"sequence|rank(ing)?|order(ing)?|ordered_?list|排序题?",
+    "point": r"point|click|b?box|bounding_?box",
+}
 SAVED = Layout("seedui", as_written=True)
 
 
@@ -63,6 +68,7 @@ class Draft:
     image_cells: list[StoredImage | str] = field(default_factory=list)
     images: tuple[StoredImage, ...] = ()
     image_ids: tuple[str, ...] = ()
+    image_size: tuple[int, int] | None = None
     configuration: str = ""
     lacks_file: bool = False
     problems: list[Problem] = field(default_factory=list)
@@ -73,6 +79,14 @@ class Draft:
 
     def note(self, text: object, level: Level = "error") -> None:
         self.problems.append(Problem(self.file, self.row, str(text), level))
+
+    @property
+    def answer_type(self) -> str:
+        """The scorer that the row's `answer_type` stands for, if any. It holds where the key fits."""
+        given = "" if self.layout.as_written else column_name(self.metadata.get("answer_type", ""))
+        return next(
+            (name for name, words in _ANSWER_TYPES.items() if given and re.fullmatch(words, given)), ""
+        )
 
     @contextmanager
     def noting(self) -> Iterator[None]:
@@ -165,7 +179,8 @@ class Drafter:
         absent = ("", "nan") if tidy and columns.lettered and "hint" in values else ("",)
         key, draft.choices = values.get(columns.key), choices_in(values, columns, absent)
         if not draft.choices:
-            draft.answers = accepted_in(key, values.get(columns.answers))
+            # Among other answers, a click's key may have a column of its own.
+            draft.answers = accepted_in(key, values.get(columns.answers)) or _box_beside(draft, values)
             return
         key = key[0] if isinstance(key, list) and len(key) == 1 else key
         draft.key_cell = KeyCell(
@@ -187,6 +202,14 @@ class Drafter:
             cells = [cell for cell in cells if cell not in by_number.values()]
             _renumber(draft, list(by_number), len(cells))
         draft.image_cells = [*cells, *by_number.values()]
+
+
+def _box_beside(draft: Draft, values: Mapping[str, Any]) -> tuple[str, ...]:
+    for name in likely_names("box", draft.columns.others):
+        if "point" in (draft.scorer, draft.answer_type) and name in draft.metadata:
+            del draft.metadata[name]
+            return tuple(answers_in(values[name]))
+    return ()
 
 
 def _add_context(draft: Draft, values: Mapping[str, Any]) -> None:

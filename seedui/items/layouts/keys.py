@@ -49,6 +49,11 @@ def letter_in(key: str) -> str:
     return letter[1].upper() if (letter := _LETTER.fullmatch(key)) else ""
 
 
+def names_choice(answer: KeyCell) -> bool:
+    """In any of the ways that a file may use."""
+    return bool(_readings(answer, None))
+
+
 def read_keys(name: str, answers: Sequence[KeyCell], base: int | None) -> list[str | SeeduiError]:
     """Each answer's letter, or what is wrong with it. Raises where the whole file is ambiguous."""
     readings = [_readings(answer, base) for answer in answers]

@@ -8,6 +8,7 @@ from typing import Any
 from seedui.items.images import digest_of
 from seedui.items.item import AverageOver, plain_text
 from seedui.items.layouts.spelled_out import without_labels, without_preamble
+from seedui.items.points import coordinates_in, from_sizes
 from seedui.items.readers.rows import Row, as_text
 
 Cells = Mapping[str, Any]
@@ -79,6 +80,20 @@ def _charxiv(cells: Cells) -> Cells:
 def _mme(cells: Cells) -> Cells:
     question = digest_of(plain_text(as_text(cells.get("question"))).encode(errors="replace"))
     return {"question_id": f"{as_text(cells.get('question_id'))}#{question[:6]}"}
+
+
+def _screenspot(cells: Cells) -> Cells:
+    """Its authors give a box's width and height, in pixels. Copies on the Hub give its corners, as shares."""
+    box = coordinates_in(as_text(cells.get("bbox")))
+    return {"bbox": list(from_sizes(box))} if len(box) == 4 and max(box) > 1.5 else {}
+
+
+def _screenspot_pro(cells: Cells) -> Cells:
+    """As shares of `img_size`, by which its own scorer goes, whatever the size of the file."""
+    box, size = (coordinates_in(as_text(cells.get(name))) for name in ("bbox", "img_size"))
+    if len(size) != 2 or not all(size) or max(box, default=0) <= 1.5:
+        return {}
+    return {"bbox": [f"{each / size[at % 2]:.15f}" for at, each in enumerate(box)]}
 
 
 _MATHVISTA_NOTE = (
@@ -228,6 +243,22 @@ LAYOUTS = (
         columns={"subset": "subject", "subtype": "topic"},
         key_base=0,
         note="ScienceQA's lecture and solution give the answer away, so nobody is shown them.",
+    ),
+    Layout(
+        "ScreenSpot",
+        "bbox data_type data_source",
+        _CHOICES,
+        columns={"key": "bbox", "subset": "data_source", "subtype": "data_type"},
+        derive=_screenspot,
+        scorer="point",
+    ),
+    Layout(
+        "ScreenSpot-Pro",
+        "bbox ui_type",
+        _CHOICES,
+        columns={"key": "bbox", "subset": "group,category", "subtype": "ui_type"},
+        derive=_screenspot_pro,
+        scorer="point",
     ),
 )
 

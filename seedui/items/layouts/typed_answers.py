@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from seedui.errors import SeeduiError
-from seedui.items.item import LETTERS, TYPED_SCORERS, YES_NO, plain_text
+from seedui.items.item import LETTERS, LIST_SCORERS, TYPED_SCORERS, YES_NO, plain_text
+from seedui.items.layouts.box_keys import as_one_box, is_box
 from seedui.items.layouts.columns import likely_names
 from seedui.items.layouts.drafts import SAVED, Draft
 from seedui.items.layouts.keys import truth_values
+from seedui.items.layouts.list_keys import as_one_list
 from seedui.items.layouts.lost_choices import check_for_lost_choices
 from seedui.items.layouts.spelled_out import lift, lift_loosely
 from seedui.items.numerals import to_number, with_plain_numbers
@@ -35,7 +37,11 @@ _LEAST_SHARE_WITH_VOTES = 0.9
 def settle_typed(drafts: Sequence[Draft], scorer: str, said: list[str]) -> None:
     """Give each its choices or its scorer. `scorer` is the owner's, or empty."""
     for draft in drafts:
-        if draft.answers and not draft.layout.as_written:
+        if draft.choices or draft.layout.as_written or draft.scorer in LIST_SCORERS:
+            continue
+        if not (draft.scorer or draft.layout.scorer) and is_box(draft):
+            draft.scorer = "point"
+        elif draft.answers:
             _lift_choices(draft, loosely=not (scorer or draft.scorer or draft.layout.scorer))
     typed = [draft for draft in drafts if not draft.choices and draft.is_sound]
     undecided = [each for each in typed if each.answers and not (scorer or each.scorer or each.layout.scorer)]
@@ -151,6 +157,10 @@ def _set_scorer(draft: Draft, given: str, *, by_vote: bool) -> None:
         raise SeeduiError("it has no answer. Fill in the key, or remove the row.")
     named = given or draft.scorer or draft.layout.scorer
     draft.scorer = named or ("vqa" if by_vote else _usual_scorer(draft.answers))
+    if draft.scorer == "point":
+        draft.answers = as_one_box(draft.answers)
+    elif draft.scorer in LIST_SCORERS:
+        draft.answers = as_one_list(draft.answers)
     counts = Counter(draft.answers)
     commonest_first = sorted(counts.elements(), key=lambda answer: -counts[answer])
     draft.answers = tuple(commonest_first if draft.scorer == "vqa" else counts)

@@ -32,7 +32,7 @@ class FollowUp:
         """`pools` are those of the headline's arm, whose people alone take part."""
         self._study, self._pools = study, pools
         self._items = {fingerprint: item for pool in pools for fingerprint, item in pool.items.items()}
-        alike = {fingerprint: 1.0 for fingerprint, item in self._items.items() if item.choices}
+        alike = {fingerprint: 1.0 for fingerprint, item in self._items.items() if item.is_single_choice}
         self._priorities = _Priorities(alike, 0)
         self.wanted = wanted if alike else 0
         self._start_over(None)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from seedui.items import Dataset, Item
+from seedui.items.points import rescaled, written
 from seedui.locales import Catalogue
 from seedui.store import Ledger, Snapshot, derived_id
 from seedui.store.events import StudyEvent, UndoRulingEvent
@@ -13,6 +14,13 @@ from seedui.study.language import worded_choices
 
 # Stored answers name a check by the fingerprint of this wording, whatever it was shown in. It never changes.
 _IDENTIFYING_QUESTION = "To show that you read each question, please {} “{}” here."
+QUARTERS = {
+    "top_left": (0, 0, 1, 1),
+    "top_right": (1, 0, 2, 1),
+    "bottom_left": (0, 1, 1, 2),
+    "bottom_right": (1, 1, 2, 2),
+}
+"""Where a check may ask for a click, in halves of the image."""
 
 
 def drawn_order(items: Iterable[Item], *seed: object) -> list[Item]:
@@ -171,10 +179,16 @@ def _check(dataset: Dataset, number: int, seed: int, words: Catalogue) -> Item:
     if model.choices:
         index = rng.randrange(len(model.choices))
         choice = model.choices[index].strip()
-        check = replace(
-            model, question=_IDENTIFYING_QUESTION.format("pick", choice), key=model.letters[index]
-        )
+        key, asked = model.letters[index], _IDENTIFYING_QUESTION.format("pick", choice)
+        check = replace(model, question=asked, key=key, answers=() if model.is_single_choice else (key,))
         question = words("check.pick", choice=worded_choices(model, words).get(choice, choice))
+    elif model.image_size:
+        quarter = rng.choice(list(QUARTERS))
+        key = written(rescaled(QUARTERS[quarter], (2, 2), model.image_size))
+        check = replace(
+            model, question=_IDENTIFYING_QUESTION.format("click", quarter), key=key, answers=(key,)
+        )
+        question = words(f"check.{quarter}")
     else:
         # A number suits every scorer's instruction, and the item's own answer would give its key away.
         key = str(rng.randrange(11, 100))

@@ -85,7 +85,7 @@ def save_answer(
 ) -> Response:
     """The stored response: the earlier one, where the person has answered this item before."""
     item, who, ledger = task.item, person.responder_id, change.ledger
-    entry = (answer.choice if item.choices else answer.text) or ""
+    entry = (answer.choice if item.is_single_choice else answer.text) or ""
     # A page from before an upgrade tells of a missing image by its width alone.
     no_image = answer.image_missing or answer.shown_width == 0
     image_missing = no_image and was_to_see_image(ledger, person, item, task.phase)

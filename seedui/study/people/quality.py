@@ -8,6 +8,7 @@ from statistics import median
 
 from seedui.items import Item
 from seedui.items.item import LETTERS
+from seedui.items.lists import members
 from seedui.scoring import is_right
 from seedui.scoring.scorer import trimmed
 from seedui.store import Response
@@ -80,13 +81,17 @@ def _passed(check: Item, response: Response) -> bool:
     return check.choices[LETTERS.index(check.key)].strip().upper() in (str(place + 1), LETTERS[place])
 
 
+def _places(response: Response) -> tuple[int, ...]:
+    """Where the picked choices stood. Every order has all the places, so there the first one counts."""
+    places = [response.shown_order.find(letter) for letter in members(response.answer or "")]
+    return tuple(places[:1] if len(places) == len(response.shown_order) else sorted(places))
+
+
 def conduct(responses: Collection[Response], checks: Mapping[str, Item]) -> Conduct:
     given = [each for each in responses if each.phase in TASK_PHASES]
     judged = [each for each in given if not each.image_missing]
-    positions = Counter(
-        each.shown_order.find(each.choice) for each in judged if each.choice and each.shown_order
-    )
-    texts = Counter(trimmed(each.text) for each in judged if each.text)
+    positions = Counter(_places(each) for each in judged if each.answer and each.shown_order)
+    texts = Counter(trimmed(each.text) for each in judged if each.text and not each.shown_order)
     return Conduct(
         answers=len(given),
         failed_checks=sum(

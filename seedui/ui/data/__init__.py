@@ -14,7 +14,7 @@ from seedui.choosing import BENCHMARKS, FIXED, Candidate, without_flags
 from seedui.compare.listing import PAGE_SIZE, ListOrder, list_items
 from seedui.errors import SeeduiError
 from seedui.items import Item, limits
-from seedui.items.item import TYPED_SCORERS
+from seedui.items.item import LIST_SCORERS, TEXT_SCORERS, TYPED_SCORERS
 from seedui.items.layouts.columns import named_columns
 from seedui.items.presentation import present
 from seedui.report.study_page import changes_so_far
@@ -174,10 +174,11 @@ def _desk(site: Site, viewer: Viewer, item: Item) -> str:
         "choices",
         *(["key", "answers", "scorer"] if view["shown"] else []),
     ]
+    scorers = ("choice", *LIST_SCORERS) if item.choices else (*TEXT_SCORERS, *LIST_SCORERS)
     return render(
         "data/desk.html",
         **view,
-        editable={name: getattr(item, name) for name in fields} | {"scorers": TYPED_SCORERS},
+        editable={name: getattr(item, name) for name in fields} | {"scorers": scorers},
         is_dropped=is_dropped,
         is_edited=item.question_id in site.workspace.amended.edited,
         ruling=ruling,

@@ -81,16 +81,20 @@ function askForEdit(id, who, item) {
     const answers = form.answers?.split("\n").map((each) => each.trim()).filter(Boolean);
     return { action: "edit_item", who, form: { ...form, choices, answers } };
   };
-  const keyFields = item.answers?.length
-    ? [field("Accepted answers, one on each line", lines("answers", item.answers.join("\n"), 2, { required: true })), field("Scorer", list("scorer", item.scorers, item.scorer))]
-    : [field("Key", list("key", letters, item.key), "s-data-choice")];
+  const keyFields = () => {
+    const [required, scorer] = [{ required: true }, field("Scorer", list("scorer", item.scorers, item.scorer))];
+    if (item.scorer === "choice") return [field("Key", list("key", letters, item.key), "s-data-choice")];
+    if (item.scorer === "point") return [field("Box: left, top, right and bottom, in pixels", line("answers", item.key, required))];
+    if (letters.length) return [field("Key, such as A, C", line("key", item.key, required)), scorer];
+    return [field("Accepted answers, one on each line", lines("answers", item.answers.join("\n"), 2, required)), scorer];
+  };
   ask(
     `Edit item ${id}`,
     bodyOf,
     field("Question", lines("question", item.question, 3, { required: true })),
     field("Context", lines("context", item.context, item.context ? 3 : 1)),
     ...letters.map((letter, at) => field(`Choice ${letter}`, lines(letter, item.choices[at] ?? "", 1), "s-data-choice")),
-    ...(isShownKey ? keyFields : []),
+    ...(isShownKey ? keyFields() : []),
     field("Subset", line("subset", item.subset), "s-data-choice"),
     el("p", { class: "s-muted" }, isShownKey ? "" : "To change the key, show it first. ", "New wording sets the earlier answers apart, and you can then keep them."),
   );

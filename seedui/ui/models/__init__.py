@@ -23,6 +23,7 @@ from seedui.models.runs import Run
 from seedui.store import Ledger
 from seedui.store.credentials import public_url
 from seedui.ui.events import Page, html_block
+from seedui.ui.models.scale import scale_field
 from seedui.ui.render import render, static
 from seedui.web.access import Access, Viewer
 from seedui.web.actions import OwnerAction, perform
@@ -36,6 +37,7 @@ _KEY_HINT = (
 )
 _KEPT_KEY_HINT = "Leave it empty to keep the key that it has. A key follows no change of address."
 _SAME_HINT = "It keeps the answers that came from the other address."
+_SCALE_HINT = "Some items are answered by a click. The model's documentation says how it writes one."
 _CIRCULAR_HINT = "Gives a score that is free of position bias."
 
 
@@ -50,6 +52,7 @@ def build(page: Page) -> None:
                 url = _line("API URL", placeholder="http://localhost:8000/v1")
                 model = _line("Model name", placeholder="The name that the endpoint knows it by")
                 key = _line("API key", type="password", info=_KEY_HINT)
+                coordinates = scale_field(page, _SCALE_HINT)
                 with gr.Accordion("Name, prompt and settings", open=False) as more:
                     name = _line("Name in the results", placeholder="The model and its settings")
                     prompt = gr.Radio([*PROMPTS, OWN_TEMPLATE], value=DEFAULT_PROMPT, label="Prompt")
@@ -97,6 +100,7 @@ def build(page: Page) -> None:
         "extra": extra,
         "image": image,
         "detail": detail,
+        "coordinates": coordinates,
         "stream": stream,
         "same_model": same_model,
     }

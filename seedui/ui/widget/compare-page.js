@@ -7,6 +7,7 @@ import { closest, isShortcut, isShown, watchShown } from "./dom.js";
 import { codeOf, explain } from "./errors.js";
 import { identity } from "./identity.js";
 import { ImageCache } from "./item/images.js";
+import { Overlay, marksIn } from "./item/overlay.js";
 import { enrich } from "./item/rich-text.js";
 import { ItemView } from "./item/view.js";
 import { outbox } from "./saving.js";
@@ -38,8 +39,9 @@ export class ComparePage {
     const redraw = () => {
       this.#draw(root);
       if (this.#item) enrich(root, this.#item.image_urls);
+      if (this.#view) Overlay.of(this.#view.stimulus.stage).draw("answers", marksIn(root));
     };
-    new MutationObserver(redraw).observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: ["data-item"] });
+    new MutationObserver(redraw).observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: ["data-item", "data-mark"] });
     redraw();
     watchShown(place, (shown) => this.#view?.watch.run(shown));
     identity.addEventListener("change", () => place.getClientRects().length && trigger("submit", { action: "redraw" }));

@@ -6,7 +6,9 @@
  * @property {string} context
  * @property {string[]} choices
  * @property {string[]} image_urls
- * @property {"choice" | "text" | "number"} answer_type
+ * @property {"choice" | "text" | "number" | "set" | "sequence" | "point"} answer_type A set or a sequence with no choices is typed.
+ * @property {number[]} [image_size] In pixels, for a point. The browser may have a smaller copy.
+ * @property {boolean} [orders_all] Whether every choice has a place in a sequence.
  * @property {string} [instruction] How to write a typed answer, as models are told too.
  * @property {boolean} [reads_numbers] Whether a typed answer may be read as a number.
  * @property {boolean} [practice]

@@ -1,9 +1,10 @@
-// Completes an item whose texts the server draws, as on Audit: its images, and the marks and maths in those texts.
+// Completes an item whose texts the server draws, as on Audit: its images, any points on them, and the marks and maths in those texts.
 
 /** @import { Item } from "../types.js" */
 import { part } from "../dom.js";
 import { Gallery } from "./gallery.js";
 import { ImageCache } from "./images.js";
+import { Overlay, marksIn } from "./overlay.js";
 import { enrich } from "./rich-text.js";
 
 /**
@@ -28,9 +29,11 @@ export function followDrawnItem(block, viewerSelector, prefix) {
       viewer.hidden = !item;
       gallery ??= new Gallery(part(viewer, "stage", HTMLElement), images, prefix);
       gallery.show(item?.image_urls ?? []);
+      Overlay.of(gallery.stage).reset(item?.image_size);
       images.preload();
     }
+    if (gallery) Overlay.of(gallery.stage).draw("drawn", marksIn(block));
     if (item) enrich(block, item.image_urls);
   };
-  new MutationObserver(follow).observe(block, { subtree: true, childList: true, characterData: true, attributeFilter: ["data-described"] });
+  new MutationObserver(follow).observe(block, { subtree: true, childList: true, characterData: true, attributeFilter: ["data-described", "data-mark"] });
 }

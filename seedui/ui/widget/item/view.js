@@ -12,20 +12,22 @@ import { ChoiceControl } from "./choices.js";
 import { ConfidenceScale } from "./confidence.js";
 import { Countdown } from "./countdown.js";
 import { openFlagDialog, problemsFor, sendFlag } from "./flag.js";
+import { Overlay } from "./overlay.js";
+import { HINT_SIGN, PointControl } from "./point.js";
 import { richText } from "./rich-text.js";
 import { Stimulus } from "./stimulus.js";
 import { TypedControl } from "./typed.js";
 
 /** @typedef {{stored: string | null, right: string[], wrong: boolean}} Marks The stored answer, and as much of the key as may be seen. */
 
-/** @typedef {{prefix: string, changed: () => void, enter: () => void}} ControlOptions */
+/** @typedef {{prefix: string, stage: HTMLElement, changed: () => void, enter: () => void}} ControlOptions */
 
 /**
  * @typedef {object} ResponseControl One way to answer. Each item gets a new one.
  * @property {Node[]} nodes
  * @property {Given | null} given Null until there is something to confirm.
  * @property {string} [objection] Why what is given can't be confirmed as it stands.
- * @property {(key: string) => boolean} [key] Whether the key was one of the control's shortcuts.
+ * @property {(event: KeyboardEvent) => boolean} [key] Whether the key was one of the control's shortcuts.
  * @property {boolean} [takesUsualKeys] Whether a digit, F or U means something else here than on most items.
  * @property {(event: KeyboardEvent) => boolean} [takes] Whether the control took the focus, to have the key typed into it.
  * @property {() => void} [focus]
@@ -41,6 +43,7 @@ import { TypedControl } from "./typed.js";
  * @property {() => void} [next] What Confirm does once the item is locked. Without it, the button goes.
  */
 
+const CONTROLS = { choice: ChoiceControl, list: ChoiceControl, point: PointControl, typed: TypedControl };
 /** After a timeout, keys do nothing until there has been none for this long: the person may still be typing. */
 const QUIET_MS = 1500;
 /** @type {Record<string, number | undefined>} How far each goes, as a share of what is in view. */
@@ -54,7 +57,8 @@ export class ItemView {
   #step = "loading";
   #keyShown = false;
   #asksConfidence = false;
-  #hasChoices = true;
+  /** @type {"choice" | "list" | "point" | "typed"} */
+  #kind = "choice";
   /** Where the browser keeps this item's answer while it is being rated, for a reload or another tab. */
   #unrated = "";
   #deafUntil = 0;
@@ -113,9 +117,11 @@ export class ItemView {
     this.#keyShown = false;
     this.#unrated = `unrated:${item.ticket}`;
     this.#deafUntil = 0;
-    this.#hasChoices = item.answer_type === "choice";
-    const Control = this.#hasChoices ? ChoiceControl : TypedControl;
-    this.#control = new Control(item, { prefix: this.#prefix, changed: () => this.#changed(), enter: () => this.#enter() });
+    const type = item.answer_type;
+    this.#kind = type === "choice" || type === "point" ? type : item.choices.length ? "list" : "typed";
+    const { stage } = this.stimulus;
+    Overlay.of(stage).reset(item.image_size);
+    this.#control = new CONTROLS[this.#kind](item, { prefix: this.#prefix, stage, changed: () => this.#changed(), enter: () => this.#enter() });
     this.#rescueFocus();
     response.replaceChildren(...this.#control.nodes);
     ask.scrollTop = 0;
@@ -165,9 +171,9 @@ export class ItemView {
     const stored = choice ?? text ?? "";
     this.mark({ stored, right: correct ? [key, stored] : [key], wrong: !correct });
     const wording = correct ? "verdict.right" : points ? "verdict.partly" : stored ? "verdict.wrong" : "verdict.timeout";
-    const written = el("span", {}, ...richText(key, []));
+    const written = el("span", {}, ...richText(this.#kind === "point" ? t("verdict.box") : key, []));
     // Or the sentence's full stop would read as part of a typed key.
-    const quoted = this.#hasChoices ? written : el("span", {}, ...pieces("verdict.typed_key", { key: written }));
+    const quoted = this.#kind !== "typed" ? written : el("span", {}, ...pieces("verdict.typed_key", { key: written }));
     const values = { key: quoted, points: points?.toFixed(2) };
     const verdict = el("span", {}, ...pieces(wording, values));
     this.say(assisted ? el("span", {}, ...pieces("verdict.assisted", { verdict })) : verdict, correct ? "s-good" : "s-bad");
@@ -198,7 +204,7 @@ export class ItemView {
       return true;
     }
     if (this.#control?.takes?.(event)) return false;
-    if (this.#control?.key?.(key)) return true;
+    if (this.#control?.key?.(event)) return true;
     // Some keyboards need Shift to type a digit at all.
     const shiftedDigit = event.shiftKey && !/^[1-9]$/.test(key) ? Number(code.replace("Digit", "")) : 0;
     const problem = this.#problems[shiftedDigit - 1];
@@ -214,17 +220,17 @@ export class ItemView {
   }
 
   get #problems() {
-    return problemsFor({ keyShown: this.#keyShown, hasChoices: this.#hasChoices });
+    return problemsFor({ keyShown: this.#keyShown, hasChoices: this.#kind === "choice" });
   }
 
   /** @param {Item} item */
   #showConditions(item) {
     const { screening, hint, keys } = this.#parts;
-    const forChoices = this.#control?.takesUsualKeys ? "letters" : "choice";
-    for (const line of keys) line.toggleAttribute("hidden", line.getAttribute("data-keys") !== (this.#hasChoices ? forChoices : "typed"));
+    const shown = this.#kind === "choice" && this.#control?.takesUsualKeys ? "letters" : this.#kind;
+    for (const line of keys) line.toggleAttribute("hidden", line.getAttribute("data-keys") !== shown);
     screening.hidden = !item.screening;
     hint.hidden = !item.hint;
-    hint.replaceChildren(...pieces("item.hint", { answer: el("strong", {}, item.hint) }));
+    hint.replaceChildren(...pieces("item.hint", { answer: el("strong", {}, this.#kind === "point" ? t("point.hint", { sign: HINT_SIGN }) : item.hint) }));
     this.#asksConfidence = Boolean(item.asks_confidence);
     this.#scale.close();
     this.#countdown.show(item);
@@ -249,7 +255,7 @@ export class ItemView {
   #changed() {
     this.#parts.confirm.setAttribute("aria-disabled", String(!this.canConfirm));
     this.say("");
-    if (this.#control?.given) this.#bringIntoView(":has(> :checked), .s-typed");
+    if (this.#control?.given) this.#bringIntoView(":has(> [type=radio]:checked, > [type=checkbox]:focus), .s-typed");
   }
 
   /** @param {string} selector A part of the response control. */
