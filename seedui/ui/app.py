@@ -1,5 +1,6 @@
 """The Gradio app: a header, and one tab for each page."""
 
+import sys
 from typing import Any
 
 import gradio as gr
@@ -81,6 +82,14 @@ def _header(site: Site, viewer: Viewer | None) -> str:
     )
 
 
+def _rest_when_idle(pages: gr.Blocks) -> None:
+    """Gradio's queue looks for work a thousand times a second, and after each event has pandas sum up all
+    those before it, for a monitoring page that is off here."""
+    queue = pages._queue
+    queue.sleep_when_free, queue.progress_update_sleep_when_free = 0.02, 1
+    queue.ANAYLTICS_CACHE_FREQUENCY = sys.maxsize  # Gradio's spelling.
+
+
 def build_app(site: Site) -> Router:
     """The whole ASGI app."""
     script = module_script("gradio-main.js", catalogue())
@@ -116,4 +125,5 @@ def build_app(site: Site) -> Router:
         show_error=False,
         pwa=False,
     )
+    _rest_when_idle(pages)
     return Router(site, gradio, answer.study_page, pages.fns)

@@ -43,15 +43,18 @@ class Page:
         """The trigger for filling a page: it fires each time that its tab is chosen."""
         return self.tab.select
 
-    def every(self, seconds: float) -> Callable:
-        """A trigger that ticks only while this page's tab is open, in a window that is showing."""
-        script = f"seedui.whileShown(element, {seconds}, () => trigger('change'))"
+    def at_news(self, seconds: float, longest_rest: float = 0) -> Callable:
+        """A trigger that looks for a change this often, while this page's tab is open and showing.
+
+        An event is costly in the browser, even one that draws nothing. So with no change it fires only
+        where there is a `longest_rest`, and ever more seldom until the gap is that long.
+        """
+        script = f"const [seconds, longestRest] = [{seconds}, {longest_rest}];\n{static('shared/news.js')}"
         return html_block("<span></span>", script=script, elem_classes="s-ticker").change
 
-    def at_news(self, seconds: float) -> Callable:
-        """The same for an owner's page, but only when something has changed. An idle event is costly."""
-        script = f"const seconds = {seconds};\n{static('shared/news.js')}"
-        return html_block("<span></span>", script=script, elem_classes="s-ticker").change
+    def every(self, seconds: float) -> Callable:
+        """The same, for a page whose figures may come after the news, or that changes with time alone."""
+        return self.at_news(seconds, longest_rest=30)
 
     def on(
         self,

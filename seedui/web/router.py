@@ -52,7 +52,7 @@ ROUTES = _ANSWERING_ROUTES | {
     ("POST", "/api/v1/sign-out"): Route(Access.ANYONE, owner_routes.sign_out),
     ("POST", "/api/v1/actions"): Route(Access.OWNER, owner_routes.act),
     ("GET", "/api/v1/study-form"): Route(Access.OWNER, owner_routes.form_of_study),
-    ("GET", "/api/v1/news"): Route(Access.OWNER, owner_routes.news),
+    ("GET", "/api/v1/news"): Route(Access.BROWSE, owner_routes.news),
     ("GET", "/api/v1/responses.csv"): Route(Access.OWNER, owner_routes.responses),
     ("GET", "/api/v1/errata.csv"): Route(Access.OWNER, owner_routes.errata),
     ("GET", "/api/v1/payments.csv"): Route(Access.OWNER, owner_routes.payments),

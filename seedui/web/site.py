@@ -20,7 +20,7 @@ from seedui.models.configured import Endpoints
 from seedui.models.remembered import set_up_again
 from seedui.models.runs import Runs
 from seedui.results import add_recorded_replies
-from seedui.store import Responder, new_id
+from seedui.store import Responder, derived_id, new_id
 from seedui.store.amendments import overtaken_sentence
 from seedui.store.backup import ItemsBackup
 from seedui.store.backup.storage import absolute_url, default_backup
@@ -158,11 +158,12 @@ class Site:
             reveals.reveal(change, viewer.person, viewer.origin, fingerprints, level)
 
     def news(self) -> str:
-        """Changes whenever the record, the dataset or a model's run does."""
+        """Changes whenever the record, the dataset, a model's run or the storage warning does."""
         with self.store.read() as ledger:
             seq = ledger.seq
         runs = [time.time() if run.progress.state == "running" else id(run.progress) for run in self.runs]
-        return repr((seq, id(self.dataset), len(self.endpoints), runs))
+        state = (seq, id(self.dataset), len(self.endpoints), runs, self.storage_warning)
+        return derived_id("", self.start_id, repr(state))
 
     def in_background(self, work: Coroutine) -> asyncio.Task:
         """A task that goes on when its caller is cancelled. The event loop alone would not keep it alive."""

@@ -9,6 +9,7 @@ from tests.browser.acts import all_saved, answer, serious_faults
 from tests.durability.apps import Forked
 from tests.model_server import ModelServer, Say
 from tests.server import PASSWORD, Person
+from tests.support import eventually
 
 
 @pytest.fixture(scope="module")
@@ -122,6 +123,41 @@ def test_a_new_model_joins_compare_and_can_be_renamed_and_removed(demo, visit, m
     expect(columns).to_have_count(3)
 
 
+def test_a_network_cut_keeps_what_is_typed_and_the_page_goes_on(demo, visit, model):
+    page = visit(demo.owner_link)
+    tab(page, "Models")
+    page.get_by_label("API URL").fill(model.url)
+    page.get_by_label("Model name").fill("half typed")
+    verdict, trouble = page.get_by_test_id("model-verdict"), page.locator(".s-trouble")
+    page.context.set_offline(True)
+    press(page, "Test")
+    expect(trouble).to_contain_text("The server can't be reached")
+    page.context.set_offline(False)
+    expect(verdict).to_contain_text("✓ half typed replied")
+    expect(trouble).to_be_hidden()
+
+    def cut_in_a_message(route):
+        route.fetch()
+        route.fulfill(body='data: {"msg":"process_sta', content_type="text/event-stream")
+
+    def lose_the_session(route):
+        route.fetch()
+        lost = 'data: {"msg":"unexpected_error","session_not_found":true}\n\n'
+        route.fulfill(body=lost, content_type="text/event-stream")
+
+    for fault in (cut_in_a_message, lose_the_session):
+        page.route("**/queue/data*", fault)
+        # A press may still be served by the stream of the one before.
+        eventually(lambda: press(page, "Test") or page.wait_for_timeout(500) or trouble.is_visible())
+        expect(trouble).to_contain_text("Try again")
+        page.unroute_all(behavior="wait")
+        trouble.evaluate_all("all => all.forEach((each) => each.remove())")
+    page.get_by_role("button", name="Add model").click()
+    expect(page.get_by_test_id("live-models")).to_contain_text("half typed")
+    press(page, "Remove half typed")
+    expect(page.get_by_test_id("live-models")).not_to_contain_text("half typed")
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_on_a_phone_head_to_head_is_readable_and_so_is_the_selected_tab(demo, visit, scheme):
     person = Person(demo.client())
@@ -180,9 +216,11 @@ def test_a_reload_keeps_the_tab_a_restart_asks_for_one_and_no_action_is_lost_in_
     assert "Traceback" not in study.output
     dialog.get_by_role("button", name="Exclude").click()
     expect(dialog).to_contain_text("The server can't be reached")
-    expect(page.get_by_text("what you do on it is not saved")).to_be_visible()
-    with page.expect_navigation(timeout=120_000):
-        study.start()
+    expect(page.locator(".s-trouble")).to_contain_text("The server can't be reached")
+    study.start()
+    expect(page.locator(".s-trouble")).to_contain_text("was restarted")
+    expect(dialog.get_by_role("textbox")).to_have_value("A trial run")
+    page.reload()
     exclude.click()
     dialog.get_by_role("textbox").fill("A trial run")
     dialog.get_by_role("button", name="Exclude").click()

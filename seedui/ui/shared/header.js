@@ -86,11 +86,13 @@ new MutationObserver(() => {
 addEventListener("storage", ({ key, newValue }) => {
   if (key === `${storage.prefix}owner`) (newValue ? refresh : leaveOwnersPages)();
 });
-setInterval(() => {
-  // Gradio puts up an error for each event that fails, so one is sent to a lost server only to raise the notice:
-  // a page whose own event was cut off half way sends no more.
-  const raiseNotice = () => document.querySelector(".s-trouble") || refresh();
-  if (!document.hidden && element.querySelector("[data-owner]")) api("health").then(refresh, raiseNotice);
+let seen;
+setInterval(async () => {
+  if (document.hidden || !element.querySelector("[data-owner]")) return;
+  // The check of health finds a fault of the storage, which is then news. So is a lost server: the event raises the notice.
+  const news = JSON.stringify([await api("health").catch(() => null), await api("news").catch(() => null)]);
+  if (news !== seen) refresh();
+  seen = news;
 }, 10_000);
 trigger("input", { first: true, tab: history.state?.tab ?? "" });
 
