@@ -1,12 +1,12 @@
 """Finding items by what they say."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 
 import numpy as np
 
 from seedui.items import Dataset, Item
-from seedui.items.grouping import BLANK, grouping
+from seedui.items.grouping import BLANK, OWN_COLUMNS, grouping, metadata_columns
 
 
 class ItemSearch:
@@ -15,30 +15,40 @@ class ItemSearch:
         self.matching = lru_cache(maxsize=32)(self._matching)
 
     def _matching(self, text: str, subset: str) -> np.ndarray:
-        """True for each match: words, `id=1,2,3`, or `COLUMN=VALUE` for the subtype or a metadata column."""
+        """True for each match: an id, words, `id=1,2,3` or `COLUMN=VALUE`, in any case and spacing."""
         matches = self._test(text)
         return np.array([subset in ("", item.subset) and matches(item) for item in self._dataset], bool)
 
     def _test(self, text: str) -> Callable[[Item], bool]:
-        name, equals, value = text.partition("=")
-        if equals and name == "id":
-            ids = {each.strip() for each in value.split(",")}
+        dataset, (name, equals, value) = self._dataset, text.partition("=")
+        is_list = bool(equals) and _folded(name) == "id"
+        if (ids := _meant(value.split(",") if is_list else [text], dataset.by_id)) or is_list:
             return lambda item: item.question_id in ids
-        if equals and name in ("subset", "subtype"):
-            return lambda item: getattr(item, name) == value
-        if equals and any(name in item.metadata for item in self._dataset):
-            found = grouping(self._dataset, name).of_item
-            places = self._dataset.places
+        if equals and (columns := _meant([name], [*OWN_COLUMNS, *metadata_columns(dataset)])):
+            found = grouping(dataset, column := min(columns))
+            values = _meant([value.strip() or BLANK], found.values)
             return lambda item: (
-                (value or BLANK) in found[places[item.fingerprint]] or item.metadata.get(name) == value
+                not values.isdisjoint(found.of_item[dataset.places[item.fingerprint]])
+                or item.metadata.get(column) == value
             )
-        words = text.casefold().split()
+        words = _folded(text).split()
 
         def has_words(item: Item) -> bool:
             whole = " ".join((item.question_id, item.question, item.subtype, *item.choices)).casefold()
             return all(word in whole for word in words)
 
         return has_words if words else lambda item: True
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _meant(typed: Iterable[str], names: Collection[str]) -> set[str]:
+    """The name that is spelt as each text is, or else those that differ from it only in case and spacing."""
+    texts = {text.strip() for text in typed}
+    loose = {_folded(text) for text in texts if text not in names}
+    return {name for name in names if name in texts or _folded(name) in loose}
 
 
 class Found:

@@ -45,6 +45,10 @@ def site(open_site):
         ("id=q2, q7", "", "all", "q2 q7"),
         ("subtype=kind 1", "", "all", "q3 q4 q5"),
         ("level=L2", "web", "all", "q7"),
+        (" Level = l2 ", "web", "all", "q7"),
+        ("SUBTYPE=Kind  1", "", "all", "q3 q4 q5"),
+        ("ID = Q2 , q7", "", "all", "q2 q7"),
+        ("Q1 ", "", "all", "q1"),
     ],
 )
 def test_search_and_filters_find_these_items(site, text, subset, which, ids):

@@ -26,6 +26,8 @@ export class ComparePage {
   #view;
   #images = new ImageCache(() => (this.#item ? [this.#item] : []));
   #described = "null";
+  /** @type {Set<string>} The items whose answer is waiting for its ticket. */
+  #confirming = new Set();
   #trigger;
 
   /**
@@ -91,11 +93,16 @@ export class ComparePage {
   }
 
   /** @param {Answer} answer */
-  #confirm(answer) {
-    this.#withTicket(async (ticket) => {
+  async #confirm(answer) {
+    const id = this.#item?.question_id;
+    if (!id || this.#confirming.has(id)) return;
+    this.#confirming.add(id);
+    await this.#withTicket(async (ticket) => {
+      if (this.#item?.question_id === id) this.#view?.lock();
       if (await outbox.add("answers", { ticket, ...answer })) this.#trigger("input", { action: "answered" });
       else this.#view?.say(t("compare.kept"));
     });
+    this.#confirming.delete(id);
   }
 
   /**
@@ -110,7 +117,7 @@ export class ComparePage {
     } catch (error) {
       if (codeOf(error) !== "unknown") return this.#view?.say(explain(error));
       identity.setAside();
-      this.#withTicket(use, item);
+      await this.#withTicket(use, item);
     }
   }
 }
