@@ -14,6 +14,7 @@ import numpy as np
 from seedui import wording
 from seedui.analysis.answers import Answers
 from seedui.analysis.roster import Roster
+from seedui.items import Item
 from seedui.stats.clusters import Clusters
 from seedui.stats.intervals import Interval, accuracies
 from seedui.store import Ledger, Snapshot, derived_id
@@ -37,6 +38,15 @@ def tag_list(record: Ledger | Snapshot) -> list[str]:
     lists = record.events_of(TagListEvent)
     in_use = (event.tag for event in standing_tags(record).values() if event.tag)
     return list(dict.fromkeys((*(lists[-1].tags if lists else FIRST_TAGS), *in_use)))
+
+
+def is_wrong(ledger: Ledger, who: str, item: Item) -> bool:
+    """A failed call, a skipped item and an ungraded answer are not."""
+    response = ledger.answers(who).get(item.fingerprint)
+    if not response or response.status == "skipped":
+        return False
+    mark = ledger.marks.of(item, response)
+    return not (mark.is_right or mark.is_ungraded)
 
 
 def key_of(answers: Answers, row: int) -> ResponseKey:

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from seedui.analysis.errors import ALL_PEOPLE, error_groups, key_of, standing_tags, tag_list
+from seedui.analysis.errors import ALL_PEOPLE, error_groups, is_wrong, key_of, standing_tags, tag_list
 from seedui.analysis.figures import Figures
 from seedui.analysis.roster import Roster
 from seedui.errors import NotFound, SeeduiError
 from seedui.items import Item
 from seedui.items.item import plain_text
 from seedui.items.readers import read_table
-from seedui.store import Change, Ledger, Store
+from seedui.store import Change, Store
 from seedui.store.change import storable
 from seedui.store.csv_log import document, unescape
 from seedui.store.events import ErrorSampleEvent, TagEvent, TagListEvent
@@ -21,15 +21,6 @@ from seedui.wording import count
 COLUMNS = ("responder", "question_id", "tag", "note")
 MOST_TAGS = 20
 _LONGEST_TAG, _LONGEST_NOTE = 40, 2000
-
-
-def is_wrong(ledger: Ledger, who: str, item: Item) -> bool:
-    """A failed call, a skipped item and an ungraded answer are not."""
-    response = ledger.answers(who).get(item.fingerprint)
-    if not response or response.status == "skipped":
-        return False
-    mark = ledger.marks.of(item, response)
-    return not (mark.is_right or mark.is_ungraded)
 
 
 def tag(store: Store, who: str, item: Item, name: str | None, note: str | None = None) -> None:

@@ -14,7 +14,7 @@ from seedui.models import remembered, resuming
 from seedui.models.endpoints import Endpoint
 from seedui.models.forms import typed_endpoint, typed_run, whole_number
 from seedui.models.retry import DEFAULT_CONCURRENCY
-from seedui.review import rulings
+from seedui.review import examples, rulings, tags
 from seedui.store import edits, versions
 from seedui.study.people import oversight
 from seedui.study.people.joining import given_name
@@ -37,6 +37,12 @@ class _RulingForm(BaseModel):
     accepted: list[str] = []
     seen: list[str] = []
     author: str = ""
+
+
+class _ErrorForm(BaseModel):
+    responder: str = ""
+    models: list[str] = []
+    edits: list[tuple[str, str]] = []
 
 
 def perform(site: Site, viewer: Viewer, asked: OwnerAction) -> Any:
@@ -158,6 +164,27 @@ def _draw_sample(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
     rulings.draw_sample(site.store, whole_number(asked.text, "The sample's size") or 0)
 
 
+def _tag(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    item, who = _item(site, asked), data_actions.parsed(_ErrorForm, asked.form).responder
+    name, note = (asked.text, None) if asked.action == "tag" else (None, asked.text)
+    # Whether it takes a tag tells whether the answer is right.
+    site.reveal(viewer, [item])
+    tags.tag(site.store, who, item, name, note)
+
+
+def _edit_tags(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    tags.edit_tags(site.store, data_actions.parsed(_ErrorForm, asked.form).edits)
+
+
+def _sample_errors(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    tags.draw_sample(site.store, asked.who, whole_number(asked.text.strip() or "0", "How many") or 0)
+
+
+def _star(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
+    models = data_actions.parsed(_ErrorForm, asked.form).models
+    examples.star(site.store, _item(site, asked), models, starred=asked.action == "star")
+
+
 def _keep(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
     versions.keep(site.store, [asked.who], undo=asked.action == "undo_keep")
     site.workspace.follow_record()
@@ -213,6 +240,12 @@ _ACTIONS: dict[str, Callable[[Site, Viewer, OwnerAction], Any]] = {
     "rule": _rule,
     "undo_ruling": _undo_ruling,
     "draw_sample": _draw_sample,
+    "tag": _tag,
+    "note": _tag,
+    "edit_tags": _edit_tags,
+    "sample_errors": _sample_errors,
+    "star": _star,
+    "unstar": _star,
     "keep": _keep,
     "undo_keep": _keep,
     "reread": _reread,

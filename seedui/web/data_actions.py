@@ -47,7 +47,7 @@ class _ItemForm(BaseModel):
     scorer: str = ""
 
 
-def _parsed(kind: type[Form], form: dict[str, Any]) -> Form:
+def parsed(kind: type[Form], form: dict[str, Any]) -> Form:
     try:
         return kind.model_validate(form)
     except ValidationError as error:
@@ -56,7 +56,7 @@ def _parsed(kind: type[Form], form: dict[str, Any]) -> Form:
 
 
 def set_reading(site: Site, form: dict[str, Any]) -> None:
-    asked, options = _parsed(_ReadingForm, form), site.chooser.require().options
+    asked, options = parsed(_ReadingForm, form), site.chooser.require().options
     named = {name: None if each is None else ",".join(each) for name, each in asked.columns.items()}
     columns = tuple(
         (name, each) for name, each in (named_columns(options) | named).items() if each is not None
@@ -67,7 +67,7 @@ def set_reading(site: Site, form: dict[str, Any]) -> None:
 
 
 def use_questions(site: Site, candidate_id: str, form: dict[str, Any]) -> None:
-    credit = _parsed(_CreditForm, form)
+    credit = parsed(_CreditForm, form)
     record_outlives_files = not is_sqlite(site.store.engine) and not site.workspace.uploads.backup
     if site.options.on_space and record_outlives_files and is_upload(site.chooser.require().source):
         raise SeeduiError(
@@ -79,7 +79,7 @@ def use_questions(site: Site, candidate_id: str, form: dict[str, Any]) -> None:
 
 
 def set_credit(site: Site, form: dict[str, Any]) -> None:
-    credit = _parsed(_CreditForm, form)
+    credit = parsed(_CreditForm, form)
     site.workspace.set_credit(credit.title, credit.licence)
 
 
@@ -88,7 +88,7 @@ def edit_item(site: Site, fingerprint: str, form: dict[str, Any]) -> None:
     if not (item := site.dataset.by_fingerprint.get(fingerprint)):
         raise NotFound("This item has changed since the page was drawn. Reload it, and edit again.")
     standing = {name: getattr(item, name) for name in _ItemForm.model_fields}
-    wanted = standing | _parsed(_ItemForm, form).model_dump(exclude_unset=True)
+    wanted = standing | parsed(_ItemForm, form).model_dump(exclude_unset=True)
     try:
         site.workspace.edit_item(item.question_id, wanted)
     except SeeduiError as error:
