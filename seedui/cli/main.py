@@ -30,6 +30,8 @@ COMMANDS = {
     "audit": "audit",
     "errata": "errata",
     "tags": "tags",
+    "judge": "judge",
+    "grades": "grades",
     "deploy": "deploy",
     "copy": "copy",
 }
