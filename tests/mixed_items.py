@@ -74,6 +74,11 @@ MIXED = dataset_of(
     _item("name", "What is this shape called?", [12], answers=("dodecagon", "12-gon"), scorer="anls"),
 )
 
+PLANETS = ("Mars", "Venus", "Saturn", "Earth")
+SELECT = _item("set", "Which have moons?", [3], PLANETS, answers=("A, C, D",), scorer="set")
+ORDER = _item("sequence", "From the Sun?", [4], PLANETS, answers=("B, D, A, C",), scorer="sequence")
+CLICK = _item("point", "The tip", [5], answers=("300, 20, 340, 60",), scorer="point", image_size=(640, 480))
+
 
 def write_mixed(folder, *more):
     write_zip(folder / "mixed.zip", item_files([*MIXED, *more]))

@@ -43,6 +43,8 @@ class ImportedResponse:
     table: int = 0
     """Which of an import's tables it is from."""
     place: str = ""
+    is_in_pixels: bool = False
+    """Whether a click is as seedui stores it, and not in the model's own scale."""
 
 
 @dataclass

@@ -63,6 +63,7 @@ def keys(path):
         ({"answer": ["Oslo", "Bern"], "question": "Rank the cities by size."}, ("sequence", "Oslo, Bern")),
         ({"answer": ["Oslo", "Bern"], "question": "List all the cities."}, ("set", "Oslo, Bern")),
         ({"answer": ["Oslo", "oslo city"], "question": "Where did the order go?"}, ("graded", "Oslo")),
+        ({"answer": ["a, b", "a, c"], "question": "Name two letters."}, ("graded", "a, b")),
         ({"answer": [3, 1, 3], "scorer": "sequence"}, ("sequence", "3, 1, 3")),
         ({"answer": "13", "answer_type": "sequence"}, ("number", "13")),
         ({"bbox": [20, 30, 90, 50]}, ("point", "20, 30, 90, 50")),

@@ -8,6 +8,7 @@ from functools import partial
 from seedui.importers.harness.run import Sample
 from seedui.importers.table.cells import as_number
 from seedui.items import Item, plain_text
+from seedui.items.presentation import Presentation, present
 from seedui.scoring import is_right, scorer_of
 
 QUESTION = "the question"
@@ -94,8 +95,12 @@ def _shows(sample: Sample, letter: str, choice: str) -> bool:
 
 def has_other_key(sample: Sample, item: Item) -> bool:
     """A harness writes a key as a letter, as a choice's text, or as one typed answer or a list of them."""
-    if not (key := sample.key.strip()):
+    # Each harness has its own way to write a box.
+    if not (key := sample.key.strip()) or item.image_size:
         return False
+    if item.widget:
+        as_asked = present(item, Presentation(shown_order(sample, item)))
+        return not is_right(item, scorer_of(item).read(as_asked, key))
     if not item.choices:
         # Not by the score: under `contains` or `relaxed`, another item's key may earn a full one.
         canonical = partial(scorer_of(item).canonical, item)

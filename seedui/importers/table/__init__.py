@@ -326,6 +326,7 @@ class TableImporter:
             former_id if is_other_id else "",
             len(self.files) - 1,
             cells.place,
+            is_in_pixels=bool(cells.value("fingerprint") and cells.value("text")),
         )
 
 

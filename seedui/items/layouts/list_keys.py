@@ -97,7 +97,9 @@ def _find_by_content(drafts: Sequence[Draft], parts: dict[int, list[KeyCell]]) -
     by_subset, unexplained = defaultdict(list), []
     for draft in drafts:
         if not draft.key_cell:
-            if len(set(draft.answers)) == len(draft.answers) > 1 and not draft.layout.name:
+            # Cells that are lists themselves are accepted answers, and not members.
+            is_list = len(set(draft.answers)) == len(members(joined(draft.answers))) == len(draft.answers) > 1
+            if is_list and not draft.layout.name:
                 draft.scorer = _asked(draft.question)
             continue
         cells, asked = parts[id(draft)], _asked(draft.question)
