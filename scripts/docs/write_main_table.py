@@ -43,7 +43,7 @@ def table(folder: Path) -> str:
     (people,) = main.of("people")
     theirs = MainRow("As published", "people", {name: published[name] for name in main.subsets}, None)
     assert report.human
-    block = as_block(report, replace(main, caption="", notes=[], rows=[people, theirs]))
+    block = as_block(report, replace(main, caption="", notes=[], rows=[people, theirs], annotators=[]))
     return (
         f"{markdown.block(block)}\n\n"
         f"Accuracy (%) with 95% intervals, from the answers of {report.human.annotators} people to five "

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from seedui.analysis import comparison, groups, participation, people, protocol
 from seedui.analysis.answers import Answers, saw_no_image
 from seedui.analysis.baseline import Baseline, HumanAnswers, Split, baseline
+from seedui.analysis.breakdowns import Breakdown, Breakdowns, column_named, split
 from seedui.analysis.changes import ChangedItem, changed_items, scorer_changes
 from seedui.analysis.comparison import Comparison, Disputes, ModelScore, Pair, Part
 from seedui.analysis.errors import ErrorAnalysis, error_analysis
@@ -17,16 +19,23 @@ from seedui.analysis.model_checks import Circular, PositionBias, Repeats, Varian
 from seedui.analysis.model_help import ModelHelp, help_signs, model_help
 from seedui.analysis.rescore import Corrected, rescore
 from seedui.analysis.roster import Roster
-from seedui.errors import SeeduiError
-from seedui.items import Credit, Dataset
+from seedui.items import Credit
+from seedui.items.grouping import OWN_COLUMNS, categories
+from seedui.items.item import AverageOver
 from seedui.store import Snapshot
 from seedui.study.counting import Category
 from seedui.study.people.joining import sharing_a_browser
 from seedui.study.prolific.submissions import Departures, departures
 from seedui.study.settings import About, StudySettings
 
-BLANK = "(blank)"
-_FEW_VALUES, _FEW_COLUMNS = 12, 4
+_FEW_COLUMNS = 4
+
+
+class Average(StrEnum):
+    """What counts equally in Overall."""
+
+    ITEMS = "items"
+    SUBSETS = "subsets"
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,8 @@ class Source:
     """How many items each has."""
     notes: Sequence[str]
     average_over: str = ""
+    official_average: str = ""
+    """The benchmark's own `average_over`, which a report can be asked to set aside."""
 
     @property
     def is_typed(self) -> bool:
@@ -85,9 +96,9 @@ class Report:
     human: Baseline | None
     chance: float | None
     models: Sequence[Model]
-    subsets: Mapping[str, Part]
-    subtypes: Mapping[str, Part]
-    by: Mapping[str, Mapping[str, Part]]
+    subsets: Breakdown
+    subtypes: Breakdown
+    by: Mapping[str, Breakdown]
     cohorts: Mapping[str, GroupResult]
     arms: Mapping[str, GroupResult]
     """The headline's first."""
@@ -132,6 +143,10 @@ class Report:
     undated: int
     """The headline's answers that an import gave no time."""
 
+    @property
+    def breakdowns(self) -> Mapping[str, Breakdown]:
+        return {"subset": self.subsets, "subtype": self.subtypes, **self.by}
+
 
 def headline(snapshot: Snapshot) -> Baseline | None:
     """`Report.human` alone. Where its `simulated` is true, it must not be called a human baseline."""
@@ -145,20 +160,29 @@ def summarise(snapshot: Snapshot, *, by: Sequence[str] | None = None, names: boo
     return summarise_answers(Answers(snapshot), by=by, names=names)
 
 
-def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, names: bool = False) -> Report:
+def summarise_answers(
+    answers: Answers, *, by: Sequence[str] | None = None, names: bool = False, average: Average | None = None
+) -> Report:
+    """With no `average`, Overall is weighed as the benchmark's official score is."""
+    official = answers.snapshot.dataset.average_over
+    over: AverageOver = "subset" if average is Average.SUBSETS else ""
+    if average and over != official:
+        answers = Answers(
+            replace(answers.snapshot, dataset=replace(answers.snapshot.dataset, average_over=over))
+        )
     snapshot, dataset = answers.snapshot, answers.snapshot.dataset
     cohorts, arms = groups.cohort_rows(answers), groups.arm_rows(answers)
-    breakdowns = dict(
-        _breakdown(answers, cohorts, name)
-        for name in (categories(dataset)[:_FEW_COLUMNS] if by is None else by)
+    columns = (
+        categories(dataset)[:_FEW_COLUMNS] if by is None else [column_named(answers, each) for each in by]
     )
     roster = Roster(answers, names=names)
     comparison = Comparison(answers, roster, {})
     whole = comparison.whole()
     subset = split(dataset, "subset")
-    subsets = comparison.parts(subset)
+    breakdowns = Breakdowns(answers, comparison)
+    subsets = breakdowns.by("subset")
     subtype = split(dataset, "subtype") if any(item.subtype for item in dataset) else None
-    subtypes = comparison.parts(subtype) if subtype else {}
+    subtypes = breakdowns.by("subtype") if subtype else {}
     models = _models(answers, roster, whole, comparison.disputes(), [*subsets.items(), *subtypes.items()])
     unseen = {each.name for each in answers.plan.arms if not each.image} if answers.plan else set()
 
@@ -199,6 +223,7 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
             dict(Counter(item.scorer for item in dataset)),
             (*dataset.notes, *scorer_changes(snapshot)),
             dataset.average_over,
+            official,
         ),
         simulated=answers.simulated,
         human=whole.human,
@@ -206,13 +231,7 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
         models=models,
         subsets=subsets,
         subtypes=subtypes,
-        by={
-            name: comparison.parts(how)
-            if isinstance(how, Split)
-            else {label: comparison.of_people(rows).whole() for label, rows in how.items() if rows.any()}
-            for name, how in breakdowns.items()
-            if name not in ("subset", "subtype")
-        },
+        by={column: breakdowns.by(column) for column in columns if column not in OWN_COLUMNS},
         cohorts={name: result(rows, answers.arms[0]) for name, rows in cohorts.items()},
         arms={name: result(rows, name) for name, rows in arms.items()},
         cohort_gaps=groups.group_gaps(answers, cohorts),
@@ -248,54 +267,6 @@ def summarise_answers(answers: Answers, *, by: Sequence[str] | None = None, name
         sharing_a_browser=len(sharing_a_browser(joined)),
         dates=protocol.first_and_last_day(times),
         undated=int(crowd.rows.sum()) - len(times),
-    )
-
-
-def metadata_columns(dataset: Dataset) -> list[str]:
-    names = dict.fromkeys(name for item in dataset for name in item.metadata)
-    return [name for name in names if name not in ("subset", "subtype")]
-
-
-def split(dataset: Dataset, column: str) -> Split:
-    if column in ("subset", "subtype"):
-        return Split.of([getattr(item, column) or BLANK for item in dataset])
-    return Split.of([item.metadata.get(column) or BLANK for item in dataset])
-
-
-def categories(dataset: Dataset) -> list[str]:
-    """The metadata columns that sort the items into a few kinds, unlike an id or an explanation."""
-
-    def few(name: str) -> bool:
-        values = len({item.metadata.get(name, "") for item in dataset})
-        return 1 < values <= min(_FEW_VALUES, len(dataset) // 2)
-
-    return list(filter(few, metadata_columns(dataset)))
-
-
-def _breakdown(answers: Answers, cohorts: groups.Rows, name: str) -> tuple[str, Split | groups.Rows]:
-    """The items by a column or, with none of that name, the people by their cohort or their answer."""
-    dataset = answers.snapshot.dataset
-    columns = ["subset", "subtype", *metadata_columns(dataset)]
-    # An answer in free text may identify someone.
-    asked = (
-        {each.question: each.choices for each in answers.plan.background if each.choices}
-        if answers.plan
-        else {}
-    )
-    known = [*columns, *(["cohort"] if cohorts else []), *asked]
-    alike = [each for each in known if each.strip().casefold() == name.strip().casefold()]
-    if not alike:
-        raise SeeduiError(
-            f'{dataset.name} has no column "{name}" to break down by. It has: {", ".join(known)}.'
-        )
-    found = min(alike, key=lambda each: (each not in columns, each != name))
-    if found in columns:
-        return found, split(dataset, found)
-    if found not in asked:
-        return found, cohorts
-    given = protocol.background_answers(answers.snapshot)
-    return found, groups.headline_rows(
-        answers, lambda each: given.get(each.responder_id, {}).get(found) or BLANK, asked[found]
     )
 
 

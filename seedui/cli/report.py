@@ -13,11 +13,13 @@ import typer
 
 from seedui.analysis.examples import starred_examples
 from seedui.analysis.figures import Figures
-from seedui.analysis.summary import summarise_answers
+from seedui.analysis.summary import Average, summarise_answers
 from seedui.cli.flags import with_location
+from seedui.errors import SeeduiError
 from seedui.location import Location
 from seedui.report.formats import Format, render, render_errors_table, render_main_table
-from seedui.report.sections import document
+from seedui.report.sections import document, plots
+from seedui.report.sections.main_table import main_table
 from seedui.review.examples import filled
 from seedui.workspace import open_for_report
 
@@ -57,7 +59,14 @@ def command(
         list[str] | None,
         typer.Option(
             metavar="COLUMN",
-            help="Break accuracy down by a column, cohort or background question. May be repeated.",
+            help="Break accuracy down by a column, cohort or background question. May be repeated. "
+            "With --table main, its values are the table's columns.",
+        ),
+    ] = None,
+    average: Annotated[
+        Average | None,
+        typer.Option(
+            help="What Overall is the mean over. Left out, it follows the benchmark's official score."
         ),
     ] = None,
     figures: Annotated[
@@ -70,24 +79,36 @@ def command(
     names: Annotated[bool, typer.Option("--names", help="Show annotators' names, not pseudonyms.")] = False,
 ) -> None:
     """The baseline and the comparisons, with intervals and a methods paragraph."""
+    if by and table and (table is not TableName.MAIN or len(by) > 1):
+        raise SeeduiError("With --table, only the main table takes --by, and only one. Leave the others out.")
     with open_for_report(location) as workspace:
         snapshot = workspace.store.snapshot()
         record = Figures(snapshot)
         examples = filled(starred_examples(record), workspace.store) if figures else []
-    report = summarise_answers(record.answers, by=by or None, names=names)
+    report = summarise_answers(record.answers, by=by or None, names=names, average=average)
     if 0 < len(snapshot.responses) == report.left_out["other_item"] + report.left_out["attention_check"]:
         log.warning(
             "Warning: the answers in %s are to other items. Name their dataset with --data.", location.state
         )
-    chosen = models or ()
+    chosen, column = models or (), by[0] if by and table else "subset"
     if table is TableName.ERRORS:
         text = render_errors_table(report, form)
     else:
-        text = render_main_table(report, form, chosen) if table else render(report, form, figures, chosen)
+        text = (
+            render_main_table(report, form, chosen, column)
+            if table
+            else render(report, form, figures, chosen)
+        )
     if figures:
         from seedui.report.formats.examples import write_examples
         from seedui.report.formats.figures import write_figures
 
-        written = write_figures(document(report, chosen).plots, figures) + write_examples(examples, figures)
+        drawn = [
+            *document(report, chosen).plots,
+            *plots.by_column(report, main_table(report, chosen, column)),
+        ]
+        written = write_figures({each.name: each for each in drawn}.values(), figures) + write_examples(
+            examples, figures
+        )
         log.info("Wrote %s files of figures to %s.", len(written), figures)
     sys.stdout.write(text)

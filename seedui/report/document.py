@@ -1,7 +1,7 @@
 """The pieces that a report is made of. They hold plain text, which each format escapes in its own way."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal
@@ -10,6 +10,7 @@ from seedui.analysis.baseline import Baseline, Score
 from seedui.wording import NOTHING, percent, points, span
 
 ABOVE, BELOW = "↑", "↓"
+AT_LEAST = "≥ "
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -62,6 +63,8 @@ class TableRow:
     starts_group: bool = False
     intervals: Sequence[tuple[float, float] | None] = ()
     """In the main table, one for each cell after the first."""
+    bold: Collection[int] = ()
+    """The places of the cells that are the best of their kind."""
 
     @property
     def with_intervals(self) -> Sequence[str]:
@@ -88,13 +91,21 @@ class Table:
     """Whether it is laid out as the main table is: to paste into a paper, with intervals under figures."""
     label: str = "main"
     """What LaTeX refers to such a table by."""
+    links: Sequence[Link | None] = ()
+    """One for each title in the header, or none at all."""
+    bold_means: str = ""
+    """A note for the formats that have bold type."""
 
 
 SCORE_HEADER = ("Accuracy", "95% interval")
 
 
+def accuracy_text(score: Score | Baseline) -> str:
+    return (AT_LEAST if score.is_lower_bound else "") + percent(score.accuracy)
+
+
 def score_cells(score: Score | Baseline | None) -> list[str]:
-    return [percent(score.accuracy), span(score.low, score.high)] if score else [NOTHING, NOTHING]
+    return [accuracy_text(score), span(score.low, score.high)] if score else [NOTHING, NOTHING]
 
 
 def filled_table(
@@ -142,6 +153,8 @@ class Forest:
     panels: Sequence[Panel]
     is_compact: bool = False
     """Whether it is drawn for one column of a paper, without the counts."""
+    legend: Sequence[str] = ()
+    """The marks' labels, where each panel is one row with its marks side by side."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from seedui.analysis.examples import Example
 from seedui.analysis.figures import Figures
-from seedui.analysis.summary import Report, summarise_answers
+from seedui.analysis.summary import Average, Report, summarise_answers
 from seedui.report import sections
 from seedui.report.formats import Format, render, render_main_table, text
 from seedui.report.release import export
@@ -32,7 +32,7 @@ def _methods(report: Report) -> str:
     return text.unwrapped([*methods.paragraphs(report), *methods.set_up(report)])
 
 
-FILES: Mapping[str, Callable[[Report], str | bytes]] = {
+FILES: Mapping[str, Callable[..., str | bytes]] = {
     "report.html": partial(render, form=Format.HTML),
     "report.json": partial(render, form=Format.JSON),
     "report-latex.zip": _latex_with_figures,
@@ -42,9 +42,11 @@ FILES: Mapping[str, Callable[[Report], str | bytes]] = {
 }
 
 
-def report_file(figures: Figures, name: str) -> bytes:
+def report_file(figures: Figures, name: str, by: str = "", average: Average | None = None) -> bytes:
     """One of `FILES`. None shows a key, so taking one is no look."""
-    content = FILES[name](models.without_few_picks(summarise_answers(figures.answers)))
+    report = summarise_answers(figures.answers, by=[by] if by else None, average=average)
+    write = partial(FILES[name], column=by) if by and name.startswith("main-table") else FILES[name]
+    content = write(models.without_few_picks(report))
     return content if isinstance(content, bytes) else content.encode()
 
 

@@ -8,19 +8,21 @@ from itertools import islice
 from typing import Any
 
 from seedui import wording
+from seedui.analysis.breakdowns import columns
 from seedui.analysis.figures import Figures
-from seedui.analysis.summary import BLANK, Report, categories
+from seedui.analysis.summary import Average, Report, summarise_answers
+from seedui.items.grouping import BLANK, OWN_COLUMNS, is_category
 from seedui.report.document import PEOPLE, Block, Link, Section, Table, TableRow, Text
 from seedui.report.formats import html
-from seedui.report.sections import OWNER, VISITOR, comparisons, models, opening, plots, sections_for
-from seedui.report.sections.main_table import main_table
+from seedui.report.sections import OWNER, VISITOR, breakdowns, models, opening, plots, sections_for
+from seedui.report.sections.main_table import MainTable, as_block, main_table
 from seedui.scoring import score
 from seedui.store import Responder
-from seedui.wording import NOTHING
+from seedui.wording import NOTHING, listed
 
-_PEOPLE_IN_PLOT = 6
 _LATEST = 12
-_MOST_ROWS = 330
+_MOST_NAMED = 2
+_FEW_COLUMNS, _MOST_VALUES = 13, 330
 _HIDDEN = "hidden"
 
 
@@ -36,24 +38,77 @@ class ResultsViewer:
     """The fingerprints of the items that they have answered."""
 
 
-def overview(figures: Figures, viewer: ResultsViewer) -> list[Section]:
-    report = _as_seen_by(viewer, figures.report)
-    plotted = [each for each in report.annotators if each.group == "headline"]
-    if len(plotted) > _PEOPLE_IN_PLOT or not report.human or report.human.annotators == 1:
-        plotted = []
-    main = main_table(report)
-    top = [*opening.simulation_warning(report), *opening.table_and_findings(report, main)]
+def offered_columns(figures: Figures, owner: bool) -> list[str]:
+    return [each for each in columns(figures.answers) if _may_see(figures, owner, each)]
+
+
+def _may_see(figures: Figures, owner: bool, column: str) -> bool:
+    """Free text could be anything, such as each key's explanation."""
+    dataset = figures.snapshot.dataset
+    if column in OWN_COLUMNS:
+        return column == "subset" or any(item.subtype for item in dataset)
+    return column in columns(figures.answers) if owner else is_category(dataset, column)
+
+
+def _verdict(report: Report, main: MainTable, viewer: ResultsViewer) -> list[Block]:
+    lead, *rest = [*_who_is_ahead(report, main), *opening.findings(report, main)]
+    blocks: list[Block] = [
+        *opening.simulation_warning(report),
+        Text(lead, "lead"),
+        *([Text(" ".join(rest))] if rest else []),
+    ]
     if not report.human:
         how = "Send out the study's link" if report.has_study else "Answer some items on the Answer page"
-        top.append(Text(f"{how}, and the figures appear here."))
+        blocks.append(Text(f"{how}, and the figures appear here."))
     if not report.models:
         advice = " Add or import one on the Models page." if viewer.owner else ""
-        top.append(Text(f"No model has answered yet.{advice}"))
-    top += [*opening.item_notes(report), *plots.accuracy_by_subset(main, plotted)]
+        blocks.append(Text(f"No model has answered yet.{advice}"))
+    return blocks
+
+
+def _who_is_ahead(report: Report, main: MainTable) -> list[str]:
+    sides = {row.name: row.overall.differs for row in main.of("model") if row.overall}
+    if not (report.human and sides):
+        return []
+    who = wording.people(report.simulated)
+    above, below = ([name for name in sides if sides[name] == side] for side in ("above", "below"))
+
+    def named(some: Sequence[str]) -> str:
+        if len(some) <= _MOST_NAMED:
+            return listed(some)
+        return f"all {len(some)} models" if len(some) == len(sides) else f"{len(some)} of {len(sides)} models"
+
+    if above:
+        return [f"{who.capitalize()} are behind {named(above)}."]
+    if len(below) == len(sides):
+        return [f"{who.capitalize()} are ahead of {named(below)}."]
+    rivals = [name for name in sides if name not in below]
     return [
-        Section(wording.baseline_name(report.simulated), top),
-        *sections_for(OWNER if viewer.owner else VISITOR, report),
+        f"There is no clear lead between {who} and {rivals[0] if len(rivals) == 1 else 'the best models'}."
     ]
+
+
+def _table(report: Report, table: MainTable) -> list[Block]:
+    blocks: list[Block] = [Text(note, "note") for note in table.notes]
+    if table.rows:
+        blocks = [_shortened(breakdowns.upright(as_block(report, table), _FEW_COLUMNS))]
+    return [*blocks, *models.caveats(report), *opening.item_notes(report)]
+
+
+def _shortened(table: Table) -> Table:
+    if len(table.rows) <= _MOST_VALUES:
+        return table
+    note = f"Only {_MOST_VALUES} of its {len(table.rows):,} rows are shown here."
+    return replace(table, rows=[*table.rows[: _MOST_VALUES - 1], table.rows[-1]], notes=[*table.notes, note])
+
+
+def _breakdown(report: Report, table: MainTable, against: str | None) -> list[Block]:
+    blocks: list[Block] = [*plots.by_column(report, table)]
+    blocks += map(_shortened, breakdowns.on_all_items(report, table.column))
+    for n, model in enumerate(report.models):
+        if model.responder_id == against:
+            blocks += plots.gap_by_part(report, n, table.column, report.breakdowns[table.column], "gap")
+    return blocks
 
 
 def _as_seen_by(viewer: ResultsViewer, report: Report) -> Report:
@@ -67,26 +122,6 @@ def _as_seen_by(viewer: ResultsViewer, report: Report) -> Report:
         if me and each.responder_id == me.responder_id
     ]
     return replace(report, annotators=own)
-
-
-def breakdown(figures: Figures, viewer: ResultsViewer, column: str, model_id: str) -> list[Block]:
-    report, dataset = figures.report, figures.answers.snapshot.dataset
-    # Its values could be anything, such as each key's explanation.
-    if not viewer.owner and column not in ("subset", "subtype", *categories(dataset)):
-        return [Text("Only the owner can break the results down by this column.")]
-    parts = figures.parts(column)
-    compared = {model.responder_id: n for n, model in enumerate(report.models) if model.vs_human}
-    blocks: list[Block] = []
-    if compared and len(parts) <= _MOST_ROWS:
-        blocks += plots.gap_by_part(
-            report, compared.get(model_id, min(compared.values())), column, parts, "gap"
-        )
-    if len(parts) > _MOST_ROWS:
-        parts = dict(list(parts.items())[:_MOST_ROWS])
-        blocks.append(
-            Text(f"These are the first {_MOST_ROWS} values. `seedui report --by` gives all.", "note")
-        )
-    return [*blocks, *comparisons.breakdown(report, column, parts, _MOST_ROWS)] or [Text("No answers yet.")]
 
 
 def latest_responses(figures: Figures, viewer: ResultsViewer) -> list[Block]:
@@ -125,32 +160,57 @@ class DrawnResults:
     compared: list[tuple[str, str]]
     """The name and id of each model that can be plotted against people."""
     chosen: str | None
-    overview: DrawnSections
+    title: str
+    verdict: str
+    plot: str
+    table: str
     breakdown: DrawnSections
-    latest: DrawnSections
+    details: DrawnSections
 
 
 def draw(
-    figures: Figures, viewer: ResultsViewer, by: str, against: str | None, shown_seq: int | None
+    figures: Figures,
+    viewer: ResultsViewer,
+    by: str,
+    against: str | None,
+    shown_seq: int | None,
+    average: Average | None = None,
 ) -> DrawnResults | None:
     """None where the viewer's page shows these figures already."""
     if figures.seq == shown_seq:
         return None
-    compared = [(each.name, each.responder_id) for each in figures.report.models if each.vs_human]
+    column = by if _may_see(figures, viewer.owner, by) else "subset"
+    report = figures.report
+    if average or column not in OWN_COLUMNS:
+        report = summarise_answers(figures.answers, by=[column], names=True, average=average)
+    report = _as_seen_by(viewer, report)
+    main, table = main_table(report), main_table(report, column=column)
+    compared = [(each.name, each.responder_id) for each in report.models if each.vs_human]
     ids = [responder_id for _, responder_id in compared]
     chosen = against if against in ids else next(iter(ids), None)
+    details = [
+        *sections_for(OWNER if viewer.owner else VISITOR, report),
+        Section("Latest responses", latest_responses(figures, viewer)),
+    ]
     return DrawnResults(
         figures.seq,
         compared,
         chosen,
-        _drawn(overview(figures, viewer)),
-        _drawn([Section("", breakdown(figures, viewer, by, chosen or ""))]),
-        _drawn([Section("Latest responses", latest_responses(figures, viewer))]),
+        wording.baseline_name(report.simulated),
+        _html(_verdict(report, main, viewer)),
+        _html(plots.accuracy(report, table)),
+        _html(_table(report, table)),
+        _drawn([Section("Breakdown", _breakdown(report, table, chosen))]),
+        _drawn(details),
     )
 
 
+def _html(blocks: Sequence[Block]) -> str:
+    return html.fragment(blocks, _for_compare)
+
+
 def _drawn(sections: Sequence[Section]) -> DrawnSections:
-    return [(each.title, html.fragment(each.blocks, _for_compare)) for each in sections if each.blocks]
+    return [(each.title, _html(each.blocks)) for each in sections if each.blocks]
 
 
 def _for_compare(link: Link) -> str:

@@ -17,7 +17,8 @@ from seedui.analysis.examples import Example, starred_examples
 from seedui.analysis.figures import Figures
 from seedui.analysis.keys import corrections
 from seedui.analysis.log import download_blocks, log_marks
-from seedui.errors import NotFound
+from seedui.analysis.summary import Average
+from seedui.errors import NotFound, SeeduiError
 from seedui.items import limits
 from seedui.items.saving import item_files, write_zip
 from seedui.report import downloads
@@ -136,9 +137,16 @@ def _attachment(name: str, content: bytes) -> Response:
     return Response(content, media_type="application/octet-stream", headers=headers)
 
 
+def _written(name: str, call: Call) -> bytes:
+    asked = call.request.query_params
+    if (average := asked.get("average")) not in (None, *Average):
+        raise SeeduiError(f"average must be {' or '.join(Average)}.")
+    chosen = Average(average) if average else None
+    return call.site.workspace.live.ask_now(downloads.report_file, name, asked.get("by", ""), chosen)
+
+
 async def _report_file(name: str, call: Call) -> Response:
-    ask = call.site.workspace.live.ask_now
-    return _attachment(name, await asyncio.to_thread(ask, downloads.report_file, name))
+    return _attachment(name, await asyncio.to_thread(_written, name, call))
 
 
 def starred(call: Call) -> list[Example]:
@@ -151,7 +159,7 @@ def starred(call: Call) -> list[Example]:
 
 async def _latex(call: Call) -> Response:
     def read() -> bytes:
-        archive = call.site.workspace.live.ask_now(downloads.report_file, "report-latex.zip")
+        archive = _written("report-latex.zip", call)
         return downloads.with_examples(examples, archive) if (examples := starred(call)) else archive
 
     return _attachment("report-latex.zip", await asyncio.to_thread(read))

@@ -67,7 +67,7 @@ def test_until_each_subset_has_enough_the_plain_mean_is_not_called_overall(store
     assert (shown(report)[0], report.human.accuracy) == ("Plain mean", 60 / 79)
     assert "plain mean" in study_figures(figures, []).baseline
     page = results_page.draw(figures, results_page.ResultsViewer(True, None, ()), "subset", None, None)
-    for text in (page.overview[0][1], *(render(report, form) for form in (Format.TEXT, Format.LATEX))):
+    for text in (page.table, *(render(report, form) for form in (Format.TEXT, Format.LATEX))):
         assert "Plain mean" in text and text.count("Overall") == 1, "Only the note says when Overall comes."
     lopsided(store, "b", (0, 0, 1))
     assert shown(summarise(store.snapshot()))[0] == "Overall"

@@ -76,6 +76,7 @@ def test_a_visitor_sees_no_other_name_and_no_owners_tab_until_signed_in(serve, v
     page.keyboard.press("Enter")
     expect(page.get_by_role("tab", name="Models")).to_be_visible()
     page.get_by_role("tab", name="Results").click()
+    page.get_by_text("Each person", exact=True).click()
     expect(page.get_by_text("Someone Else").first).to_be_visible()
 
 

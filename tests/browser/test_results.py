@@ -43,16 +43,24 @@ def test_results_follow_the_answers_and_lead_to_the_log_and_to_compare(server, v
         Person(client, "Bob").work(12, lambda item: "B")
     rows = server.human_rows(24)
     share = sum(row["correct"] == "1" for row in rows) / 24
-    expect(overview.locator(".r-lead")).to_contain_text(
-        re.compile(rf"^People scored {share:.1%} .* 24 answers by 2 annotators")
+    expect(overview.locator(".s-results-verdict")).to_contain_text(
+        re.compile(rf"People scored {share:.1%} .* 24 answers by 2 annotators")
     )
+    expect(overview.get_by_role("button", name=NAME)).to_be_hidden()
+    overview.get_by_text("Each person", exact=True).click()
     expect(overview.get_by_role("button", name=NAME)).to_be_visible()
     expect(overview.locator("[data-plot=accuracy] .r-interval").first).to_be_attached()
     expect(page.locator("#results-details tbody tr").last).to_contain_text("hidden")
 
     page.get_by_label("Break down by").click()
     page.get_by_role("option", name="subtype").click()
-    expect(page.locator("#results-breakdown")).to_contain_text("By subtype")
+    expect(page.locator("#results-table")).to_contain_text("by subtype")
+    overview.get_by_role("button", name="Table as Markdown").click()
+    expect(page.get_by_role("dialog").get_by_role("textbox")).to_have_value(re.compile("by subtype"))
+    page.keyboard.press("Escape")
+    page.get_by_label("Overall is").click()
+    page.get_by_role("option", name="the mean over subsets").click()
+    expect(page.locator("#results-table")).to_contain_text("Overall is the mean over subsets")
 
     page.get_by_role("button", name="Download responses.csv").click()
     with page.expect_download() as download:
@@ -60,7 +68,12 @@ def test_results_follow_the_answers_and_lead_to_the_log_and_to_compare(server, v
     saved = csv.DictReader(Path(download.value.path()).read_text(encoding="utf-8-sig").splitlines(True))
     assert [row["excluded"] for row in saved if row["responder_kind"] == "human"] == ["false"] * 24
 
-    page.locator("#results-breakdown [data-compare]").first.click()
+    with server.client() as client:
+        Person(client, "Late").work(1)
+    expect(overview.get_by_role("button", name="Late", exact=True)).to_be_visible(timeout=60_000)
+    expect(overview.locator("details[open]")).to_have_count(1)
+
+    page.locator("#results-table [data-compare*=subtype]").first.click()
     expect(page.get_by_role("tab", name="Compare")).to_have_attribute("aria-selected", "true")
     expect(page.get_by_label("Find")).to_have_value(re.compile("^subtype=."))
 
@@ -75,7 +88,7 @@ def test_a_signed_in_owner_copies_and_downloads_the_report_and_only_the_release_
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Sign out")).to_be_visible()
     overview = open_results(page)
-    expect(overview.locator(".r-main")).to_contain_text("People")
+    expect(page.locator("#results-table")).to_contain_text("People")
 
     for name, start in (
         ("Table as LaTeX", "% Needs"),
@@ -113,6 +126,7 @@ def test_a_visitor_on_a_phone_sees_totals_and_their_own_row_alone(server, visit)
         visitor.work(3)
     page = visit(visitor.link, phone=True)
     overview = open_results(page)
+    overview.get_by_text("You", exact=True).click()
     expect(overview.get_by_role("button", name="Visitor")).to_be_visible()
     expect(page.locator("#results-details")).to_contain_text("Someone")
     assert "Somebody Else" not in page.content()

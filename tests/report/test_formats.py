@@ -25,7 +25,8 @@ OWNER = results_page.ResultsViewer(owner=True, person=None, answered=())
 def page(snapshot, viewer=OWNER, column="subtype"):
     figures = Figures(snapshot)
     drawn = results_page.draw(figures, viewer, column, None, None)
-    return "".join(f"{title}{blocks}" for title, blocks in (*drawn.overview, *drawn.breakdown, *drawn.latest))
+    folds = "".join(f"{title}{blocks}" for title, blocks in (*drawn.breakdown, *drawn.details))
+    return f"{drawn.title}{drawn.verdict}{drawn.plot}{drawn.table}{folds}"
 
 
 def everything(store):
@@ -92,7 +93,7 @@ def test_names_stay_text_in_html_and_markdown(outputs):
 def test_the_html_file_needs_no_other(outputs):
     assert not re.search(r"<script|<link|src=|href=|url\(|@import", outputs["html"])
     plots = re.findall('data-plot="(.*?)"', outputs["html"])
-    assert plots == ["accuracy", "gap-by-subtype-1", "narrowing", "pace"]
+    assert plots == ["accuracy", "by-subset", "gap-by-subtype-1", "narrowing", "pace"]
 
 
 def test_simulated_answers_are_never_called_a_human_baseline(tmp_path):

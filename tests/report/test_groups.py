@@ -101,7 +101,7 @@ def test_the_flag_and_its_evidence_are_for_the_owner(study):
     assert copier.notes[1] == "the page saw: copied the question (3 answers)"
     figures, owner = Figures(study.snapshot()), results_page.ResultsViewer(True, None, ())
     for viewer in (owner, replace(owner, owner=False)):
-        titles = [section.title for section in results_page.overview(figures, viewer)]
+        titles = dict(results_page.draw(figures, viewer, "subset", None, None).details)
         assert ("Model help" in titles) is viewer.owner
 
 

@@ -64,10 +64,10 @@ def test_a_model_has_one_score_on_the_first_page_and_its_other_is_labelled(repor
     (alone,) = (table for table in tables if "Unparsed" in table.header)
     assert alone.header[1] == "On all its items"
     assert ["half", f"{50 / 120:.1%}"] in [row.cells[:2] for row in alone.rows]
-    (by_subset,) = (table for table in tables if table.header[0] == "Subset")
-    chart = {row.cells[1]: row.cells[2] for row in reversed(by_subset.rows)}
-    assert chart["half"] == f"{main_table(report).rows[3].subsets['chart'].accuracy:.1%}"
-    assert chart["half, on all its items"] == f"{18 / 42:.1%}"
+    (by_subset,) = (table for table in tables if table.label == "breakdown-all-items")
+    assert "on all its items" in by_subset.caption and by_subset.header[1] == "chart"
+    chart = {row.cells[0]: row.cells[1] for row in by_subset.rows}
+    assert (chart["half"], chart["short"]) == (f"{100 * 18 / 42:.1f}", "100.0")
 
 
 def test_the_findings_say_who_is_ahead_by_how_much_and_how_sure(report):

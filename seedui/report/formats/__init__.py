@@ -24,9 +24,11 @@ def render(report: Report, form: Format, figures: Path | None = None, models: Se
     return import_module(f"{__name__}.{form}").render(report, figures, models)
 
 
-def render_main_table(report: Report, form: Format, models: Sequence[str] = ()) -> str:
+def render_main_table(
+    report: Report, form: Format, models: Sequence[str] = (), column: str = "subset"
+) -> str:
     """The table alone, to paste."""
-    main = main_table(report, models)
+    main = main_table(report, models, column)
     if not main.rows:
         advice = "It needs a person's answer that counts, or a model's."
         raise SeeduiError(" ".join(["The main table has no row yet.", *main.notes, advice]))

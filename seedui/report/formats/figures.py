@@ -14,6 +14,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+from matplotlib.lines import Line2D
 
 from seedui.errors import SeeduiError
 from seedui.report.document import Axis, Band, Forest, Panel, Plot, Scatter, one_line
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 _COLOURS = {"people": "#0b63c5", "model": "#b45309", "plain": "#374151"}
 _SHAPES = {"people": "o", "model": "s", "plain": "o"}
+_MODEL_LOOKS = (("#b45309", "s"), ("#0d9488", "^"), ("#9333ea", "D"), ("#db2777", "v"))
 _STYLE = {
     "font.size": 8,
     "text.parse_math": False,
@@ -82,6 +84,8 @@ def _scale(axes: Axes, which: str, axis: Axis) -> None:
 
 def _forest(forest: Forest) -> Figure:
     """One that is too long for a page goes on in a second pair of axes, beside the first."""
+    if forest.legend:
+        return _side_by_side(forest)
     halves = [forest.panels]
     if _rows(forest.panels) > _MOST_LINES and not forest.is_compact:
         halves = _halves(forest.panels)
@@ -96,11 +100,57 @@ def _forest(forest: Forest) -> Figure:
     figure = Figure(size, layout="constrained")
     for axes, panels in zip(figure.subplots(1, len(halves), squeeze=False)[0], halves, strict=True):
         labels, titles = _draw_rows(axes, panels, with_counts=is_roomy)
-        axes.set_yticks(range(len(labels)), [_fitted(label, letters, lines) for label in labels])
+        names = ["" if row in titles else _fitted(label, letters, lines) for row, label in enumerate(labels)]
+        axes.set_yticks(range(len(labels)), names)
         for row in titles:
-            axes.get_yticklabels()[row].set_fontweight("bold")
+            # From the labels' left edge and across the plot, since a title may be a model's whole name.
+            axes.annotate(
+                _fitted(labels[row], 2 * letters + 4, 1),
+                (0, row),
+                xycoords=(axes.yaxis.get_tightbbox, "data"),
+                va="center",
+                weight="bold",
+                bbox={"color": "white", "pad": 1},
+                annotation_clip=False,
+                in_layout=False,
+            )
         _scale(axes, "x", forest.axis if is_roomy else replace(forest.axis, ticks=_fewer(forest.axis.ticks)))
         axes.set_ylim(rows - 0.5, -0.5)
+    return figure
+
+
+def _side_by_side(forest: Forest) -> Figure:
+    """A row for each panel, in which the legend tells the marks apart."""
+    size, rows = len(forest.legend), len(forest.panels)
+    people = {mark.label for panel in forest.panels for mark in panel.marks if mark.kind == "people"}
+    models = iter(_MODEL_LOOKS)
+    looks = [(_COLOURS["people"], "o") if name in people else next(models) for name in forest.legend]
+    height = _MARGINS + _LINE * (size + min(rows * max(2, 0.7 + size / 2), _MOST_LINES))
+    figure = Figure((_NARROW, height), layout="constrained")
+    axes = figure.subplots()
+    for row, panel in enumerate(forest.panels):
+        if row % 2:
+            axes.axhspan(row - 0.5, row + 0.5, color="#f3f4f6", linewidth=0, zorder=0)
+        if panel.reference is not None:
+            axes.vlines(panel.reference, row - 0.4, row + 0.4, "#6b7280", "dashed", linewidth=0.8)
+        for mark in panel.marks:
+            place = forest.legend.index(mark.label)
+            y, (colour, shape) = row - 0.5 + (place + 1) / (size + 1), looks[place]
+            if mark.low is not None and mark.high is not None:
+                axes.plot([mark.low, mark.high], [y, y], color=colour, linewidth=1.1)
+            axes.plot(mark.value, y, shape, color=colour, markersize=3)
+    axes.set_yticks(range(rows), [_fitted(panel.title, 16, 2) for panel in forest.panels])
+    axes.set_ylim(rows - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    _scale(axes, "x", forest.axis)
+    keys = [
+        Line2D([], [], color=colour, marker=shape, markersize=3, linewidth=1.1) for colour, shape in looks
+    ]
+    names = [_fitted(name, 38, 1) for name in forest.legend]
+    across = size if sum(len(name) + 5 for name in names) <= 48 else 1
+    spacing = {"handlelength": 1.2, "handletextpad": 0.4, "columnspacing": 1, "labelspacing": 0.2}
+    figure.legend(keys, names, loc="outside upper center", ncols=across, frameon=False, **spacing)
     return figure
 
 

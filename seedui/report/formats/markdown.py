@@ -2,12 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
 from seedui.analysis.summary import Report
-from seedui.report.document import Block, Plot, Points, Section, Table, Text, one_line, printable
+from seedui.report.document import Block, Plot, Points, Section, Table, TableRow, Text, one_line, printable
 from seedui.report.sections import document
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~$&#]|^[-+](?= )|(?<=^\d)[.)](?= )")
@@ -56,12 +56,19 @@ def block(each: Block, figures: Path | None = None) -> str:
             lines = [
                 _row(map(escape, header)),
                 rule,
-                *(_row(map(escape, row.with_intervals)) for row in rows),
+                *(_row(_cells(row)) for row in rows),
             ]
-            return "\n\n".join(filter(None, (escape(caption), "\n".join(lines), escape(" ".join(notes)))))
+            return "\n\n".join(
+                filter(None, (escape(caption), "\n".join(lines), escape(" ".join([each.bold_means, *notes]))))
+            )
         case Plot(name, caption) if figures:
             return f"![{name}]({quote((figures / f'{name}.svg').as_posix(), safe='/:')})\n\n{escape(caption)}"
     return ""
+
+
+def _cells(row: TableRow) -> Iterator[str]:
+    for n, (cell, whole) in enumerate(zip(row.cells, row.with_intervals, strict=True)):
+        yield f"**{escape(cell)}**{whole.removeprefix(cell)}" if n in row.bold else escape(whole)
 
 
 def _row(cells: Iterable[str]) -> str:

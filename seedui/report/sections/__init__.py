@@ -7,6 +7,7 @@ from seedui import wording
 from seedui.analysis.summary import Report
 from seedui.report.document import Block, Document, Section
 from seedui.report.sections import (
+    breakdowns,
     cohorts_and_arms,
     comparisons,
     errors,
@@ -53,7 +54,7 @@ _SECTIONS: Sequence[tuple[str, Callable[[Report], Sequence[Block]], Audience]] =
     ("Repeated runs", models.repeats, APPENDIX | RESULTS | CARD),
     ("Corrected keys", comparisons.corrected_keys, APPENDIX | RESULTS),
     ("Error analysis", errors.section, APPENDIX | RESULTS),
-    ("Breakdowns", comparisons.breakdowns, APPENDIX),
+    ("Breakdowns", breakdowns.section, APPENDIX),
     ("{Annotators}", people.annotators, APPENDIX),
     ("Agreement and pace", people.agreement_and_pace, RESULTS),
     ("Model help", people.help_signs, APPENDIX | OWNER),

@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from seedui import wording
 from seedui.analysis.baseline import Baseline, Score
 from seedui.analysis.comparison import Part
-from seedui.analysis.people import ENOUGH_ANSWERS, Annotator
+from seedui.analysis.people import ENOUGH_ANSWERS
 from seedui.analysis.summary import Report
-from seedui.report.document import Axis, Band, Dot, Forest, Mark, Panel, Plot, Scatter
-from seedui.report.sections.main_table import MainCell, MainRow, MainTable
-from seedui.wording import count, percent
+from seedui.report.document import Axis, Band, Dot, Forest, Mark, Panel, Plot, Scatter, accuracy_text
+from seedui.report.sections.main_table import MainCell, MainRow, MainTable, by_name
+from seedui.wording import count
 
 _MOST_MODELS = 8
 _MOST_PARTS = 80
+_MOST_SIDE_BY_SIDE, _MOST_VALUES = 4, 20
 ACCURACY = Axis("Accuracy (%)", (0, 25, 50, 75, 100))
 
 
@@ -40,7 +42,7 @@ def score_mark(label: str, score: Score | Baseline, *, model: bool) -> list[Mark
             label,
             100 * score.accuracy,
             *bounds,
-            percent(score.accuracy),
+            accuracy_text(score),
             number,
             "model" if model else "people",
         )
@@ -54,10 +56,10 @@ def accuracy(report: Report, main: MainTable) -> list[Plot]:
     chance = _chance(main, None)
     marks = [mark for row in rows for mark in _row_mark(main.label(row), row, row.overall)]
     caption = f"{main.last_column} accuracy, with 95% intervals."
-    if len(rows) == 1 and main.subsets:
+    if len(rows) == 1 and 0 < len(main.subsets) <= _MOST_VALUES:
         cells = [*rows[0].subsets.items(), (main.last_column, rows[0].overall)]
         marks = [mark for name, cell in cells for mark in _row_mark(name, rows[0], cell)]
-        caption = f"{rows[0].name}: accuracy by subset, with 95% intervals."
+        caption = f"{rows[0].name}: accuracy by {main.column}, with 95% intervals."
     if len(ranked) > _MOST_MODELS:
         caption += f" These are the {_MOST_MODELS} highest of {len(ranked)} models."
     if not marks:
@@ -80,30 +82,28 @@ def _close_up(marks: Sequence[Mark]) -> Axis:
     return ACCURACY
 
 
-def accuracy_by_subset(main: MainTable, people: Sequence[Annotator]) -> list[Plot]:
-    """For the page: all of the main table, and a row for each of `people`."""
-
-    def panel(subset: str | None) -> Panel:
-        marks = [
-            mark
-            for row in main.rows
-            if row.kind != "chance"
-            for mark in _row_mark(row.name if subset else main.label(row), row, _in_column(row, subset))
-        ]
-        for person in people:
-            marks += score_mark(
-                person.name, person if subset is None else person.subsets[subset], model=False
-            )
-        return Panel(main.last_column if subset is None else subset, marks, _chance(main, subset))
-
-    if not (panels := [each for each in map(panel, (None, *main.subsets)) if each.marks]):
+def by_column(report: Report, main: MainTable) -> list[Plot]:
+    """People and the highest models, side by side for each of the table's columns."""
+    models = sorted(main.of("model"), key=lambda row: -row.overall.accuracy if row.overall else 0)
+    rows = [*main.of("people"), *models][:_MOST_SIDE_BY_SIDE]
+    if len(rows) < 2 or not 1 < len(main.subsets) <= _MOST_VALUES:
         return []
-    caption = "The table's figures, with 95% intervals."
-    if people and main.subsets:
-        caption += " One person's score is the plain mean of their answers."
+    panels = [
+        Panel(
+            name,
+            [mark for row in rows for mark in _row_mark(row.name, row, row.subsets[name])],
+            _chance(main, name),
+        )
+        for name in main.subsets
+    ]
+    who = f"{wording.people(report.simulated).capitalize()} against models" if report.human else "Models"
+    caption = f"{who} by {main.column}, with 95% intervals."
+    if (shown := sum(row.kind == "model" for row in rows)) < len(models):
+        caption += f" These are the {shown} highest of {len(models)} models."
     if any(each.reference is not None for each in panels):
-        caption += " The dashed line is chance."
-    return [Plot("accuracy", caption, Forest(ACCURACY, panels))]
+        caption += " A dashed line is chance."
+    drawing = Forest(ACCURACY, panels, is_compact=True, legend=[row.name for row in rows])
+    return [Plot(by_name(main.column), " ".join([caption, *main.column_notes]), drawing)]
 
 
 def _in_column(row: MainRow, subset: str | None) -> MainCell | None:
@@ -117,9 +117,8 @@ def _chance(main: MainTable, subset: str | None) -> float | None:
 def _row_mark(label: str, row: MainRow, cell: MainCell | None) -> list[Mark]:
     if not cell:
         return []
-    return score_mark(
-        label, Score(cell.accuracy, cell.low, cell.high, cell.items or 0), model=row.kind == "model"
-    )
+    score = Score(cell.accuracy, cell.low, cell.high, cell.items or 0)
+    return [replace(mark, figure=cell.figure) for mark in score_mark(label, score, model=row.kind == "model")]
 
 
 def gap_by_part(report: Report, model: int, column: str, parts: Mapping[str, Part], name: str) -> list[Plot]:
@@ -148,6 +147,8 @@ def gap_by_part(report: Report, model: int, column: str, parts: Mapping[str, Par
         f"{who} minus {report.models[model].name}, by {column}, with 95% intervals. "
         "They are not adjusted: among many, about one in twenty misses zero by chance."
     )
+    if any(gap.ungraded for _, gap in found):
+        caption += " Ungraded answers count as wrong here, so grading them may move a gap."
     if left_out:
         caption += f" The middle {left_out:,} are left out."
     if any(mark.low is None for mark in marks):
