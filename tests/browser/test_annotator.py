@@ -226,6 +226,10 @@ def test_a_revoked_invitee_is_stopped_and_told_whom_to_ask(server, visit, store)
     elsewhere = visit(invitation.link(server.url))
     expect(elsewhere.get_by_text("has been revoked")).to_be_visible()
     expect(elsewhere.get_by_text("lab@example.org")).to_be_visible()
+    elsewhere.get_by_role("button", name="Help or withdraw").click()
+    elsewhere.get_by_text("Withdraw", exact=True).click()
+    elsewhere.get_by_role("button", name="Erase my answers").click()
+    expect(elsewhere.get_by_role("heading", name="Your answers are erased")).to_be_visible()
 
 
 def test_an_invitee_is_told_of_a_lost_connection_and_of_their_withdrawal_as_such(server, visit, store):

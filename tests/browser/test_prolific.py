@@ -62,6 +62,13 @@ def test_each_way_out_of_a_study_leads_back_to_prolific(serve, visit):
         start(page, "No")
         is_told(page, "You are still paid", "SHORT")
 
+        late, researcher = arrive()[0], server.owner_client()
+        expect(late.get_by_role("button", name="I agree")).to_be_visible()
+        researcher.post("/api/v1/actions", json={"action": "closed"}).raise_for_status()
+        start(late, "Yes")
+        is_told(late, "return your submission", "FULL")
+        researcher.post("/api/v1/actions", json={"action": "open"}).raise_for_status()
+
         leaver, leavers_submission = arrive()
         start(leaver, "Yes")
         answer(leaver)

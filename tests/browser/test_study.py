@@ -177,6 +177,8 @@ def test_owner_sees_the_last_hundred_annotators_and_all_on_asking(serve, visit):
     expect(page.get_by_text("0 of 103 finished")).to_be_visible()
     page.get_by_role("button", name="List all 103").click()
     expect(names).to_have_count(103)
+    box = page.get_by_test_id("annotators").locator("..")
+    assert box.evaluate("box => box.scrollHeight - box.clientHeight") <= 1
     page.get_by_role("button", name="Pause").click()
     expect(page.get_by_test_id("study-state")).to_have_text("paused")
     expect(names).to_have_count(103)
