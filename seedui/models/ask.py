@@ -64,6 +64,49 @@ async def stream_answer(store: Store, endpoint: Endpoint, item: Item) -> AsyncIt
     yield await _stored(store, response)
 
 
+class LiveCall:
+    """Goes on when its watchers leave: a reply that is being paid for is stored."""
+
+    def __init__(self, replies: AsyncIterator[PartialReply]) -> None:
+        self.latest = PartialReply()
+        self.task = asyncio.create_task(self._follow(replies))
+
+    async def _follow(self, replies: AsyncIterator[PartialReply]) -> None:
+        try:
+            async for partial in replies:
+                self.latest = partial
+        except SeeduiError as error:
+            self.latest = PartialReply(failure=str(error))
+
+    @property
+    def failure(self) -> str:
+        latest = self.latest
+        return latest.text if latest.response and latest.response.status == "error" else latest.failure
+
+
+class LiveCalls:
+    """One call for a model and an item, on however many pages. Use it from one event loop."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._calls: dict[tuple[str, str], LiveCall] = {}
+
+    def get(self, endpoint: Endpoint, item: Item) -> LiveCall | None:
+        """The last one. It is kept while it is under way, and if it fails."""
+        return self._calls.get((endpoint.responder.responder_id, item.fingerprint))
+
+    def under_way(self, endpoint: Endpoint, item: Item) -> LiveCall | None:
+        return call if (call := self.get(endpoint, item)) and not call.task.done() else None
+
+    def start(self, endpoint: Endpoint, item: Item) -> LiveCall:
+        if call := self.under_way(endpoint, item):
+            return call
+        self._calls = {key: each for key, each in self._calls.items() if each.failure or not each.task.done()}
+        call = LiveCall(stream_answer(self._store, endpoint, item))
+        self._calls[endpoint.responder.responder_id, item.fingerprint] = call
+        return call
+
+
 async def try_endpoint(endpoint: Endpoint, item: Item) -> tuple[Response, Reply, list[str]]:
     """One real question that is not stored: its outcome, and the changes that the endpoint needed."""
     result: Completion | Fault

@@ -13,6 +13,7 @@ from seedui.errors import NotAllowed, NotFound, SeeduiError, StorageError
 from seedui.items import plain_text
 from seedui.items.screen_copies import SIDES, ScreenCopies
 from seedui.markup import markdown_html
+from seedui.models.outcomes import shown_name
 from seedui.review.reranking import Reranker
 from seedui.scoring import is_right, prepare, score, scorer_of
 from seedui.scoring.replies.typed import LONGEST_ANSWER
@@ -161,7 +162,7 @@ async def upcoming(call: Call) -> Reply:
         queue = work.upcoming(change, person, min(int(count), _MOST_ITEMS), subset)
         site.workspace.versions.hand_out(change, [task.item for task in queue.tasks])
         ended = queue.state == "finished" and not subset
-        more = _running_score(call, change.ledger) if work.feedback == "instant" else {}
+        more = running_score(call, change.ledger) if work.feedback == "instant" else {}
         if ended and work.feedback != "none":
             more = _score(call, change.ledger) | _against_models(call, change.ledger)
             more["unscored"] = own_score.unscored(change.ledger, site.dataset, person.responder_id)
@@ -170,6 +171,11 @@ async def upcoming(call: Call) -> Reply:
             more |= _completion(call, change)
         if study and work.name and (quota := study.quota_of(person)) != study.quota:
             more["planned"] = quota + study.settings.attention_checks
+        if site.endpoints and may_ask_live(call):
+            more["live_models"] = [
+                {"id": each.responder.responder_id, "name": shown_name(change.ledger, each)}
+                for each in site.endpoints
+            ]
         known = change.ledger.responders.get(person.responder_id, person)
         looks = reveals.seen(change.ledger, person, call.viewer.origin)
         return (
@@ -190,6 +196,12 @@ async def upcoming(call: Call) -> Reply:
         **_conditions(call),
         **more,
     }
+
+
+def may_ask_live(call: Call) -> bool:
+    """Whether the page offers live models, whose answers show beside a verdict."""
+    work = call.site.work_of(call.person)
+    return call.viewer.owner and not work.name and work.feedback == "instant"
 
 
 def _conditions(call: Call) -> Reply:
@@ -236,12 +248,12 @@ def _against_models(call: Call, ledger: Ledger) -> Reply:
     return {"models": [asdict(each) for each in models]}
 
 
-def _running_score(call: Call, ledger: Ledger) -> Reply:
+def running_score(call: Call, ledger: Ledger) -> Reply:
     """In a study nothing is told of models before the end, as it could change how someone answers."""
     return _score(call, ledger) | ({} if call.person.study else _against_models(call, ledger))
 
 
-def _model_answers(ledger: Ledger, task: Task) -> list[Reply]:
+def model_answers(ledger: Ledger, task: Task) -> list[Reply]:
     scorer = scorer_of(task.item)
     return [
         {
@@ -299,10 +311,10 @@ async def answer(call: Call) -> Reply:
         # With no answer to the item, there is nothing to set beside the key.
         tells = answering.feedback_on(work, task) == "instant" and response.status != "skipped"
         if tells and not work.name:
-            reply["model_answers"] = _model_answers(change.ledger, task)
+            reply["model_answers"] = model_answers(change.ledger, task)
         if tells:
             reply |= _verdict(task, response.answer) | {"assisted": response.assisted}
-        return reply | _running_score(call, change.ledger) if work.feedback == "instant" else reply
+        return reply | running_score(call, change.ledger) if work.feedback == "instant" else reply
 
     return await call.as_person(store)
 

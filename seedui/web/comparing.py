@@ -12,7 +12,7 @@ from seedui.compare.picks import VOTES, PickTable, Poll
 from seedui.compare.search import ItemSearch
 from seedui.errors import NotAllowed, TooMany
 from seedui.items import Item
-from seedui.models.ask import PartialReply, stream_answer
+from seedui.models.ask import PartialReply
 from seedui.models.endpoints import Endpoint
 from seedui.models.outcomes import shown_name
 from seedui.store import Change, Reply, Response
@@ -157,26 +157,21 @@ async def ask_models(
     """Ask them all at once, and give their replies so far, by responder id, until all have ended."""
     if not (endpoints := askable(site, viewer, board, item)):
         return
-    if not viewer.owner:
-        await asyncio.wrap_future(
-            site.store.submit(lambda change: _spend(site, change, viewer, item, len(endpoints)))
-        )
-    live = {endpoint.responder.responder_id: PartialReply() for endpoint in endpoints}
-
-    async def follow(endpoint: Endpoint) -> None:
-        async for partial in stream_answer(site.store, endpoint, item):
-            live[endpoint.responder.responder_id] = partial
-
-    # Tasks of their own: a reply that is being paid for is stored even if the viewer moves on.
-    pending = {site.in_background(follow(endpoint)) for endpoint in endpoints}
-    shown = None
+    joined = [site.live_calls.under_way(endpoint, item) for endpoint in endpoints]
+    if not viewer.owner and (new := joined.count(None)):
+        await asyncio.wrap_future(site.store.submit(lambda change: _spend(site, change, viewer, item, new)))
+    calls = {
+        endpoint.responder.responder_id: call or site.live_calls.start(endpoint, item)
+        for endpoint, call in zip(endpoints, joined, strict=True)
+    }
+    pending, shown = {call.task for call in calls.values()}, None
     while pending:
-        if shown != live:
-            yield (shown := dict(live))
+        if shown != (live := {who: call.latest for who, call in calls.items()}):
+            yield (shown := live)
         done, pending = await asyncio.wait(pending, timeout=_FRAME_SECONDS)
         for task in done:
             task.result()
-    yield live
+    yield {who: call.latest for who, call in calls.items()}
 
 
 def _spend(site: Site, change: Change, viewer: Viewer, item: Item, calls: int) -> None:

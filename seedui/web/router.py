@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from seedui.errors import NotFound, SeeduiError, StorageError
 from seedui.locales import Catalogue, Message, catalogue
-from seedui.web import answer_routes, gradio_routes, owner_routes
+from seedui.web import answer_routes, gradio_routes, live_model_routes, owner_routes
 from seedui.web.access import Access
 from seedui.web.calls import Call
 from seedui.web.katex_route import KATEX, katex_file
@@ -51,6 +51,8 @@ ROUTES = _ANSWERING_ROUTES | {
     ("POST", "/api/v1/sign-in"): Route(Access.ANYONE, owner_routes.sign_in),
     ("POST", "/api/v1/sign-out"): Route(Access.ANYONE, owner_routes.sign_out),
     ("POST", "/api/v1/actions"): Route(Access.OWNER, owner_routes.act),
+    ("POST", "/api/v1/live-model/ask"): Route(Access.OWNER, live_model_routes.ask),
+    ("POST", "/api/v1/live-model/outcome"): Route(Access.OWNER, live_model_routes.outcome),
     ("GET", "/api/v1/study-form"): Route(Access.OWNER, owner_routes.form_of_study),
     ("GET", "/api/v1/news"): Route(Access.BROWSE, owner_routes.news),
     ("GET", "/api/v1/responses.csv"): Route(Access.OWNER, owner_routes.responses),

@@ -16,6 +16,7 @@ from seedui.items import Dataset, Item
 from seedui.items.sources.download import DownloadPolicy
 from seedui.locales import Catalogue, catalogue
 from seedui.location import Location
+from seedui.models.ask import LiveCalls
 from seedui.models.configured import Endpoints
 from seedui.models.remembered import set_up_again
 from seedui.models.runs import Runs
@@ -69,7 +70,7 @@ class Site:
         with self.store.read() as ledger:
             set_up_again(ledger, endpoints)
         endpoints.match(self.store)
-        self.runs = Runs(self.store)
+        self.runs, self.live_calls = Runs(self.store), LiveCalls(self.store)
         self.chooser = Chooser(workspace)
         seals = Seals(self.store)
         self.tickets = Tickets(workspace, seals)

@@ -1,5 +1,7 @@
 """`python app.py`, as a first visitor meets it."""
 
+import threading
+
 import pytest
 from playwright.sync_api import expect
 
@@ -7,6 +9,7 @@ from seedui import load_items
 from seedui.store import Store
 from tests.browser.acts import answer, give_name, scrolls_sideways
 from tests.durability.apps import Forked
+from tests.model_server import ModelServer, error
 from tests.support import eventually, read_log
 
 
@@ -71,3 +74,42 @@ def test_a_token_of_another_state_folder_gives_way_and_is_kept_for_its_return(se
     page.route("**/next?*", lambda route: route.fulfill(status=401, json=unknown), times=1)
     page.reload()
     expect(page.get_by_role("button", name="Not Kept?")).to_be_visible()
+
+
+def test_the_owner_switches_on_a_live_model_that_is_asked_while_they_read(serve, visit):
+    may_reply = threading.Event()
+
+    def script(call):
+        return error(400, "No such luck") if call.number == 2 else may_reply.wait(120) and "ANSWER: B"
+
+    with ModelServer(script) as model:
+        page = visit(serve("--model", "zeta", "--api-url", model.url).owner_link)
+        switch, rivals = page.get_by_label("Live model"), page.get_by_test_id("rivals")
+        cells = rivals.locator("tbody tr").first.locator("th, td")
+        expect(page.get_by_test_id("item-image")).to_be_visible()
+        assert not model.calls
+        switch.select_option(label="Ask zeta")
+        eventually(lambda: page.title() and model.calls)
+        page.reload()
+        expect(switch).not_to_have_value("")
+        question = answer(page, verdict=True, leave=False)
+        expect(rivals).to_contain_text("zeta is thinking…")
+        may_reply.set()
+        expect(cells).to_contain_text(["zeta", "B", "/1", "/1"])
+        assert [call.question for call in model.calls] == [question]
+
+        page.keyboard.press("Enter")
+        eventually(lambda: page.title() and len(model.calls) == 2)
+        expect(cells.nth(1)).to_be_empty()
+        answer(page, verdict=True, leave=False)
+        expect(cells).to_contain_text(["zeta", "B", "/2", "/2"])
+
+        page.keyboard.press("Enter")
+        answer(page, verdict=True, leave=False)
+        expect(rivals).to_contain_text("The call to zeta failed, and is not scored")
+        expect(rivals).to_contain_text("No such luck")
+        expect(cells).to_contain_text(["zeta", "", "/2", "/2"])
+        switch.select_option("")
+        page.keyboard.press("Enter")
+        answer(page, verdict=True)
+        assert len(model.calls) == 3

@@ -8,6 +8,7 @@ function askForPassword() {
   const submit = async () => {
     await signIn(password.value);
     dialog.close();
+    dispatchEvent(new Event("seedui:signed-in"));
     trigger("input", { first: true, tab: "" });
   };
   const field = el("label", { class: "s-field" }, "Password", password);

@@ -10,6 +10,7 @@ import { PageWatch } from "./item/page-signs.js";
 import { ItemView } from "./item/view.js";
 import { outbox } from "./saving.js";
 import { Bar } from "./screens/bar.js";
+import { LiveModel } from "./screens/live-model.js";
 import { rivalsTable } from "./screens/rivals.js";
 import { drawScreen, screenKey } from "./screens/screen.js";
 import { Session } from "./session.js";
@@ -28,11 +29,12 @@ export class AnswerPage {
   #screenKey = "";
   /** @type {Screen["name"] | null} Null while an item shows. */
   #screen = null;
-  /** @type {ModelAnswer[]} */
-  #modelAnswers = [];
+  /** @type {ModelAnswer[] | null} Null until the item on screen has its verdict. */
+  #modelAnswers = null;
   #root;
   #parts;
   #bar;
+  #live;
   #view;
   #pageWatch;
 
@@ -51,6 +53,11 @@ export class AnswerPage {
     };
     this.#pageWatch = new PageWatch(this.#parts.work);
     this.#bar = new Bar(part(root, "bar", HTMLElement), session);
+    this.#live = new LiveModel(part(root, "live-model", HTMLSelectElement), (outcome) => {
+      this.#modelAnswers = outcome.model_answers ?? this.#modelAnswers;
+      session.takeScore(outcome);
+      this.update();
+    });
     this.#view = new ItemView(root, {
       images: this.#images,
       focusesField: true,
@@ -63,12 +70,15 @@ export class AnswerPage {
   }
 
   update() {
-    const { item, scored } = this.#session;
-    const { assisted, rivals } = this.#parts;
+    const { item, latest, scored } = this.#session;
+    const { assisted, rivals, work } = this.#parts;
+    const live = this.#live;
     this.#root.classList.toggle("s-joined", identity.isConfirmed);
     this.#bar.update();
     assisted.hidden = !item?.assisted;
-    rivals.replaceChildren(...rivalsTable(scored.models ?? [], this.#modelAnswers));
+    if (latest) live.offer(latest.live_models);
+    live.follow(isShown(work) ? item : null, this.#modelAnswers !== null);
+    rivals.replaceChildren(...live.note, ...rivalsTable(scored.models ?? [], this.#modelAnswers ?? [], live.name));
     this.#arrange();
     this.#images.preload();
   }
@@ -77,7 +87,7 @@ export class AnswerPage {
   showItem(item) {
     this.#screenKey = "";
     this.#screen = null;
-    this.#modelAnswers = [];
+    this.#modelAnswers = null;
     this.#parts.card.hidden = true;
     this.#parts.work.hidden = false;
     this.#view.show(item);
@@ -137,7 +147,7 @@ export class AnswerPage {
     on(window, "online", () => session.sync());
     on(outbox, "refused", () => session.sync());
     on(window, "focus", () => session.item && session.refresh());
-    on(window, "seedui:looked", () => session.sync());
+    for (const type of ["seedui:looked", "seedui:signed-in"]) on(window, type, () => session.sync());
     on(window, "storage", (event) => {
       identity.followOtherWindow(event);
       const ticket = outbox.ticketAddedBy(event);

@@ -122,7 +122,7 @@ export class Session {
 
   /** @param {Saved} reply */
   saved(reply) {
-    this.#takeScore(reply);
+    this.takeScore(reply);
     this.#display.update();
     if (reply.answered_before || reply.closed) this.sync({ strict: true });
     else if (this.queue.isLow) this.sync();
@@ -163,7 +163,7 @@ export class Session {
    */
   #fetched(reply, strict) {
     this.latest = reply;
-    this.#takeScore(reply);
+    this.takeScore(reply);
     // What is said of the item on screen can change, as when its key was seen on another page.
     // A ticket is one person's, so the work on an item outlasts a new name, and never passes to someone else.
     const drawn = this.item?.ticket ?? this.#interrupted;
@@ -222,7 +222,7 @@ export class Session {
   }
 
   /** @param {Scored} reply */
-  #takeScore({ accuracy, score, models }) {
+  takeScore({ accuracy, score, models }) {
     // Replies can overtake each other.
     if (score && score.answered >= (this.scored.score?.answered ?? 0)) this.scored = { accuracy, score, models };
   }

@@ -38,6 +38,8 @@
 
 /** @typedef {{name: string, answer: string | null, correct: boolean}} ModelAnswer */
 
+/** @typedef {{pending?: string, failure?: string, model_answers?: ModelAnswer[]} & Scored} LiveOutcome A live model's answer is among the others, or a sentence says why not. */
+
 /** @typedef {{choice?: string, text?: string, key: string, correct: boolean, points?: number, assisted: boolean}} Verdict */
 
 /** @typedef {{backed_up: boolean, response_id?: string, flag_id?: string, answered_before?: boolean, closed?: boolean}} Receipt */
@@ -51,6 +53,7 @@
 /**
  * @typedef {object} Progress
  * @property {string[]} [subsets] To choose among, outside a study.
+ * @property {{id: string, name: string}[]} [live_models] To choose among, for the owner.
  * @property {Task[]} items
  * @property {boolean} done
  * @property {"working" | "finished" | "turned_away" | Stop | NoWork} state

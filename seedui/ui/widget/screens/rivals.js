@@ -21,9 +21,11 @@ const scoreCell = (score, side) => el("td", { class: "s-num" }, score ? `${score
  * Nothing where no model has an answer in common with the person.
  * @param {SharedScore[]} scores
  * @param {ModelAnswer[]} answers To the item on screen, once the person has answered it.
+ * @param {string} [first] The model that heads the table.
  */
-export function rivalsTable(scores, answers) {
+export function rivalsTable(scores, answers, first) {
   const names = [...new Set([...scores, ...answers].map(({ name }) => name))].sort();
+  names.sort((one, other) => Number(other === first) - Number(one === first));
   if (!names.length) return [];
   const head = el(
     "tr",
