@@ -10,7 +10,7 @@ from tests.browser.test_data import upload
 from tests.browser.test_launch import press
 from tests.browser.test_space import SPACE
 from tests.server import PASSWORD
-from tests.web.test_data import ZIP
+from tests.web.test_data import TABLE, ZIP, zipped
 
 
 def take_part(page, answers):
@@ -34,7 +34,11 @@ def test_a_zip_becomes_a_study_and_its_answers_the_main_table(serve, visit, tmp_
     else:
         server = serve()
         owner = visit(server.owner_link)
+    with server.client() as visitor:
+        assert visitor.post("/gradio_api/upload", files={"files": ZIP["probe.zip"]}).status_code == 403
     owner.get_by_role("tab", name="Data").click()
+    upload(owner, {"q.zip": zipped({"q.csv": TABLE, "../0.png": b""})})
+    expect(owner.get_by_test_id("candidate")).to_contain_text("leads outside the zip")
     upload(owner, ZIP)
     with owner.expect_navigation():
         press(owner, "Use these questions")
@@ -52,7 +56,13 @@ def test_a_zip_becomes_a_study_and_its_answers_the_main_table(serve, visit, tmp_
     for _ in range(4):
         answer(first)
     expect(first.get_by_test_id("completion-code")).to_be_visible()
-    take_part(visit(server.url), 6)
+    press(owner, "Invite")
+    owner.get_by_role("dialog").get_by_role("textbox").fill("An expert")
+    owner.get_by_role("dialog").get_by_role("button", name="Invite").click()
+    press(owner, "Link")
+    take_part(visit(owner.get_by_role("dialog").get_by_role("textbox").input_value()), 6)
+    owner.keyboard.press("Escape")
+    expect(owner.get_by_test_id("annotators")).to_contain_text("An expert")
 
     owner.get_by_role("tab", name="Results").click()
     rows = server.human_rows(12)
