@@ -12,6 +12,7 @@ from seedui.analysis.errors import key_of, standing_tags
 from seedui.analysis.figures import Figures
 from seedui.analysis.roster import Roster
 from seedui.items import Item, Picture
+from seedui.items.points import Size
 from seedui.store import Ledger, Snapshot
 from seedui.store.events import StarEvent
 from seedui.study.counting import Category
@@ -59,6 +60,10 @@ class Example:
     voters: int
     simulated: bool
     replies: Sequence[ExampleReply]
+    image_size: Size | None
+    """Where the answer is a click. The key is then a box, and the answers are points."""
+    clicks: Sequence[str]
+    """People's."""
     images: Sequence[Picture | None] = ()
     """None for one that can't be read."""
 
@@ -95,7 +100,7 @@ def starred_examples(figures: Figures) -> list[Example]:
         own, accepted = answers.item == place, marks.accepted(item)
         rows = {answers.responses[row].responder_id: row for row in np.flatnonzero(own & by_models).tolist()}
         # Where the answer is several choices, people's votes are for whole answers.
-        listed = () if item.scorer == "choice" else zip(item.letters, item.choices, strict=True)
+        listed = () if item.is_single_choice else zip(item.letters, item.choices, strict=True)
         examples.append(
             Example(
                 name=_file_name(item, {each.name.lower() for each in examples}),
@@ -108,6 +113,8 @@ def starred_examples(figures: Figures) -> list[Example]:
                 voters=int((own & by_people).sum()),
                 simulated=answers.simulated,
                 replies=[reply(item, rows[who]) for who in starred[item.fingerprint] if who in rows],
+                image_size=item.image_size,
+                clicks=[each.answer or "" for each in answers.select(own & by_people) if item.image_size],
             )
         )
     return examples
@@ -120,7 +127,11 @@ def _file_name(item: Item, taken: set[str]) -> str:
 
 def _options(answers: Answers, item: Item, among: np.ndarray) -> list[ExampleOption]:
     rows = np.flatnonzero(among & answers.has_answer).tolist()
-    if item.scorer == "choice":
+    if item.image_size:
+        inside = int((answers.score[rows] == 1).sum())
+        sides = ("inside the box", True, inside), ("outside it", False, len(rows) - inside)
+        return [ExampleOption("", *side) for side in sides if rows]
+    if item.is_single_choice:
         votes, accepted = Counter(answers.responses[row].answer for row in rows), answers.marks.accepted(item)
         return [
             ExampleOption(letter, text, letter in accepted, votes[letter])

@@ -10,11 +10,13 @@ from seedui.analysis.examples import starred_examples
 from seedui.analysis.figures import Figures
 from seedui.items import Picture
 from seedui.report.formats import Format, render_errors_table
+from seedui.report.formats.examples import write_examples
 from seedui.review import rulings, tags
-from seedui.review.examples import star
+from seedui.review.examples import filled, star
+from seedui.store import Store
 from seedui.store.events import RevealEvent
 from tests.report.test_latex import PAPER, compiled
-from tests.support import add_answers, dataset_of, make_dataset
+from tests.support import add_answers, dataset_of, make_dataset, typed_item
 
 REPLY = r"**First** look: $\frac{1}{2}$ or $\nosuch{x}$, for $5. " + "And so on. " * 900 + "So it is east."
 RED, BLUE = (255, 0, 0), (0, 0, 255)
@@ -80,3 +82,16 @@ def test_the_latex_download_has_an_example_that_fits_a_column_and_is_a_look(owne
     ):
         assert part in text
     assert not any(part in text for part in ("**", "Ada", "unchosen", "private"))
+
+
+def test_a_click_items_example_draws_the_box_and_the_clicks_where_they_are(tmp_path):
+    item = replace(typed_item("point", "0, 0, 8, 4"), image=RedOverBlue(), image_size=(16, 16))
+    with Store(tmp_path, dataset_of(item)) as store:
+        add_answers(store, "Ada", {"t": "12, 4"})
+        star(store, item, [add_answers(store, "m", {"t": "4, 12"}, "model")])
+        (example,) = filled(starred_examples(Figures(store.snapshot())), store)
+    assert [(each.text, each.votes) for each in example.options] == [("inside the box", 0), ("outside it", 1)]
+    drawn = Image.open(write_examples([example], tmp_path)[1]).convert("RGB")
+    # The image is 944 pixels square, and starts 128 from the left and 6 from the top.
+    at = [drawn.getpixel((128 + 59 * x, 6 + 59 * y)) for x, y in ((8, 2), (12, 4), (4, 12), (12, 12))]
+    assert at[:2] == [(22, 101, 52), (11, 99, 197)] and at[2] != BLUE and at[3] == BLUE

@@ -6,21 +6,23 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.image import BboxImage
+from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.textpath import text_to_path
-from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
+from matplotlib.transforms import Affine2D, Bbox, BboxTransformTo, Transform, TransformedBbox
 from PIL import Image
 
 from seedui import wording
 from seedui.analysis.examples import Example, ExampleReply
 from seedui.items import Picture
 from seedui.items.item import IMAGE_MARK
+from seedui.items.points import Size, coordinates_in, rescaled
 from seedui.markup import Run, reply_runs, text_runs
 from seedui.report.document import one_line
 from seedui.report.formats import latex
@@ -32,6 +34,7 @@ _IMAGES_HEIGHT, _VOTES_WIDTH, _COUNT_WIDTH = 170, 62, 22
 _QUESTION_LINES, _OPTIONS_LINES, _REPLIES_LINES = 7, 12, 16
 _INK, _GREY, _RULE, _PEOPLE, _RIGHT, _WRONG = "#111827", "#4b5563", "#d5dbe5", "#0b63c5", "#166534", "#b3261e"
 _DPI = 400
+_NUMBERS = "①②③④"
 _CUT = Run(" […] ")
 
 
@@ -136,6 +139,7 @@ class _Page:
     def __init__(self) -> None:
         self.figure, self.y = Figure(), 1.0
         self._origin = Affine2D()
+        self._on_image: list[Transform] = []
         self._points = Affine2D().scale(1 / 72, -1 / 72) + self._origin + self.figure.dpi_scale_trans
 
     def finished(self) -> Figure:
@@ -198,7 +202,24 @@ class _Page:
         drawn = BboxImage(TransformedBbox(place, self._points), resample=True)
         drawn.set_data(np.asarray(image))
         self.figure.add_artist(drawn)
+        self._on_image.append(BboxTransformTo(place) + self._points)
         return height
+
+    def place(self, answer: str, size: Size, colour: str, label: str = "") -> None:
+        """A box or a point on the first image."""
+        at = np.clip(rescaled(coordinates_in(answer), size, (1, 1)), 0, 1).tolist()
+        look: dict[str, Any] = {"transform": next(iter(self._on_image), None), "color": colour}
+        if not (look["transform"] and at):
+            return
+        if len(at) == 4:
+            self.figure.add_artist(
+                Rectangle(at[:2], at[2] - at[0], at[3] - at[1], fill=False, lw=1.2, **look)
+            )
+        elif label:
+            ground = {"boxstyle": "circle,pad=0", "color": "white"}
+            self.figure.text(at[0], at[1], label, size=_LINE, ha="center", va="center", bbox=ground, **look)
+        else:
+            self.figure.add_artist(Line2D(at[:1], at[1:], marker="o", ms=3, mec="white", mew=0.4, **look))
 
 
 def _item_text(text: str, style: str = "plain") -> list[Run]:
@@ -209,20 +230,28 @@ def _item_text(text: str, style: str = "plain") -> list[Run]:
 def _draw(example: Example) -> Figure:
     page = _Page()
     page.images(example.images)
+    if size := example.image_size:
+        for answers, colour in ((example.accepted, _RIGHT), (example.clicks, _PEOPLE)):
+            for answer in answers:
+                page.place(answer, size, colour)
+        for number, reply in zip(_NUMBERS, example.replies, strict=False):
+            page.place(reply.answer or "", size, _INK, number)
     if example.context:
         page.paragraph(_item_text(example.context), _QUESTION_LINES // 2, _GREY)
     page.paragraph(_item_text(example.question, "bold"), _QUESTION_LINES)
     page.y += _GAP
     _options(page, example)
-    for reply in example.replies:
-        _reply(page, reply, min(_QUESTION_LINES + 1, _REPLIES_LINES // len(example.replies)))
+    for number, reply in zip(_NUMBERS, example.replies, strict=False):
+        name = f"{number} {reply.model}" if example.image_size else reply.model
+        _reply(page, name, reply, min(_QUESTION_LINES + 1, _REPLIES_LINES // len(example.replies)))
     return page.finished()
 
 
 def _options(page: _Page, example: Example) -> None:
     bars = _WIDTH - _VOTES_WIDTH if example.voters else _WIDTH
     if not any(option.letter for option in example.options):
-        page.paragraph([Run("Key: ", "bold"), *_item_text(" or ".join(example.accepted))], 2, _RIGHT)
+        key = "the green box" if example.image_size else " or ".join(example.accepted)
+        page.paragraph([Run("Key: ", "bold"), *_item_text(key)], 2, _RIGHT)
     if example.voters:
         people = wording.people(example.simulated).capitalize()
         page.text(_WIDTH - 1, f"{people} (n = {example.voters:,})", _GREY, align="right")
@@ -242,13 +271,13 @@ def _options(page: _Page, example: Example) -> None:
         page.y += 1
 
 
-def _reply(page: _Page, reply: ExampleReply, most: int) -> None:
+def _reply(page: _Page, name: str, reply: ExampleReply, most: int) -> None:
     verdicts = {None: ("not graded", _GREY), 1.0: ("✓ right", _RIGHT), 0.0: ("✗ wrong", _WRONG)}
     verdict, colour = verdicts.get(reply.score) or (f"✗ {reply.score:.2f} of a point", _WRONG)
     verdict = one_line(f"{verdict}: {reply.tag}" if reply.tag else verdict)
     page.rule()
     page.text(_WIDTH - 1, verdict, colour, align="right")
-    heading = [Run(f"{reply.model}: ", "bold"), *text_runs(reply.answer or "no answer")]
+    heading = [Run(f"{name}: ", "bold"), *text_runs(reply.answer or "no answer")]
     page.paragraph(heading, 3, right=_WIDTH - _GAP - _measured(verdict, "plain").width)
     if reply.text.strip() not in ("", reply.answer):
         page.y += 1
