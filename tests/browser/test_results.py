@@ -2,15 +2,20 @@ import csv
 import json
 import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from seedui.analysis.live import REFRESH_SECONDS
+from seedui.analysis.summary import summarise
+from seedui.report.formats import Format, render
+from seedui.store import Store
 from tests.durability.apps import Forked
+from tests.report.studies import answer
 from tests.server import PASSWORD, Person
-from tests.support import eventually
+from tests.support import eventually, make_dataset
 
 NAME = "<b>Ann</b> $5 - $9"
 TICK_BY_HAND = """(period) => {
@@ -109,9 +114,16 @@ def test_a_signed_in_owner_copies_and_downloads_the_report_and_only_the_release_
 
     assert json.loads(saved("JSON").read_bytes())["human"]["answers"] >= 6
     assert "<h1>Human baseline for" in saved("Report as HTML").read_text(encoding="utf-8")
-    assert {"report.tex", "figures/accuracy.pdf"} <= set(
-        zipfile.ZipFile(saved("LaTeX with figures")).namelist()
-    )
+    held = []
+    page.route("**/report-latex.zip", lambda route: held.append(route))
+    page.get_by_role("button", name="LaTeX with figures").dblclick()
+    expect(notice := page.get_by_text("Preparing report-latex.zip")).to_be_visible()
+    eventually(lambda: page.evaluate("0") or held)
+    with page.expect_download(timeout=60_000) as download:
+        held[0].continue_()
+    assert {"report.tex", "figures/accuracy.pdf"} <= set(zipfile.ZipFile(download.value.path()).namelist())
+    expect(notice).to_have_count(0)
+    assert len(held) == 1
     expect(page.get_by_test_id("looked")).to_have_count(0)
     overview.get_by_role("button", name="Anonymised release").click()
     expect(page.get_by_role("dialog")).to_contain_text("The release holds the keys")
@@ -132,6 +144,24 @@ def test_a_visitor_on_a_phone_sees_totals_and_their_own_row_alone(server, visit)
     assert "Somebody Else" not in page.content()
     expect(page.get_by_role("button", name="Download responses.csv")).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_printing_clips_no_column(tmp_path, visit):
+    page = visit("about:blank", viewport={"width": 700, "height": 1000})
+    for subsets in (7, 12, 30):
+        made = make_dataset(180)
+        items = [replace(item, subset=f"Electromagnetism {n // 6 % subsets}") for n, item in enumerate(made)]
+        with Store(tmp_path / str(subsets), replace(made, items=tuple(items))) as store:
+            for name, kind in (("a", "human"), ("b", "human"), ("Qwen/Qwen2.5-VL-72B-Instruct", "model")):
+                answer(store, name, items, 0.95, kind=kind)
+            page.set_content(render(summarise(store.snapshot()), Format.HTML))
+        past_the_edge = (
+            "[...document.querySelectorAll('td')].some((cell) => cell.getBoundingClientRect().right > 700)"
+        )
+        page.emulate_media(media="screen")
+        assert page.evaluate(past_the_edge)
+        page.emulate_media(media="print")
+        assert not page.evaluate(past_the_edge)
 
 
 def test_results_refresh_only_while_they_are_the_open_tab(server, visit):

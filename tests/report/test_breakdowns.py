@@ -5,9 +5,11 @@ from statistics import fmean, median
 import pytest
 
 from seedui.analysis.answers import Answers
+from seedui.analysis.figures import Figures
 from seedui.analysis.summary import Average, summarise, summarise_answers
 from seedui.errors import SeeduiError
 from seedui.items import open_dataset
+from seedui.report import results_page
 from seedui.report.document import Table
 from seedui.report.formats import Format, render, render_main_table
 from seedui.report.sections import document
@@ -176,6 +178,28 @@ def test_the_command_takes_a_column_and_an_average(tmp_path):
     assert table["rows"][-1]["overall"]["accuracy"] == pytest.approx(1 / len(sample.subsets))
     assert "Overall is the mean over subsets." in table["notes"]
     assert "only one" in run_seedui("report", *flags, "--by", "subset").stderr
+
+
+@pytest.mark.parametrize(
+    ("skills", "verdict"),
+    [
+        ({"weak": 0.1}, "People are ahead of weak."),
+        (dict.fromkeys("xyz", 0.1), "People are ahead of all 3 models."),
+        ({"weak": 0.1, "strong": 1}, "People are behind strong."),
+        ({"weak": 0.1, "even": 0.7}, "There is no clear lead between people and even."),
+    ],
+)
+def test_results_open_on_who_is_ahead(tmp_path, skills, verdict):
+    with Store(tmp_path, dataset()) as store:
+        for name in PEOPLE:
+            answer(store, name, store.dataset, 0.6)
+        for name, skill in skills.items():
+            answer(store, name, store.dataset, skill, kind="model")
+        figures = Figures(store.snapshot())
+    drawn = results_page.draw(figures, results_page.ResultsViewer(False, None, ()), "hint", None, None)
+    assert drawn.verdict.strip().startswith(f'<p class="r-lead">{verdict}</p>')
+    assert "Look closely" not in repr(drawn) and "Best annotator" in drawn.table
+    assert results_page.offered_columns(figures, owner=False) == ["subset", "subtype", "difficulty", "skills"]
 
 
 def test_a_table_by_a_subtype_that_the_items_lack_is_refused(report):

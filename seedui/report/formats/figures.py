@@ -54,6 +54,8 @@ def write_figures(plots: Iterable[Plot], folder: Path) -> list[Path]:
             for ending, metadata in _UNDATED.items():
                 written.append(folder / f"{plot.name}.{ending}")
                 figure.savefig(written[-1], metadata=metadata)
+                # Laying it out takes longer than writing it, and once serves every format.
+                figure.set_layout_engine(None)
     return written
 
 

@@ -49,13 +49,23 @@ function warnOfKeys(title, { download: path, warning, instead, insteadLabel }) {
   const dialog = openDialog(title, el("p", { class: "s-text" }, warning), el("div", { class: "s-row" }, ...choices));
 }
 
+const preparing = new Set();
+
 async function download(path) {
+  if (preparing.has(path)) return;
+  preparing.add(path);
+  const name = path.split("?")[0].split("/").pop();
+  const notice = el("p", { class: "s s-working", role: "status" }, `Preparing ${name}…`);
+  document.body.append(notice);
   try {
     const url = URL.createObjectURL(await (await request(path, { seconds: 600 })).blob());
-    el("a", { href: url, download: path.split("?")[0].split("/").pop() }).click();
+    el("a", { href: url, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(url), 60_000);
   } catch (error) {
     openDialog("The download failed", el("p", {}, explain(error)));
+  } finally {
+    preparing.delete(path);
+    notice.remove();
   }
 }
 
