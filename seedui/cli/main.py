@@ -25,6 +25,7 @@ COMMANDS = {
     "remove": "remove",
     "report": "report",
     "export": "export",
+    "site": "site",
     "study": "study",
     "prolific": "prolific",
     "audit": "audit",

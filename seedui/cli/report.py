@@ -17,7 +17,7 @@ from seedui.analysis.summary import Average, summarise_answers
 from seedui.cli.flags import with_location
 from seedui.errors import SeeduiError
 from seedui.location import Location
-from seedui.report.formats import Format, render, render_errors_table, render_main_table
+from seedui.report.formats import Format, render, render_checklist, render_errors_table, render_main_table
 from seedui.report.sections import document, plots
 from seedui.report.sections.main_table import main_table
 from seedui.review.examples import filled
@@ -29,6 +29,13 @@ log = logging.getLogger(__name__)
 class TableName(StrEnum):
     MAIN = "main"
     ERRORS = "errors"
+    CHECKLIST = "checklist"
+
+
+AverageFlag = Annotated[
+    Average | None,
+    typer.Option(help="What Overall is the mean over. Left out, it follows the benchmark's official score."),
+]
 
 
 @contextmanager
@@ -63,12 +70,7 @@ def command(
             "With --table main, its values are the table's columns.",
         ),
     ] = None,
-    average: Annotated[
-        Average | None,
-        typer.Option(
-            help="What Overall is the mean over. Left out, it follows the benchmark's official score."
-        ),
-    ] = None,
+    average: AverageFlag = None,
     figures: Annotated[
         Path | None,
         typer.Option(
@@ -78,7 +80,7 @@ def command(
     ] = None,
     names: Annotated[bool, typer.Option("--names", help="Show annotators' names, not pseudonyms.")] = False,
 ) -> None:
-    """The baseline and the comparisons, with intervals and a methods paragraph."""
+    """The baseline and the comparisons, with intervals and the methods."""
     if by and table and (table is not TableName.MAIN or len(by) > 1):
         raise SeeduiError("With --table, only the main table takes --by, and only one. Leave the others out.")
     with open_for_report(location) as workspace:
@@ -93,12 +95,12 @@ def command(
     chosen, column = models or (), by[0] if by and table else "subset"
     if table is TableName.ERRORS:
         text = render_errors_table(report, form)
+    elif table is TableName.CHECKLIST:
+        text = render_checklist(report, form)
+    elif table:
+        text = render_main_table(report, form, chosen, column)
     else:
-        text = (
-            render_main_table(report, form, chosen, column)
-            if table
-            else render(report, form, figures, chosen)
-        )
+        text = render(report, form, figures, chosen)
     if figures:
         from seedui.report.formats.examples import write_examples
         from seedui.report.formats.figures import write_figures

@@ -11,7 +11,8 @@ from seedui.analysis.examples import Example
 from seedui.analysis.figures import Figures
 from seedui.analysis.summary import Average, Report, summarise_answers
 from seedui.report import sections
-from seedui.report.formats import Format, render, render_main_table, text
+from seedui.report.formats import Format, render, render_checklist, render_main_table, text
+from seedui.report.leaderboard import leaderboard_files, write_leaderboard
 from seedui.report.release import export
 from seedui.report.sections import methods, models
 from seedui.store import Store
@@ -32,6 +33,12 @@ def _methods(report: Report) -> str:
     return text.unwrapped([*methods.paragraphs(report), *methods.set_up(report)])
 
 
+def _leaderboard(report: Report, examples: Sequence[Example] = ()) -> bytes:
+    with TemporaryDirectory(prefix="seedui-") as name:
+        write_leaderboard(leaderboard_files(report, examples), Path(name))
+        return _zipped(Path(name))
+
+
 FILES: Mapping[str, Callable[..., str | bytes]] = {
     "report.html": partial(render, form=Format.HTML),
     "report.json": partial(render, form=Format.JSON),
@@ -39,6 +46,8 @@ FILES: Mapping[str, Callable[..., str | bytes]] = {
     "main-table.tex": partial(render_main_table, form=Format.LATEX),
     "main-table.md": partial(render_main_table, form=Format.MARKDOWN),
     "methods.txt": _methods,
+    "checklist.md": partial(render_checklist, form=Format.MARKDOWN),
+    "leaderboard.zip": _leaderboard,
 }
 
 
@@ -48,6 +57,11 @@ def report_file(figures: Figures, name: str, by: str = "", average: Average | No
     write = partial(FILES[name], column=by) if by and name.startswith("main-table") else FILES[name]
     content = write(models.without_few_picks(report))
     return content if isinstance(content, bytes) else content.encode()
+
+
+def leaderboard_with(figures: Figures, examples: Sequence[Example], average: Average | None) -> bytes:
+    """It shows the examples' keys."""
+    return _leaderboard(summarise_answers(figures.answers, average=average), examples)
 
 
 def with_examples(examples: Sequence[Example], archive: bytes = b"") -> bytes:

@@ -137,12 +137,15 @@ def _attachment(name: str, content: bytes) -> Response:
     return Response(content, media_type="application/octet-stream", headers=headers)
 
 
-def _written(name: str, call: Call) -> bytes:
-    asked = call.request.query_params
-    if (average := asked.get("average")) not in (None, *Average):
+def _average(call: Call) -> Average | None:
+    if (average := call.request.query_params.get("average")) not in (None, *Average):
         raise SeeduiError(f"average must be {' or '.join(Average)}.")
-    chosen = Average(average) if average else None
-    return call.site.workspace.live.ask_now(downloads.report_file, name, asked.get("by", ""), chosen)
+    return Average(average) if average else None
+
+
+def _written(name: str, call: Call) -> bytes:
+    by = call.request.query_params.get("by", "")
+    return call.site.workspace.live.ask_now(downloads.report_file, name, by, _average(call))
 
 
 async def _report_file(name: str, call: Call) -> Response:
@@ -165,10 +168,21 @@ async def _latex(call: Call) -> Response:
     return _attachment("report-latex.zip", await asyncio.to_thread(read))
 
 
-async def _examples(call: Call) -> Response:
+async def _some_starred(call: Call) -> list[Example]:
     if not (examples := await asyncio.to_thread(starred, call)):
         raise NotFound("No item is starred. Star one on the Compare tab, once its key shows.")
+    return examples
+
+
+async def _examples(call: Call) -> Response:
+    examples = await _some_starred(call)
     return _attachment("examples.zip", await asyncio.to_thread(downloads.with_examples, examples))
+
+
+async def _leaderboard_with_examples(call: Call) -> Response:
+    ask, average = call.site.workspace.live.ask_now, _average(call)
+    content = await asyncio.to_thread(ask, downloads.leaderboard_with, await _some_starred(call), average)
+    return _attachment("leaderboard-with-examples.zip", content)
 
 
 async def _list(name: str, write: Callable[[Figures], bytes], call: Call) -> Response:
@@ -205,6 +219,7 @@ HANDLERS: dict[str, Callable[[Call], Awaitable[Response]]] = {
     **{name: partial(_report_file, name) for name in downloads.FILES},
     "report-latex.zip": _latex,
     "examples.zip": _examples,
+    "leaderboard-with-examples.zip": _leaderboard_with_examples,
     "tags.csv": partial(_list, "tags.csv", tags_csv),
     "easy-and-hard.csv": partial(_list, "easy-and-hard.csv", contrasts_csv),
     "release.zip": _release,

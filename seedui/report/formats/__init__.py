@@ -7,7 +7,7 @@ from pathlib import Path
 
 from seedui.analysis.summary import Report
 from seedui.errors import SeeduiError
-from seedui.report.sections import errors
+from seedui.report.sections import checklist, errors
 from seedui.report.sections.main_table import as_block, main_table
 
 
@@ -37,3 +37,9 @@ def render_main_table(
 
 def render_errors_table(report: Report, form: Format) -> str:
     return import_module(f"{__name__}.{form}").table(errors.table(report), report.errors)
+
+
+def render_checklist(report: Report, form: Format) -> str:
+    table = checklist.table(report)
+    entries = [dict(zip(("item", "answer"), row.cells, strict=True)) for row in table.rows]
+    return import_module(f"{__name__}.{form}").table(table, entries)

@@ -55,8 +55,12 @@ def render(report: Report, figures: Path | None, models: Sequence[str]) -> str:
 
 
 def table(shown: Table, figures: object) -> str:
-    body = latex_grid.floats(shown)
-    return f"% Needs \\usepackage{{booktabs,graphicx}}.\n{stand_ins(body)}{body}\n"
+    if shown.is_main:
+        needs, body = r"\usepackage{booktabs,graphicx}", latex_grid.floats(shown)
+    else:
+        needs = r"\usepackage{booktabs,longtable}, and a page with one column"
+        body = _long_table(shown, f"tab:{shown.label}")
+    return f"% Needs {needs}.\n{stand_ins(body)}{body}\n"
 
 
 def _sections(sections: Sequence[Section], figures: Path | None) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from rich.cells import cell_len
@@ -68,10 +69,18 @@ def _block(block: Block) -> str:
     return ""
 
 
+def _folded(cells: Sequence[str]) -> list[list[str]]:
+    """A row of words alone, on as many lines as the page's width takes."""
+    lines = [textwrap.wrap(cell, _WIDTH // len(cells) - 1) or [""] for cell in cells]
+    return [list(line) for line in zip_longest(*lines, fillvalue="")]
+
+
 def _table(table: Table) -> str:
     rows = [
         list(map(one_line, cells)) for cells in (table.header, *(row.with_intervals for row in table.rows))
     ]
+    if table.labels == len(table.header):
+        rows = [line for row in rows for line in _folded(row)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
 

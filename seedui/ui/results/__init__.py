@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 
 import gradio as gr
 
+from seedui.analysis.examples import stars
 from seedui.analysis.live import REFRESH_SECONDS
 from seedui.analysis.summary import Average
 from seedui.report import results_page
@@ -39,6 +40,7 @@ def build(page: Page) -> None:
         with site.store.read() as ledger:
             answered = set(ledger.answers(viewer.person.responder_id)) if viewer.person else set()
             looked = reveals.EVERY_ITEM in reveals.seen(ledger, viewer.person, viewer.origin)
+            has_stars = bool(stars(ledger))
         onlooker = results_page.ResultsViewer(viewer.owner, viewer.person, answered)
         over = None if mean == _USUAL else Average(mean)
         view = (viewer.owner, viewer.mark, by, over, against, id(site.dataset))
@@ -54,7 +56,13 @@ def build(page: Page) -> None:
             else gr.Dropdown(compared, value=drawn.chosen, visible=len(compared) > 1),
             render("results/verdict.html", drawn=drawn, viewer=viewer),
             render("results/results.html", sections=[("", drawn.table)]),
-            render("results/paper.html", query=_query(by, over), answered=len(answered), looked=looked)
+            render(
+                "results/paper.html",
+                query=_query(by, over),
+                answered=len(answered),
+                looked=looked,
+                has_stars=has_stars,
+            )
             if viewer.owner
             else "",
             render("results/results.html", sections=drawn.breakdown),
