@@ -6,8 +6,9 @@ from collections import Counter
 from importlib.metadata import packages_distributions, version
 
 from scripts.docs.write_commands import reference
+from seedui import load_items
 from seedui.web.router import ROUTES
-from tests.support import ROOT
+from tests.support import ROOT, png
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -83,3 +84,13 @@ def test_no_two_classes_share_a_name():
         if isinstance(node, ast.ClassDef)
     )
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_the_tutorials_spreadsheet_opens(tmp_path):
+    header, _, *rows = re.findall(r"^\|(.*)\|$", read("docs/tutorial.md"), flags=re.MULTILINE)
+    lines = [",".join(cell.strip() for cell in row.split("|")) for row in (header, *rows)]
+    (tmp_path / "questions.csv").write_text("\n".join(lines), encoding="utf-8")
+    for n, name in enumerate(("sales.png", "harbour.png")):
+        (tmp_path / name).write_bytes(png(n))
+    found = [(item.scorer, item.key, item.subset) for item in load_items(tmp_path / "questions.csv")]
+    assert found == [("choice", "B", "chart"), ("number", "4", "map")]
