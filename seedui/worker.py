@@ -13,6 +13,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -29,10 +30,12 @@ T = TypeVar("T")
 
 _PIPE_CLOSED = (OSError, EOFError, pickle.UnpicklingError)
 _NICENESS = 5
+TIME_LIMITS = (60.0, 600.0)
+"""The seconds for a call, and for its second try in a new process: the work may just be long."""
 
 
 class Worker(Generic[Resident]):
-    """Starts at the first call, starts again if it has died, and ends when this process does.
+    """Starts at the first call, starts again if it has died or hangs, and ends when this process does.
 
     Whatever goes either way is pickled, so a function must be one that the child can import.
     """
@@ -48,13 +51,16 @@ class Worker(Generic[Resident]):
         """`work(resident, ...)`, one call at a time. It must be safe to run twice."""
         request = pickle.dumps((work, args, kwargs))
         with self._calling:
-            for _ in range(2):
+            for seconds in TIME_LIMITS:
                 if self._closed:
                     raise SeeduiError("seedui is shutting down. Try again in a moment.")
+                due = time.monotonic() + seconds
                 try:
-                    result, error = self._exchange(request)
+                    result, error = self._exchange(request, seconds)
                 except _PIPE_CLOSED as cause:
                     ending = self._stop() or str(cause)
+                    if time.monotonic() >= due:
+                        ending = f"no reply in {seconds:g} seconds"
                     if not self._closed:
                         log.warning("The process that %s stopped (%s).", self._job, ending)
                     continue
@@ -73,14 +79,21 @@ class Worker(Generic[Resident]):
         with self._calling:
             self._stop()
 
-    def _exchange(self, request: bytes) -> tuple:
+    def _exchange(self, request: bytes, seconds: float) -> tuple:
         messages = [request] if self._process else [pickle.dumps(self._make), request]
         process = self._process = self._process or _start()
         assert process.stdin and process.stdout
-        for message in messages:
-            pickle.dump(message, process.stdin)
-        process.stdin.flush()
-        return pickle.loads(pickle.load(process.stdout))
+        # Its end closes both pipes, whichever this thread is waiting on.
+        timer = threading.Timer(seconds, process.kill)
+        timer.daemon = True
+        timer.start()
+        try:
+            for message in messages:
+                pickle.dump(message, process.stdin)
+            process.stdin.flush()
+            return pickle.loads(pickle.load(process.stdout))
+        finally:
+            timer.cancel()
 
     def _stop(self) -> str:
         """Says how the process ended, if there was one."""

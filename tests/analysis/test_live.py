@@ -1,11 +1,13 @@
 import os
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import psutil
 import pytest
 
+from seedui import worker as worker_module
 from seedui.analysis import live as live_module
 from seedui.analysis.figures import Figures
 from seedui.analysis.live import LEAST_REST, LiveFigures
@@ -88,6 +90,18 @@ def test_worker_comes_back_after_a_kill():
         first = worker.call(int)
         psutil.Process(first).kill()
         assert worker.call(int) not in (first, os.getpid())
+
+
+def test_worker_that_hangs_is_replaced_and_the_call_is_answered(monkeypatch):
+    with closing(Worker(os.getpid)) as worker:
+        first = worker.call(int)
+        monkeypatch.setattr(worker_module, "TIME_LIMITS", (0.2, 60))
+        psutil.Process(first).suspend()
+        assert worker.call(int) != first and has_ended(first)
+
+        monkeypatch.setattr(worker_module, "TIME_LIMITS", (0.2, 0.2))
+        with pytest.raises(SeeduiError, match=r"twice \(no reply in 0.2 seconds\)"):
+            worker.call(time.sleep)
 
 
 def test_error_in_the_work_is_raised_here_and_the_worker_stays():
