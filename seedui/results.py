@@ -15,15 +15,16 @@ from seedui.importers.batch import Batch, OtherDataset, write
 from seedui.importers.harness.conversion import HarnessImporter, under_their_models, without_unjudged_copies
 from seedui.importers.harness.matching import match
 from seedui.importers.harness.run import Origin
-from seedui.importers.summary import Summary
+from seedui.importers.summary import ImportedResponder, Summary
 from seedui.importers.table import TableImporter, merging, placing
 from seedui.items import sample_folder
 from seedui.items.readers.text import WrongEncoding
 from seedui.items.sources import SAMPLE
 from seedui.items.versions import ImagePrint
 from seedui.scoring import prepare
-from seedui.store import Store
+from seedui.store import Change, Store
 from seedui.store.change import storable
+from seedui.store.staging import write_staged
 from seedui.store.versions import note_images, with_versions
 from seedui.wording import count
 
@@ -79,13 +80,15 @@ def import_results(
         tables.add(rows, found.releases.get(path.parent))
     unused = tables.finish()
 
-    for batch in (*models.batches.values(), *models.variants.values(), *tables.batches.values()):
-        prepare((entry.item, entry.response.answer) for entry in batch.entries)
-    with store.write() as change:
-        from_tables = placing.with_known_ids(change.ledger, list(tables.batches.values()))
+    from_runs = [*models.batches.values(), *models.variants.values()]
+    entries = [entry for batch in (*from_runs, *tables.batches.values()) for entry in batch.entries]
+    prepare((entry.item, entry.response.answer) for entry in entries)
+
+    def add_all(change: Change) -> tuple[list[Batch], list[ImportedResponder], list[str]]:
+        from_tables = placing.with_known_ids(change.ledger, _copies(tables.batches.values()))
         merged = [] if merge else merging.check(change.ledger, from_tables, tables.files)
         files = merging.name_files(change.ledger, from_tables, tables.files)
-        batches = [*models.batches.values(), *models.variants.values(), *from_tables]
+        batches = [*_copies(from_runs), *from_tables]
         study = placing.live_study(change, required=into_study)
         if study and not into_study:
             for batch in batches:
@@ -97,16 +100,18 @@ def import_results(
             for fingerprint, digests in release.contents.earlier_versions.items():
                 if digests:
                     note_images(change, fingerprint, list(map(ImagePrint, digests)))
+        return batches, imported, [*merged, *placed]
+
+    batches, imported, notes = write_staged(store, add_all, len(entries))
     store.dataset = with_versions(store, store.dataset)
     listed = under_their_models(store.dataset, batches, imported)
-    return Summary(
-        listed,
-        tuple(
-            dict.fromkeys(
-                (*merged, *placed, *_set_apart(store, batches), *unused, *models.notes, *found.notes)
-            )
-        ),
-    )
+    notes += (*_set_apart(store, batches), *unused, *models.notes, *found.notes)
+    return Summary(listed, tuple(dict.fromkeys(notes)))
+
+
+def _copies(batches: Iterable[Batch]) -> list[Batch]:
+    """A write changes its batches, and may be made a second time."""
+    return [replace(each, skipped=each.skipped.copy()) for each in batches]
 
 
 def _set_apart(store: Store, batches: Iterable[Batch]) -> list[str]:

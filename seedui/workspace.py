@@ -22,6 +22,7 @@ from seedui.store.backup import Backup
 from seedui.store.backup.storage import absolute_url, default_backup
 from seedui.store.change import storable
 from seedui.store.events import CreditEvent, DatasetEvent, Event
+from seedui.store.staging import discard_abandoned
 from seedui.store.store import NO_ITEMS, make_state_folder
 from seedui.store.uploads import Uploads, is_upload, upload_options
 from seedui.store.versions import VersionNotes, note_wordings, with_versions
@@ -80,6 +81,7 @@ class Workspace:
             workspace._policy = replace(policy, keep_trying=False)
             store.mirror.is_held = True
             if serves:
+                discard_abandoned(store)
                 workspace._restore(backup)
             dataset = workspace._read(fall_back=fall_back, policy=policy, narrows=not serves)
             if location.data and workspace.choice:

@@ -7,11 +7,12 @@ import argparse
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
-from scripts.benchmarks.speed import apps, browsing, loads
+from scripts.benchmarks.speed import apps, browsing, importing, loads
 
 Row = tuple[str, str, str, str, bool]
 """The measure, seedui's figure, what it is held against, the target, and whether that is met."""
@@ -190,13 +191,45 @@ def growth(items: Path, flags: argparse.Namespace) -> Iterator[Row]:
         )
 
 
+def imports(items: Path, flags: argparse.Namespace) -> Iterator[Row]:
+    scratch = items.parent.parent
+    state = scratch / "importing"
+    place = ["--state", str(state), *(["--database", flags.database] if flags.database else [])]
+
+    def measure(name: str, bring: Callable[[apps.App, Path], None]) -> tuple[float, float]:
+        table = importing.write_table(scratch / f"{name}.csv")
+        with apps.seedui(items, "--backup", str(scratch / "backup"), *place[2:], state=state) as app:
+            return importing.longest_wait(app, state, partial(bring, app, table))
+
+    ways = {
+        "the page": importing.by_page,
+        "a command": lambda _, table: importing.by_command(table, *place),
+        "a command, into the study": lambda _, table: importing.by_command(table, *place, "--into-study"),
+    }
+    locked, quickest = measure(
+        "at once", lambda _, table: importing.by_command(table, *place, in_one_turn=True)
+    )
+    for name, way in ways.items():
+        wait, seconds = measure(name, way)
+        yield (
+            f"longest wait of an answer, as {importing.ROWS:,} rows come from {name}",
+            f"{wait:.2f} s (the import: {seconds:.0f} s)",
+            f"one transaction {locked:.1f} s (the import: {quickest:.0f} s)",
+            f"{locked / wait:.0f}× shorter (0.3 s)",
+            wait < 0.3,
+        )
+
+
 def main() -> None:
-    parts = {each.__name__: each for each in (latency, huge_images, throughput, crowd, start, growth)}
+    parts = {
+        each.__name__: each for each in (latency, huge_images, throughput, crowd, start, growth, imports)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument(
         "--potato-venv", type=Path, help="a venv that has Potato; one is made if this is left out"
     )
+    parser.add_argument("--database", help="an empty PostgreSQL database for `imports`, in place of SQLite")
     flags = parser.parse_args()
     all_met = True
     print("| measure | seedui | beside | result (target) | met |\n|---|---|---|---|---|")

@@ -38,6 +38,12 @@ _AS_FAILED = {
     "error": "The server cut the reply at its own token cap.",
 }
 _INSERTS = {table.name: insert(table) for table in (*tables.BACKED_UP, tables.leases)}
+_IDS = {table.name: table.primary_key.columns[0] for table in tables.BACKED_UP}
+# A row ahead of the clock is not in the record, and gives way to a real one with its id. See `staging`.
+_DELETE_STAGED = {
+    name: delete(id_.table).where(id_ == bindparam("id"), id_.table.c.seq > bindparam("clock"))
+    for name, id_ in _IDS.items()
+}
 _THIS_LEASE = tables.leases.c.responder_id == bindparam("holder")
 _RENEW = update(tables.leases).where(_THIS_LEASE)
 _RELEASE = delete(tables.leases).where(_THIS_LEASE)
@@ -53,7 +59,7 @@ class Change:
     """Each `add_…` returns False, and writes nothing, where the id is there or the person was erased."""
 
     def __init__(self, ledger: Ledger, dataset: Dataset, connection: Connection) -> None:
-        self._connection = connection
+        self.connection = connection
         self.ledger = ledger
         self.dataset = dataset
         self.started_at = ledger.seq
@@ -158,12 +164,15 @@ class Change:
 
     def _insert_rows(self) -> None:
         for table, rows in self._rows.items():
-            self._connection.execute(_INSERTS[table], rows)
+            id_ = _IDS[table]
+            taken = [{"id": row[id_.name], "clock": self.started_at} for row in rows]
+            self.connection.execute(_DELETE_STAGED[table], taken)
+            self.connection.execute(_INSERTS[table], rows)
         self._rows.clear()
 
     def flush(self) -> None:
         self._insert_rows()
-        connection, leases = self._connection, self.ledger.leases
+        connection, leases = self.connection, self.ledger.leases
         if new := [{**vars(leases[who]), "seq": seq} for who, seq in self._leased.items() if who in leases]:
             connection.execute(_RELEASE, [{"holder": row["responder_id"]} for row in new])
             connection.execute(_INSERTS["leases"], new)

@@ -129,12 +129,12 @@ class Ledger:
 
     @property
     def by_id(self) -> Mapping[str, Response]:
-        self._index()
+        self.index()
         return self._by_id
 
     def answers(self, responder_id: str) -> Mapping[str, Response]:
         """A responder's responses by item fingerprint, without failed calls."""
-        self._index()
+        self.index()
         return self._answers.get(responder_id, _NO_ANSWERS)
 
     def events_of(self, kind: type[E], subject: str | None = None) -> list[E]:
@@ -189,7 +189,7 @@ class Ledger:
         """
         return max(event.at, self._logical_times[type(event)] + _MICROSECOND)
 
-    def _index(self) -> None:
+    def index(self) -> None:
         """Take in what was appended to `responses`. Put off until needed, as a report never needs it."""
         upto = len(self.responses)
         for response in self.responses[self._indexed : upto]:
@@ -200,6 +200,18 @@ class Ledger:
 
     def add_responses(self, responses: Iterable[Response]) -> None:
         self.responses += map(self._under_later_version, responses) if self.same_as else responses
+
+    def add_indexed(self, page: "Ledger") -> None:
+        """Add another ledger's responses, with the index that it has made, which is far quicker."""
+        self.index()
+        self.add_responses(page.responses)
+        self.provenance |= page.provenance
+        if not self.same_as:
+            self._by_id |= page.by_id
+            for who, new in page._answers.items():
+                known = self._answers[who]
+                known |= new | {item: known[item] for item in new.keys() & known.keys()}
+            self._indexed = len(self.responses)
 
     def _under_later_version(self, response: Response) -> Response:
         if not (later := self.same_as.get(response.fingerprint)):
@@ -308,7 +320,7 @@ class Ledger:
         self._indexed, self.epoch = 0, object()
 
     def _forget(self, people: Set[str]) -> None:
-        self._index()
+        self.index()
         if gone := [each for each in self.responses if each.responder_id in people]:
             self.responses = [each for each in self.responses if each.responder_id not in people]
             self._indexed = len(self.responses)

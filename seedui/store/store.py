@@ -4,7 +4,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields
 from itertools import islice, takewhile
 from pathlib import Path
@@ -21,13 +21,14 @@ from seedui.store.change import Change, Row
 from seedui.store.folders import make_private_folder
 from seedui.store.ledger import Ledger, Snapshot
 from seedui.store.mirror import Mirror
-from seedui.store.reading import between, read_into
+from seedui.store.reading import StagedResponses, between, read_into, read_staged
 from seedui.store.responses import Reply
 from seedui.store.sqlite_file import SqliteFile
 
 T = TypeVar("T")
 
 _PAGE = 2000
+_READ_AHEAD_SECONDS = 0.25
 
 NO_ITEMS = Dataset("", "", (), Credit(""))
 """Rows carry their items with them, so copying or restoring them needs no dataset."""
@@ -59,10 +60,13 @@ class Store:
         self._file = SqliteFile(Path(str(self.engine.url.database))) if on_disk else None
         self._prepared = dataset, 0
         self._ledger = Ledger()
+        self._staged: StagedResponses | None = None
         self._lock = threading.RLock()
         self._writing = threading.Lock()
         self._batcher = Batcher(self.write)
-        with self._connection() as connection:
+        self._closed = threading.Event()
+        self._reader = threading.Thread(target=self._keep_reading_ahead, name="seedui-reader", daemon=True)
+        with self.connection() as connection:
             self.database_id: str = connection.execute(select(tables.clock.c.database_id)).scalar_one()
         self.mirror = Mirror(self)
 
@@ -75,6 +79,9 @@ class Store:
     def close(self) -> None:
         """Raises StorageError if the database's file was lost, so that the command fails."""
         self._batcher.close()
+        self._closed.set()
+        if self._reader.is_alive():
+            self._reader.join()
         self.mirror.close()
         self.engine.dispose()
         if self._file:
@@ -123,9 +130,22 @@ class Store:
     def read(self) -> Iterator[Ledger]:
         """The up-to-date ledger. Writers wait meanwhile, so keep the block short."""
         with self._lock:
-            with self._connection() as connection:
+            with self.connection() as connection:
                 self._catch_up(connection, database.now(connection))
             yield self._ledger
+
+    def read_ahead(self) -> None:
+        """Read what a large write has staged so far, outside the locks."""
+        with self.read() as ledger:
+            seq = ledger.seq
+        with self.connection() as connection:
+            self._staged = read_staged(connection, seq, self._staged)
+
+    def _keep_reading_ahead(self) -> None:
+        while not self._closed.wait(_READ_AHEAD_SECONDS):
+            # It only saves time, and the next write reports a database that is away.
+            with suppress(StorageError):
+                self.read_ahead()
 
     @property
     def has_slow_scores(self) -> bool:
@@ -160,7 +180,7 @@ class Store:
         table, wanted = tables.responses, iter(response_ids)
         names = table.c.keys()
         while ids := list(islice(wanted, _PAGE)):
-            with self._connection() as connection:
+            with self.connection() as connection:
                 page = connection.execute(select(table).where(table.c.response_id.in_(ids)))
                 found = {row.response_id: row for row in page}
             yield from (dict(zip(names, found[each], strict=True)) for each in ids if each in found)
@@ -169,7 +189,7 @@ class Store:
         """A table's whole rows with `after < seq <= upto`, in order, read a page at a time."""
         names = table.c.keys()
         while True:
-            with self._connection() as connection:
+            with self.connection() as connection:
                 page = connection.execute(between(table, after, upto).limit(_PAGE)).all()
             yield from (dict(zip(names, row, strict=True)) for row in page)
             if len(page) < _PAGE:
@@ -182,7 +202,9 @@ class Store:
         if not self._writing.acquire(timeout=database.LOCK_SECONDS):
             raise StorageError(f"The database has been busy for {database.LOCK_SECONDS} seconds. Try again.")
         try:
-            with self._connection() as connection:
+            if not self._reader.ident:
+                self._reader.start()
+            with self.connection() as connection:
                 yield connection, database.lock(connection)
         finally:
             self._writing.release()
@@ -192,7 +214,7 @@ class Store:
             self._file.check()
 
     @contextmanager
-    def _connection(self) -> Iterator[Connection]:
+    def connection(self) -> Iterator[Connection]:
         self._check_file()
         with database.failing_clearly(self.engine), self.engine.connect() as connection:
             yield connection
@@ -204,7 +226,7 @@ class Store:
         ledger, self._ledger = self._ledger, Ledger()
         if seq < ledger.seq:
             ledger = Ledger()
-        read_into(ledger, connection, seq)
+        read_into(ledger, connection, seq, self._staged)
         self._ledger = ledger
 
 

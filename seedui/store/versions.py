@@ -170,8 +170,8 @@ def with_versions(store: Store, dataset: Dataset) -> Dataset:
     """
     with store.read() as ledger:
         noted = {event.fingerprint: event for event in ledger.events_of(VersionEvent)}
-        answered = {each.fingerprint: each.response_id for each in ledger.responses if each.phase != "check"}
-        prints, same_as = _prints(ledger), ledger.same_as
+        responses, prints, same_as = list(ledger.responses), _prints(ledger), ledger.same_as
+    answered = {each.fingerprint: each.response_id for each in responses if each.phase != "check"}
     found = _ImageCheck(dataset, {*noted, *answered, *prints}, prints).fingerprints()
     wanted = [same_as.get(each, each) for each in found]
     items = tuple(

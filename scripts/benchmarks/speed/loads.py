@@ -129,7 +129,7 @@ def crowd(url: str, people: int, seconds: float, pace: float = 5) -> list[float]
     return with_session(url, work)
 
 
-def _answering(url: str, until: Callable[[], bool], ready: Callable[[], object]) -> list[float]:
+def answering(url: str, until: Callable[[], bool], ready: Callable[[], object]) -> list[float]:
     """Milliseconds to each acknowledgement, for 50 people who between them answer every 20 ms."""
 
     async def work(session: aiohttp.ClientSession) -> list[float]:
@@ -155,7 +155,7 @@ def _answering(url: str, until: Callable[[], bool], ready: Callable[[], object])
 
 def quiet_waits(url: str, seconds: float) -> list[float]:
     began: list[float] = []
-    return _answering(url, lambda: time.time() > began[0] + seconds, lambda: began.append(time.time()))
+    return answering(url, lambda: time.time() > began[0] + seconds, lambda: began.append(time.time()))
 
 
 def waits_beside_copies(url: str, count: int) -> list[float]:
@@ -170,7 +170,7 @@ def waits_beside_copies(url: str, count: int) -> list[float]:
 
     with ThreadPoolExecutor() as pool:
         asking: list[Future[None]] = []
-        waits = _answering(
+        waits = answering(
             url, lambda: asking[0].done(), lambda: asking.append(pool.submit(with_session, url, work))
         )
         asking[0].result()
@@ -190,7 +190,7 @@ def rush_waits(url: str, people: int) -> tuple[list[float], float]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         pool.submit(_start_together, url, 1).result()
         crowd: list[Future[float]] = []
-        waits = _answering(
+        waits = answering(
             url, lambda: crowd[0].done(), lambda: crowd.append(pool.submit(_start_together, url, people))
         )
         return waits, crowd[0].result()

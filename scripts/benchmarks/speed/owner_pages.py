@@ -3,6 +3,7 @@
 import json
 import secrets
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import aiohttp
@@ -51,6 +52,12 @@ class _Owner:
             raise RuntimeError(f"The event {event['api_name']} failed: {done}")
         return done["output"]["data"]
 
+    async def upload(self, path: Path) -> dict[str, Any]:
+        with path.open("rb") as file:
+            sent = {"files": file}
+            async with self._session.post("/gradio_api/upload", data=sent, headers=self._headers) as reply:
+                return {"path": (await reply.json())[0], "meta": {"_type": "gradio.FileData"}}
+
     def latest_cost(self) -> PageCost:
         costs = self.costs[-_TIMES:]
         return PageCost(
@@ -86,5 +93,18 @@ def study_refresh(app: App) -> PageCost:
         for _ in range(_TIMES + 1):
             await owner.send(refresh, [None] * len(refresh["inputs"]))
         return owner.latest_cost()
+
+    return with_session(app.url, work)
+
+
+def import_upload(app: App, table: Path) -> str:
+    """What the Models page says of it."""
+
+    async def work(session: aiohttp.ClientSession) -> str:
+        owner = _Owner(app, session)
+        await owner.sign_in()
+        take = next(each for each in owner.events if each["api_name"] == "take")
+        rest = [None] * (len(take["inputs"]) - 1)
+        return str(await owner.send(take, [[await owner.upload(table)], *rest]))
 
     return with_session(app.url, work)

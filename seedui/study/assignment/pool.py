@@ -4,6 +4,8 @@ import heapq
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from seedui.items import Item
 from seedui.store import Details, Ledger, Response
@@ -156,14 +158,15 @@ class Pool:
     def follow(self, ledger: Ledger, now: float) -> None:
         if ledger.epoch is not self._epoch:
             self._start_over(ledger.epoch)
-        for response in ledger.responses[self._responses_read :]:
-            who = response.responder_id
-            if (
-                (response.fingerprint in self.items or response.fingerprint in self._former)
-                and in_study(ledger, self._study, response)
-                and self.has_member(ledger, who)
-            ):
-                self._count(ledger, response)
+        # An import brings each responder's answers together, and most of those are in no study.
+        for who, given in groupby(ledger.responses[self._responses_read :], attrgetter("responder_id")):
+            if not self.has_member(ledger, who):
+                continue
+            if ledger.is_enrolled(who) or not ledger.responders[who].details.imported:
+                for response in given:
+                    is_asked = response.fingerprint in self.items or response.fingerprint in self._former
+                    if is_asked and in_study(ledger, self._study, response):
+                        self._count(ledger, response)
         self._responses_read = len(ledger.responses)
         for person in ledger.leases_changed_since(self._leases_read):
             if self.has_member(ledger, person):
