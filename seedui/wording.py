@@ -5,9 +5,35 @@ import re
 import shlex
 import subprocess
 from collections.abc import Sequence
+from typing import Protocol
 
 NOTHING = "–"
 NO_INTERVAL = " A figure from one image, or a group's from one annotator, has no interval."
+AT_LEAST = "≥ "
+HOW_TO_GRADE = "Grade them on the Audit tab, with `seedui judge`, or in a sheet from `seedui grades export`."
+
+
+class Accuracy(Protocol):
+    @property
+    def accuracy(self) -> float | None: ...
+    @property
+    def is_lower_bound(self) -> bool: ...
+
+
+class Estimate(Accuracy, Protocol):
+    @property
+    def low(self) -> float | None: ...
+    @property
+    def high(self) -> float | None: ...
+
+
+class Difference(Protocol):
+    @property
+    def gap(self) -> float: ...
+    @property
+    def at_least(self) -> float | None: ...
+    @property
+    def at_most(self) -> float | None: ...
 
 
 def percent(share: float | None) -> str:
@@ -41,6 +67,24 @@ def with_interval(share: float | None, low: float | None, high: float | None) ->
 
 def signed_span(low: float | None, high: float | None) -> str:
     return NOTHING if low is None or high is None else f"{signed(low)} to {signed(high)}"
+
+
+def accuracy(score: Accuracy) -> str:
+    return AT_LEAST * score.is_lower_bound + percent(score.accuracy)
+
+
+def score_in_words(score: Estimate) -> str:
+    return "at least " * score.is_lower_bound + with_interval(score.accuracy, score.low, score.high)
+
+
+def gap(found: Difference) -> str:
+    """In points, and as a range where ungraded answers leave it open."""
+    return signed(found.gap) if found.at_least is None else signed_span(found.at_least, found.at_most)
+
+
+def lower_bound_note(ungraded: int) -> str:
+    verb = "is" if ungraded == 1 else "are"
+    return f"{count(ungraded, 'typed answer')} {verb} ungraded, so a figure with {AT_LEAST}is a lower bound."
 
 
 def p_value(value: float | None) -> str:

@@ -32,6 +32,7 @@ _WHY_NOT_COUNTED = {
     Category.ASSISTED: "given after a look at keys or others' answers",
     Category.IMAGE_MISSING: "the image could not be shown",
     Category.FOLLOW_UP: "for the second round",
+    Category.DROPPED: "to items that were dropped",
 }
 _PAYMENT_COLUMNS = (
     *("responder", "responder_id", "state", "answers", "minutes", "last_answer_at", "excluded", "simulated"),
@@ -97,13 +98,14 @@ def contributions(answers: Answers) -> Mapping[str, Contribution]:
 
     own, counted = answers.personal, each_one(answers.of(Category.HEADLINE, Category.OTHER_ARM))
     right, given, earned = each_one(own & (answers.score == 1)), each_one(own), each_one(own, answers.score)
+    ungraded = each_one(own & answers.ungraded)
     left_out = {why: each_one(answers.of(category)) for category, why in _WHY_NOT_COUNTED.items()}
     found: dict[str, Contribution] = defaultdict(Contribution)
     signs = help_signs(answers, Roster(answers))
     for n, responder in enumerate(answers.responders):
         reasons = {why: numbers[n] for why, numbers in left_out.items() if numbers[n]}
         found[responder.responder_id] = Contribution(
-            counted[n], Tally(right[n], given[n], earned[n]), reasons, signs[n]
+            counted[n], Tally(right[n], given[n], earned[n], ungraded[n]), reasons, signs[n]
         )
     return found
 

@@ -10,10 +10,12 @@ from typing import Any, get_args
 import numpy as np
 from pydantic import ValidationError
 
+from seedui.analysis.earned import Earned
 from seedui.items import Item
-from seedui.scoring import score, scorer_of
+from seedui.scoring import scorer_of
 from seedui.stats.clusters import codes, pairs, renumbered
 from seedui.store import Responder, Response, Snapshot, Status
+from seedui.store.marks import ORIGINAL_KEYS
 from seedui.study.assignment.arms import group_counts, group_of
 from seedui.study.assignment.sampling import study_items
 from seedui.study.counting import ACCOUNTS, COUNTED, Category, in_study, set_apart
@@ -22,10 +24,6 @@ from seedui.study.settings import StudySettings
 NO_ARM = "(no arm)"
 SEVERAL_ARMS = "(several arms)"
 """For an imported person whose rows name more than one."""
-
-Corrections = Mapping[str, frozenset[str]]
-"""The accepted answers that rulings give, by fingerprint. An item with none is dropped for everyone."""
-NO_CORRECTIONS: Corrections = {}
 
 
 def arm_of(person: Responder, plan: StudySettings | None) -> str:
@@ -84,8 +82,9 @@ def _earlier(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
 class Answers:
     """The responses to the open dataset's items, oldest first, as columns of equal length.
 
-    `who` indexes `responders`, `item` indexes `items`, and `score` is from 0 to 1. Select rows with
-    `of(Category.HEADLINE)`. `arms` names the baseline's arms, the headline's first, and is `[""]` with none.
+    `who` indexes `responders`, `item` indexes `items`, and `score` is from 0 to 1, after rulings and
+    verdicts. A reply that a judge has read has that answer. Select rows with `of(Category.HEADLINE)`. `arms`
+    names the baseline's arms, the headline's first, and is `[""]` with none.
     """
 
     def __init__(self, snapshot: Snapshot) -> None:
@@ -93,7 +92,18 @@ class Answers:
         self.items: Sequence[Item] = snapshot.dataset.items
         self._columns: dict[str, np.ndarray] = {}
         self._place = {item.fingerprint: n for n, item in enumerate(self.items)}
+        self.marks = snapshot.marks
+        self.kept = np.array([item.fingerprint not in self.marks.dropped for item in self.items], dtype=bool)
+        """For each item, whether no ruling drops it."""
         known = [response for response in snapshot.responses if response.fingerprint in self._place]
+        if self.marks.readings:
+            items = snapshot.dataset.by_fingerprint
+            known = [
+                each.with_answer(items[each.fingerprint], self.marks.answer(each))
+                if each.status == "unparsed"
+                else each
+                for each in known
+            ]
         self.responses: Sequence[Response] = sorted(known, key=attrgetter("answered_at"))
         # In order of first answer, so that a release, once imported, adds up to the same last digit.
         present = dict.fromkeys(map(attrgetter("responder_id"), self.responses))
@@ -102,8 +112,7 @@ class Answers:
         self.who = self._coded("responder_id", {each: n for n, each in enumerate(present)})
         self.by_model = self._by(lambda each: each.kind == "model")
         # Many rows give the same answer to the same item, and each such answer is scored once.
-        self.marks = snapshot.marks
-        given = list(map(self.marks.answer if self.marks.readings else attrgetter("answer"), self.responses))
+        given = list(map(attrgetter("answer"), self.responses))
         texts = {each: n for n, each in enumerate(dict.fromkeys((None, *given)))}
         text = np.fromiter(map(texts.__getitem__, given), np.int64, len(given))
         found, self.distinct_of_row = renumbered(pairs(self.item, text))
@@ -111,7 +120,11 @@ class Answers:
         examples[self.distinct_of_row] = np.arange(len(given))
         self.distinct = [(self.items[self.item[row]], given[row]) for row in examples.tolist()]
         self.has_answer = text > 0
-        self.score = self._scored(NO_CORRECTIONS)
+        marked = [self.marks.mark(item, answer) for item, answer in self.distinct]
+        self.score = np.array([each.score for each in marked], dtype=float)[self.distinct_of_row]
+        self.marked_by = np.array([each.by for each in marked], dtype=object)[self.distinct_of_row]
+        self.ungraded = self.marked_by == "ungraded"
+        self.wrong = (self.score < 1) & ~self.ungraded
         self.category, self.arms = self._sorted()
 
     def of(self, *categories: Category) -> np.ndarray:
@@ -200,6 +213,20 @@ class Answers:
         """A number for each row, the same for answers that their scorer takes as one."""
         votes = (answer and scorer_of(item).canonical(item, answer) for item, answer in self.distinct)
         return codes(votes)[self.distinct_of_row]
+
+    @cached_property
+    def read_by_judge(self) -> np.ndarray:
+        """True for each row whose answer the rules did not find, and a judge did."""
+        return self.has_answer & np.array([each.status == "unparsed" for each in self.responses], dtype=bool)
+
+    @cached_property
+    def earned(self) -> Earned:
+        original = self.score
+        if not self.marks.is_empty:
+            scores = [ORIGINAL_KEYS.mark(item, answer).score for item, answer in self.distinct]
+            original = np.array(scores, dtype=float)[self.distinct_of_row] * ~self.read_by_judge
+        differs = (original != self.score)[self.kept[self.item]].any()
+        return Earned(self.score, self.ungraded.astype(float), original if differs else None)
 
     @cached_property
     def unsettled(self) -> np.ndarray:
@@ -309,19 +336,6 @@ class Answers:
         first = ~failed & ~self.of(Category.REPEAT)
         return {each.fingerprint: each for rows in (failed, first) for each in self.select(own & rows)}
 
-    def scores(self, corrections: Corrections) -> np.ndarray:
-        return self._scored(corrections) if corrections else self.score
-
-    def kept(self, corrections: Corrections) -> np.ndarray:
-        """For each item, whether it is left once these corrections are made."""
-        kept = np.ones(len(self.items), dtype=bool)
-        kept[[self._place[each] for each, accepted in corrections.items() if not accepted]] = False
-        return kept
-
-    def _scored(self, corrections: Corrections) -> np.ndarray:
-        scores = [score(item, answer, corrections.get(item.fingerprint)) for item, answer in self.distinct]
-        return np.array(scores, dtype=float)[self.distinct_of_row]
-
     def _coded(self, field: str, numbers: Mapping[Any, int]) -> np.ndarray:
         values = map(attrgetter(field), self.responses)
         return np.fromiter(map(numbers.__getitem__, values), np.int64, len(self.responses))
@@ -373,6 +387,7 @@ class Answers:
             Category.RETRIED,
             Category.ERROR,
         )
+        mark(~self.kept[self.item] & (phase != Category.CHECK), Category.DROPPED)
         category[left()] = phase[left()]
         mark(_earlier(pair, left()) > 0, Category.REPEAT)
         mark(self._saw_earlier_version() & ~self.by_model, Category.REPEAT)

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from seedui.analysis.answers import NO_CORRECTIONS, Answers, Corrections
+from seedui.analysis.answers import Answers
+from seedui.analysis.earned import Earned
 from seedui.analysis.weights import SubsetWeights
 from seedui.stats.clusters import Clusters, Distinct
 from seedui.stats.intervals import accuracies
 from seedui.stats.weights import Weights
+from seedui.store.marks import Mark
 
 LEVEL = 0.05
 """Of every test, to match the 95% intervals."""
@@ -21,15 +23,22 @@ class Tally:
     """Answers with the full score."""
     answered: int = 0
     score_sum: float = 0.0
+    ungraded: int = 0
 
     @classmethod
-    def of(cls, scores: list[float]) -> "Tally":
-        return cls(scores.count(1.0), len(scores), sum(scores))
+    def of(cls, marks: Sequence[Mark]) -> "Tally":
+        scores = [each.score for each in marks]
+        return cls(scores.count(1.0), len(scores), sum(scores), sum(each.is_ungraded for each in marks))
+
+    @property
+    def is_lower_bound(self) -> bool:
+        return self.ungraded > 0
 
     @property
     def counts(self) -> str:
         """Says "in full" where parts of a point make the accuracy more than these counts give."""
-        return f"{self.right:,} of {self.answered:,}" + (" in full" if self.score_sum != self.right else "")
+        text = f"{self.right:,} of {self.answered:,}" + (" in full" if self.score_sum != self.right else "")
+        return text + (f", {self.ungraded:,} ungraded" if self.ungraded else "")
 
     @property
     def accuracy(self) -> float | None:
@@ -58,13 +67,13 @@ class Marked:
     """What rulings, verdicts and the lack of them mean for an accuracy."""
 
     ungraded: int = 0
-    """They score 0, so with any the accuracy is a lower bound."""
+    """They score 0, so with any the accuracy is a lower bound, and `high` is as if all were right."""
     at_most: float | None = None
     """The accuracy if every ungraded answer is right. None with none."""
     original: float | None = None
     """By the dataset's own keys and rule, on the same items. None where nothing else is in use."""
     checked: Checked | None = None
-    """Overall only, and None until the sample is finished."""
+    """None until the sample is finished, and for one of several parts."""
 
     @property
     def is_lower_bound(self) -> bool:
@@ -117,9 +126,9 @@ class Split:
         return cls(("",), np.zeros(len(answers.items), dtype=np.int64))
 
     @classmethod
-    def overall(cls, answers: Answers, corrections: Corrections = NO_CORRECTIONS) -> "Split":
+    def overall(cls, answers: Answers) -> "Split":
         """The whole, with subsets weighed by their share of the items."""
-        return replace(cls.whole(answers), weights=SubsetWeights.of(answers, corrections))
+        return replace(cls.whole(answers), weights=SubsetWeights.of(answers))
 
     def weigh(self, item: np.ndarray, used: np.ndarray | None = None) -> Weights:
         """For answers to these items."""
@@ -127,21 +136,33 @@ class Split:
         return self.weights(item, start) if self.weights else Weights(start, by_share=False)
 
 
-def scores(clusters: Clusters, score: np.ndarray, used: np.ndarray | None = None) -> list[Score]:
-    moments = clusters.moments(score, used)
-    found = zip(accuracies(moments), moments.count.tolist(), strict=True)
-    return [Score(each.value, each.low, each.high, count) for each, count in found]
+def scores(clusters: Clusters, earned: Earned, used: np.ndarray | None = None) -> list[Score]:
+    """One for each part. `used` is true for the entries to take, or gives each one's weight."""
+    moments = clusters.moments(earned.score, used)
+    counted = zip(accuracies(moments), moments.count.tolist(), strict=True)
+    found = [Score(each.value, each.low, each.high, count) for each, count in counted]
+    if earned.original is not None:
+        means = clusters.moments(earned.original, used).mean.tolist()
+        found = [replace(each, original=means[n]) if each.items else each for n, each in enumerate(found)]
+    if earned.open.any():
+        is_open = earned.open > 0 if used is None else earned.open * used > 0
+        ungraded = np.bincount(clusters.part[is_open], minlength=clusters.parts).tolist()
+        for n, most in enumerate(accuracies(clusters.moments(earned.at_most, used))):
+            if ungraded[n]:
+                high = most.high and max(most.high, found[n].high or 0)
+                found[n] = replace(found[n], high=high, ungraded=ungraded[n], at_most=most.value)
+    return found
 
 
-def weighted_scores(clusters: Clusters, score: np.ndarray, weights: Weights) -> list[Score]:
-    return [replace(each, weighted=weights.by_share) for each in scores(clusters, score, weights.values)]
+def weighted_scores(clusters: Clusters, earned: Earned, weights: Weights) -> list[Score]:
+    return [replace(each, weighted=weights.by_share) for each in scores(clusters, earned, weights.values)]
 
 
 class HumanAnswers:
     """Some rows of people's answers, grouped for one split of the items."""
 
     def __init__(self, answers: Answers, rows: np.ndarray, split: Split) -> None:
-        self.rows, self.split = rows, split
+        self.rows, self.split, self.earned = rows, split, answers.earned[rows]
         self.item, who, cluster = answers.item[rows], answers.who[rows], answers.cluster[rows]
         self.part, parts = split.part[self.item], len(split.names)
         self.two_way = Clusters(cluster, who, self.part, parts)
@@ -153,31 +174,25 @@ class HumanAnswers:
         return self.split.weigh(self.item, used)
 
     def baselines(
-        self, score: np.ndarray, *, simulated: bool, weights: Weights | None = None
+        self, *, simulated: bool, weights: Weights | None = None, values: np.ndarray | None = None
     ) -> list[Baseline | None]:
-        """Each part's accuracy, or None where it has no answers. The arrays have an entry per own row."""
+        """Each part's accuracy, or its mean of `values`, one for each own row. None with no answers."""
         weights = weights or self.weights()
         used = weights.values
-        moments = self.two_way.moments(score, used)
-        these = [Bounds(each.low, each.high) for each in accuracies(self.by_cluster.moments(score, used))]
-        counts = np.column_stack([moments.count, self.annotators(used), self.items(used)]).tolist()
+        earned = self.earned if values is None else Earned(values, np.zeros(len(values)))
+        everyone, these = (scores(clusters, earned, used) for clusters in (self.two_way, self.by_cluster))
+        counts = zip(self.annotators(used).tolist(), self.items(used).tolist(), strict=True)
         return [
             None
-            if found.value is None
+            if found.accuracy is None
             else Baseline(
-                found.value,
-                found.low,
-                found.high,
-                answers,
-                people,
-                items,
-                bounds,
-                simulated,
-                weights.by_share,
+                **vars(replace(found, items=items, weighted=weights.by_share)),
+                answers=found.items,
+                annotators=people,
+                these_annotators=Bounds(own.low, own.high),
+                simulated=simulated,
             )
-            for found, (answers, people, items), bounds in zip(
-                accuracies(moments), counts, these, strict=True
-            )
+            for found, own, (people, items) in zip(everyone, these, counts, strict=True)
         ]
 
 
@@ -188,4 +203,4 @@ def baseline(
     if not rows.any():
         return None
     people = HumanAnswers(answers, rows, split or Split.overall(answers))
-    return people.baselines(answers.score[rows], simulated=simulated)[0]
+    return people.baselines(simulated=simulated)[0]

@@ -79,11 +79,20 @@ def _differences(old: Item, new: Item | None, change: str) -> Iterator[tuple[str
 
 
 def changed_items(snapshot: Snapshot, *, kept: bool) -> list[ChangedItem]:
-    """One for each item and kind of change: those whose answers were set apart, or those that kept them."""
+    """One for each item and kind of change: those whose answers were set apart, or those that kept them.
+
+    A dropped item is `removed`.
+    """
     answers: Counter[tuple[str, str]] = Counter()
     for each in version_changes(snapshot):
         if each.is_kept == kept:
             answers[each.question_id, each.change] += each.answers
+    if not kept and (dropped := snapshot.marks.dropped):
+        given = Counter(each.fingerprint for each in snapshot.responses if each.status != "error")
+        drawn = set(snapshot.study.sample if snapshot.study else ())
+        for item in snapshot.dataset:
+            if (at := item.fingerprint) in dropped and (given[at] or at in drawn):
+                answers[item.question_id, "removed"] += given[at]
     return [ChangedItem(*item, number) for item, number in answers.items()]
 
 

@@ -1,4 +1,4 @@
-"""People and models on one set of keys: their scores, the gaps on the same items, and what those show."""
+"""People and models side by side: their scores, and the gaps on the same items."""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -8,101 +8,39 @@ from itertools import combinations
 import numpy as np
 
 from seedui import wording
-from seedui.analysis.answers import Answers, Corrections
-from seedui.analysis.baseline import (
-    LEVEL,
-    Baseline,
-    HumanAnswers,
-    Score,
-    Split,
-    weighted_scores,
-)
+from seedui.analysis.answers import Answers
+from seedui.analysis.baseline import Baseline, HumanAnswers, Score, Split, weighted_scores
+from seedui.analysis.leads import Difference, MarkedGap, adjusted, against_people, between, differences
 from seedui.analysis.majority import majority
 from seedui.analysis.model_scores import ModelRows
 from seedui.analysis.roster import Roster
+from seedui.analysis.sample_check import SampleCheck
 from seedui.scoring import scorer_of
-from seedui.stats.clusters import Clusters, Moments
-from seedui.stats.intervals import Gap, accuracies, gaps
-from seedui.stats.significance import holm, mcnemar
-from seedui.stats.weights import effective_size
+from seedui.stats.clusters import Clusters
+from seedui.stats.significance import mcnemar
+from seedui.stats.weights import Weights
 from seedui.study.counting import Category
-from seedui.wording import count, points
-
-FEW_ANNOTATORS = 5
-"""Below this, the t quantile alone makes an interval over 60% wider than with many annotators."""
-
-
-def leader(gap: float | None, adjusted: float | None) -> int:
-    """1 where the first side is ahead, -1 where the second is, and 0 where the data can't tell."""
-    if gap is None or adjusted is None or adjusted >= LEVEL:
-        return 0
-    return 1 if gap > 0 else -1
-
-
-def against_people(
-    people: str, model: str, gap: Gap, adjusted: float | None, annotators: int, one_image: bool
-) -> str:
-    if annotators < 2:
-        return "Too few annotators to tell: one person's answers say little about people in general."
-    if not one_image and adjusted is not None and adjusted >= LEVEL and annotators < FEW_ANNOTATORS:
-        return f"Too few annotators to tell: {count(annotators, 'annotator')} can't settle which is ahead."
-    return between(people, model, gap, adjusted, one_image)
-
-
-def between(first: str, second: str, gap: Gap, adjusted: float | None, one_image: bool) -> str:
-    if one_image:
-        return "Too few items to tell: the shared ones all show one image."
-    if gap.value is None or gap.p_value is None:
-        return "The gap did not vary from one image to the next, so it has no interval and no test."
-    if side := leader(gap.value, adjusted):
-        ahead, behind = (first, second) if side > 0 else (second, first)
-        return f"On the same items, {ahead} scored {points(abs(gap.value))} points higher than {behind}."
-    if gap.p_value < LEVEL:
-        return "No clear difference, once the number of comparisons is allowed for."
-    return "No clear difference: the data leave room for either to be ahead."
-
-
-@dataclass(frozen=True)
-class CheckedGap:
-    """A gap as corrected by the owner's random sample, with an interval that allows for the sample."""
-
-    gap: float
-    low: float | None
-    high: float | None
-    p_value: float | None
-    """Adjusted as the gap's own is."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class MarkedGap:
-    """What rulings, verdicts and the lack of them mean for a gap."""
-
-    lead: int = 0
-    """1 where the first side is ahead, -1 where the second is, and 0 where no lead can be claimed."""
-    ungraded: int = 0
-    """On both sides. With any, the gap lies from `at_least` to `at_most`, and its own interval misleads."""
-    at_least: float | None = None
-    at_most: float | None = None
-    original: float | None = None
-    checked: CheckedGap | None = None
 
 
 @dataclass(frozen=True)
 class HumanGap(MarkedGap):
-    """People minus the model, over the human answers to items that the model answered too."""
+    """People minus the model, over the human answers to items that the model answered too.
 
-    gap: float
-    low: float | None
-    high: float | None
-    p_value: float | None
-    """Adjusted by Holm's method, across the models and across the parts of a breakdown."""
-    p_unadjusted: float | None
+    Holm's method covers the models and the parts of a breakdown.
+    """
+
     answers: int
     annotators: int
     human_accuracy: float
     model: Score
     """On those items, each weighed as people's answers to it are, so that the two differ by `gap`."""
     verdict: str
+
+    @property
+    def human(self) -> Score:
+        return Score(
+            self.human_accuracy, None, None, self.model.items, ungraded=self.ungraded - self.model.ungraded
+        )
 
 
 @dataclass(frozen=True)
@@ -131,15 +69,10 @@ class Pair(MarkedGap):
     first: str
     second: str
     items: int
-    gap: float
-    low: float | None
-    high: float | None
-    p_value: float | None
-    p_unadjusted: float | None
     only_first_right: int
     only_second_right: int
     mcnemar_p: float | None
-    """None where a shared item can earn part of a point."""
+    """None where a shared item can earn part of a point, or ungraded answers leave the gap open."""
     verdict: str
     first_leads_in: Sequence[str]
     second_leads_in: Sequence[str]
@@ -147,40 +80,44 @@ class Pair(MarkedGap):
 
 @dataclass(frozen=True)
 class Disputes:
-    """Items where people's vote was right and the model wrong, and the other way round. A tie is wrong."""
+    """Items where people's vote was right and the model wrong, and the other way round.
+
+    A tie is wrong, and an ungraded answer is neither.
+    """
 
     people_right: int
     model_right: int
 
 
 class Comparison:
-    def __init__(self, answers: Answers, roster: Roster, corrections: Corrections) -> None:
-        self._answers, self._models = answers, roster.models
+    def __init__(self, answers: Answers, roster: Roster) -> None:
+        self._answers, self._models, self._kept = answers, roster.models, answers.kept
         self._names = [roster.labels[who] for who in roster.models]
-        self._score, self._kept = answers.scores(corrections), answers.kept(corrections)
-        self._people = answers.of(Category.HEADLINE) & self._kept[answers.item]
-        chances = [
-            scorer_of(item).chance(item, corrections.get(item.fingerprint, item.accepted))
-            for item in answers.items
-        ]
+        self._people = answers.of(Category.HEADLINE)
+        chances = [scorer_of(item).chance(item, answers.marks.accepted(item)) for item in answers.items]
         self._chance = np.array(chances, dtype=float)
-        self._overall = Split.overall(answers, corrections)
-        self._model_rows = ModelRows(answers, corrections)
-        by_item = [self._model_rows.by_item(who) for who in roster.models]
-        self._answered = [answered for answered, _ in by_item]
-        self._model_score = [score for _, score in by_item]
+        self._overall = Split.overall(answers)
+        self._model_rows = ModelRows(answers)
+        self._places = [self._model_rows.places(who) for who in roster.models]
+        self._answered = [places >= 0 for places in self._places]
+        self._earned = [answers.earned.at(places) for places in self._places]
+        self.check = SampleCheck(answers)
 
     def of_people(self, rows: np.ndarray) -> "Comparison":
         """The same models beside other answers than the headline's."""
         other = copy(self)
-        other._people = rows & self._kept[self._answers.item]
+        other._people = rows
         return other
 
     def parts(self, split: Split) -> dict[str, Part]:
+        """Where `split` has one part, its figures come with their check by the owner's sample."""
         size, answers = len(split.names), self._answers
         crowd = HumanAnswers(answers, self._people, split)
-        human = crowd.baselines(self._score[crowd.rows], simulated=answers.simulated)
-        models = list(self._each_model(split, self._versus(crowd)))
+        human = crowd.baselines(simulated=answers.simulated)
+        if size == 1 and human[0]:
+            checked = self.check.accuracy(crowd.two_way, np.flatnonzero(crowd.rows), crowd.weights().values)
+            human[0] = replace(human[0], checked=checked)
+        models = list(self._each_model(split, crowd))
         items = np.bincount(split.part, self._kept, size)
         asked = np.bincount(crowd.item, crowd.weights().values, len(answers.items))
         weight = np.where(np.bincount(crowd.part, minlength=size)[split.part] > 0, asked, self._kept)
@@ -201,60 +138,56 @@ class Comparison:
 
     def disputes(self) -> list[Disputes]:
         vote = majority(self._answers, self._people)
-        right, wrong = vote.score == 1, (vote.votes > 0) & (vote.score < 1)
+        right, wrong = vote.earned.score == 1, (vote.votes > 0) & (vote.earned.at_most < 1)
         return [
-            Disputes(int((answered & (score < 1) & right).sum()), int(((score == 1) & wrong).sum()))
-            for answered, score in zip(self._answered, self._model_score, strict=True)
+            Disputes(int((answered & (own.at_most < 1) & right).sum()), int(((own.score == 1) & wrong).sum()))
+            for answered, own in zip(self._answered, self._earned, strict=True)
         ]
 
     def pairs(self, subsets: Split) -> list[Pair]:
         """Every two models that share an item. P-values are adjusted across all of them."""
-        clusters, size = self._answers.item_cluster, len(subsets.names)
+        answers, size = self._answers, len(subsets.names)
+        clusters = answers.item_cluster
         whole, by_subset = Clusters(clusters), Clusters(clusters, None, subsets.part, size)
-        every_item = np.arange(len(clusters))
-        found, overall, parts = [], [], []
+        found, overall, parts = [], list[Difference](), list[Difference]()
         for a, b in combinations(range(len(self._names)), 2):
             if (shared := self._answered[a] & self._answered[b]).any():
-                lead = (self._model_score[a] - self._model_score[b]) * shared
-                right = [(self._model_score[each] == 1) & shared for each in (a, b)]
-                won, lost = int((right[0] > right[1]).sum()), int((right[0] < right[1]).sum())
-                exact_p = None if self._answers.fractional[shared].any() else mcnemar(won, lost)
-                found.append((self._names[a], self._names[b], won, lost, exact_p))
-                overall.append(whole.moments(lead, self._overall.weigh(every_item, shared).values))
-                parts.append(by_subset.moments(lead, shared))
-        if not found:
-            return []
-        moments, part_gaps = Moments.joined(overall), gaps(Moments.joined(parts))
-        whole_gaps = gaps(moments)
-        adjusted, part_adjusted = (holm([gap.p_value for gap in each]) for each in (whole_gaps, part_gaps))
-        sides = [leader(gap.value, p) for gap, p in zip(part_gaps, part_adjusted, strict=True)]
+                places = self._places[a], self._places[b]
+                weight = self._overall.weigh(np.arange(len(clusters)), shared).values
+                (difference,) = differences(answers, whole, *places, weight)
+                overall.append(replace(difference, checked=self.check.gap(whole, *places, weight)))
+                parts += differences(answers, by_subset, *places, shared)
+                found.append((a, b, shared))
+        leads = [each.lead for each in adjusted(parts)]
         pairs = []
-        for n, ((first, second, won, lost, exact_p), gap) in enumerate(zip(found, whole_gaps, strict=True)):
-            leads = list(zip(subsets.names, sides[n * size : (n + 1) * size], strict=True))
+        for n, ((a, b, shared), difference) in enumerate(zip(found, adjusted(overall), strict=True)):
+            first, second = self._earned[a], self._earned[b]
+            won, lost = (
+                int((shared & (ahead.score == 1) & (behind.at_most < 1)).sum())
+                for ahead, behind in ((first, second), (second, first))
+            )
+            is_exact = difference.at_least is None and not answers.fractional[shared].any()
+            sides = list(zip(subsets.names, leads[n * size : (n + 1) * size], strict=True))
             pairs.append(
                 Pair(
-                    lead=leader(gap.value, adjusted[n]),
-                    first=first,
-                    second=second,
-                    items=int(moments.count[n]),
-                    gap=float(moments.mean[n]),
-                    low=gap.low,
-                    high=gap.high,
-                    p_value=adjusted[n],
-                    p_unadjusted=gap.p_value,
+                    **difference.fields,
+                    first=self._names[a],
+                    second=self._names[b],
+                    items=int(shared.sum()),
                     only_first_right=won,
                     only_second_right=lost,
-                    mcnemar_p=exact_p,
-                    verdict=between(first, second, gap, adjusted[n], not moments.defined[n]),
-                    first_leads_in=[name for name, side in leads if side > 0],
-                    second_leads_in=[name for name, side in leads if side < 0],
+                    mcnemar_p=mcnemar(won, lost) if is_exact else None,
+                    verdict=between(self._names[a], self._names[b], difference),
+                    first_leads_in=[name for name, side in sides if side > 0],
+                    second_leads_in=[name for name, side in sides if side < 0],
                 )
             )
         return pairs
 
-    def _each_model(self, split: Split, versus: Sequence[HumanGap | None]) -> Iterator[list[ModelScore]]:
+    def _each_model(self, split: Split, crowd: HumanAnswers) -> Iterator[list[ModelScore]]:
         size = len(split.names)
         clusters = Clusters(self._answers.item_cluster, None, split.part, size)
+        versus = self._versus(crowd, clusters)
         for m, name in enumerate(self._names):
             tallies = self._model_rows.tallies(self._models[m], split)
             weights = split.weigh(np.arange(len(split.part)), self._answered[m])
@@ -268,58 +201,45 @@ class Comparison:
                     harness_items=tallies[n].harness.answered,
                     vs_human=versus[m * size + n],
                 )
-                for n, score in enumerate(weighted_scores(clusters, self._model_score[m], weights))
+                for n, score in enumerate(self._scores(m, clusters, weights))
             ]
 
-    def _versus(self, crowd: HumanAnswers) -> list[HumanGap | None]:
+    def _scores(self, model: int, clusters: Clusters, weights: Weights) -> list[Score]:
+        found = weighted_scores(clusters, self._earned[model], weights)
+        if clusters.parts > 1:
+            return found
+        return [replace(found[0], checked=self.check.accuracy(clusters, self._places[model], weights.values))]
+
+    def _versus(self, crowd: HumanAnswers, by_item: Clusters) -> list[HumanGap | None]:
         """Model by model, and within each, part by part."""
-        if not self._names:
-            return []
-        people = self._score[crowd.rows]
-        split, parts = crowd.split, crowd.two_way.parts
-        paired, alone, annotators, human, weighted = [], [], [], [], []
-        for answered, score in zip(self._answered, self._model_score, strict=True):
-            shared, model = answered[crowd.item], score[crowd.item]
+        answers, people, parts = self._answers, np.flatnonzero(crowd.rows), by_item.parts
+        found, alone, annotators, human = list[Difference](), list[Score](), [], []
+        for m, places in enumerate(self._places):
+            shared = self._answered[m][crowd.item]
             weights = crowd.weights(shared)
-            weight = weights.values
-            paired.append(crowd.two_way.moments(people - model, weight))
+            weight, sides = weights.values, (people, places[crowd.item])
+            found += differences(answers, crowd.two_way, *sides, weight)
+            if parts == 1:
+                found[-1] = replace(found[-1], checked=self.check.gap(crowd.two_way, *sides, weight))
             # The model answered each item once, however many people did.
-            size = effective_size(np.bincount(crowd.item, weight, len(split.part)), split.part, parts)
-            alone.append(
-                replace(crowd.by_cluster.moments(model, weight), count=crowd.items(shared), size=size)
-            )
+            of_items = replace(weights, values=np.bincount(crowd.item, weight, len(places)))
+            alone += self._scores(m, by_item, of_items)
             annotators += crowd.annotators(shared).tolist()
-            earned, total = (np.bincount(crowd.part, each, parts) for each in (people * weight, weight))
+            earned, total = (
+                np.bincount(crowd.part, each, parts) for each in (crowd.earned.score * weight, weight)
+            )
             human += (earned / np.where(total > 0, total, 1)).tolist()
-            weighted.append(weights.by_share)
-        moments, models = Moments.joined(paired), Moments.joined(alone)
-        found = gaps(moments)
-        adjusted = holm([gap.p_value for gap in found])
-        who = wording.people(self._answers.simulated)
+        who = wording.people(answers.simulated)
         return [
             None
-            if gap.value is None
+            if difference.gap.value is None
             else HumanGap(
-                lead=leader(gap.value, adjusted[n]),
-                gap=gap.value,
-                low=gap.low,
-                high=gap.high,
-                p_value=adjusted[n],
-                p_unadjusted=gap.p_value,
-                answers=int(moments.count[n]),
+                **difference.fields,
+                answers=difference.count,
                 annotators=annotators[n],
                 human_accuracy=human[n],
-                model=Score(
-                    own.value, own.low, own.high, int(models.count[n]), weighted=weighted[n // parts]
-                ),
-                verdict=against_people(
-                    who,
-                    self._names[n // parts],
-                    gap,
-                    adjusted[n],
-                    annotators[n],
-                    not models.defined[n],
-                ),
+                model=alone[n],
+                verdict=against_people(who, self._names[n // parts], difference, annotators[n]),
             )
-            for n, (gap, own) in enumerate(zip(found, accuracies(models), strict=True))
+            for n, difference in enumerate(adjusted(found))
         ]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from seedui.analysis.answers import Answers
-from seedui.analysis.errors import ungraded_rows
 from seedui.analysis.figures import Figures
 from seedui.store.csv_log import document
 from seedui.study.counting import Category
@@ -37,11 +36,10 @@ class ItemTally:
 
 def item_tallies(answers: Answers) -> tuple[ItemTally, ItemTally]:
     """The baseline's people, and all models that saw the image."""
-    ungraded = ungraded_rows(answers)
 
     def tally(rows: np.ndarray) -> ItemTally:
         item, size = answers.item[rows], len(answers.items)
-        sums = (np.bincount(item, each[rows], size) for each in (answers.score, ungraded))
+        sums = (np.bincount(item, each[rows], size) for each in (answers.score, answers.ungraded))
         return ItemTally(np.bincount(item, minlength=size), *sums)
 
     return tally(answers.of(Category.HEADLINE)), tally(answers.of(Category.MODEL) & answers.plain)

@@ -53,11 +53,6 @@ def key_of(answers: Answers, row: int) -> ResponseKey:
     return answers.responses[row].responder_id, answers.responses[row].fingerprint
 
 
-def ungraded_rows(answers: Answers) -> np.ndarray:
-    found = [answers.marks.mark(item, answer).is_ungraded for item, answer in answers.distinct]
-    return np.array(found, dtype=bool)[answers.distinct_of_row]
-
-
 @dataclass(frozen=True, eq=False)
 class ErrorGroup:
     """The baseline's people, or one model."""
@@ -73,8 +68,7 @@ class ErrorGroup:
 
 def error_groups(answers: Answers, roster: Roster) -> list[ErrorGroup]:
     sizes = {event.subject: event.size for event in answers.snapshot.events_of(ErrorSampleEvent)}
-    ungraded = ungraded_rows(answers)
-    wrong, by_models = (answers.score < 1) & ~ungraded, answers.of(Category.MODEL)
+    wrong, by_models = answers.wrong, answers.of(Category.MODEL)
 
     def rank(row: int) -> str:
         """By the item's id, which outlasts a rewording that the owner keeps."""
@@ -85,7 +79,7 @@ def error_groups(answers: Answers, roster: Roster) -> list[ErrorGroup]:
     def group(name: str, label: str, given: np.ndarray) -> ErrorGroup:
         errors = np.flatnonzero(given & wrong).tolist()
         sample = heapq.nsmallest(sizes.get(name, 0), errors, key=rank)
-        return ErrorGroup(name, label, errors, int((given & ungraded).sum()), sample)
+        return ErrorGroup(name, label, errors, int((given & answers.ungraded).sum()), sample)
 
     return [
         group(ALL_PEOPLE, wording.people(answers.simulated).capitalize(), answers.of(Category.HEADLINE)),

@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 
 from seedui.analysis.annotator_status import Contribution, contributions
 from seedui.analysis.answers import Answers
-from seedui.analysis.comparison import Comparison, Part
+from seedui.analysis.comparison import Comparison
 from seedui.analysis.forecast import Forecast, forecast
 from seedui.analysis.model_scores import HarnessScore, model_scores
 from seedui.analysis.roster import Roster
-from seedui.analysis.summary import Report, split, summarise_answers
+from seedui.analysis.summary import Report, summarise_answers
 from seedui.store import Snapshot
 from seedui.study.counting import Category
 from seedui.study.planning import Plan, plan_study
@@ -39,14 +39,7 @@ class Figures:
 
     @property
     def comparison(self) -> Comparison:
-        return self._once("comparison", lambda: Comparison(self.answers, Roster(self.answers), {}))
-
-    def parts(self, column: str) -> Mapping[str, Part]:
-        if column in ("subset", "subtype"):
-            return self.report.subsets if column == "subset" else self.report.subtypes
-        return self._once(
-            ("parts", column), lambda: self.comparison.parts(split(self.snapshot.dataset, column))
-        )
+        return self._once("comparison", lambda: Comparison(self.answers, Roster(self.answers)))
 
     def forecast(self) -> Forecast | None:
         return self._once("forecast", lambda: forecast(self.answers))

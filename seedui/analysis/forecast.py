@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seedui.analysis.answers import Answers
-from seedui.analysis.baseline import baseline
+from seedui.analysis.baseline import HumanAnswers, Split
 from seedui.stats import planning
 from seedui.store.events import StudyStateEvent
 from seedui.study.counting import Category
@@ -37,7 +37,9 @@ def forecast(answers: Answers) -> Forecast | None:
     ]
     left = 0 if states[-1:] == ["closed"] else max(0, int(wanted.sum() - filled.sum()))
 
-    found = baseline(answers, rows, simulated=answers.simulated)
+    # Without the width that ungraded answers add, which more answers would not narrow.
+    crowd = HumanAnswers(answers, rows, Split.overall(answers))
+    (found,) = crowd.baselines(simulated=answers.simulated, values=answers.score[rows])
     so_far = None if not found or found.low is None or found.high is None else (found.high - found.low) / 2
     if not left:
         return Forecast(so_far, so_far, 0, is_pilot(who))

@@ -18,8 +18,10 @@ from seedui.store.marks import Mark, answer_id
 from seedui.store.verdicts import sample_draw
 from seedui.study.counting import ACCOUNTS, Category
 
-_SCORED = (*(each for each, account in ACCOUNTS.items() if account.in_figure), Category.EXCLUDED)
+SCORED = (*(each for each, account in ACCOUNTS.items() if account.in_figure), Category.EXCLUDED)
 """The report gives the baseline with excluded people too."""
+_MOST_BEYOND = 0.25
+"""Of a model's sample, the most that goes to items beyond people's, which are not in the main table."""
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,10 @@ class DistinctAnswer:
     """Whether the rule alone is sure of its score."""
 
 
-def _scored(answers: Answers) -> np.ndarray:
-    dropped = np.array([item.fingerprint in answers.marks.dropped for item in answers.items], dtype=bool)
-    return answers.of(*_SCORED) & ~dropped[answers.item]
-
-
 def distinct_answers(answers: Answers, rows: np.ndarray | None = None) -> list[DistinctAnswer]:
     """The typed answers in these rows, or in any figure. In order of their ids, which tells nothing."""
     marks, spellings = answers.marks, defaultdict[tuple[str, str], Counter[str]](Counter)
-    given = Counter(answers.distinct_of_row[_scored(answers) if rows is None else rows].tolist())
+    given = Counter(answers.distinct_of_row[answers.of(*SCORED) if rows is None else rows].tolist())
     for n, count in given.items():
         item, answer = answers.distinct[n]
         if answer is not None and not item.choices:
@@ -60,8 +57,7 @@ def distinct_answers(answers: Answers, rows: np.ndarray | None = None) -> list[D
 
 
 def ungraded_answers(answers: Answers) -> list[DistinctAnswer]:
-    unsettled = distinct_answers(answers, _scored(answers) & answers.unsettled)
-    return [each for each in unsettled if each.mark.is_ungraded]
+    return distinct_answers(answers, answers.of(*SCORED) & answers.ungraded)
 
 
 def unread_replies(answers: Answers) -> list[tuple[Item, Response]]:
@@ -69,16 +65,18 @@ def unread_replies(answers: Answers) -> list[tuple[Item, Response]]:
     items, readings = answers.snapshot.dataset.by_fingerprint, answers.marks.readings
     return [
         (items[each.fingerprint], each)
-        for each in answers.select(_scored(answers) & ~answers.has_answer)
+        for each in answers.select(answers.of(*SCORED) & ~answers.has_answer)
         if each.status == "unparsed" and each.response_id not in readings
     ]
 
 
 @dataclass(frozen=True, eq=False)
 class SampledRow:
-    """One row of the main table. Both are places in `Answers`."""
+    """One row of the main table. All are places in `Answers`."""
 
     unsettled: np.ndarray
+    beyond: np.ndarray
+    """Those of them that are a model's, to items that the baseline lacks. They are drawn from apart."""
     drawn: np.ndarray
 
 
@@ -95,15 +93,21 @@ def sampled_rows(answers: Answers) -> list[SampledRow]:
         for each in answers.responders
     ]
     row_of = codes(row_names)[answers.who]
-    in_table = answers.of(Category.HEADLINE, Category.OTHER_ARM, Category.MODEL) & _scored(answers)
+    in_table = answers.of(Category.HEADLINE, Category.OTHER_ARM, Category.MODEL)
     places = np.flatnonzero(in_table & answers.unsettled)
+    asked = np.bincount(answers.item[answers.of(Category.HEADLINE)], minlength=len(answers.items)) > 0
+    is_beyond = answers.by_model & ~asked[answers.item]
     found = []
     for row in np.unique(row_of[places]).tolist():
         own, seen, order = places[row_of[places] == row], Counter[int](), []
         for item in answers.item[own].tolist():
             seen[item] += 1
             order.append(derived_id("", seed, answers.items[item].question_id, str(seen[item])))
-        found.append(SampledRow(own, own[np.argsort(order)[:size]]))
+        shuffled = own[np.argsort(order)]
+        within, beyond = shuffled[~is_beyond[shuffled]], shuffled[is_beyond[shuffled]]
+        spared = min(len(beyond), int(size * min(_MOST_BEYOND, len(beyond) / len(own))))
+        first = within[: size - spared]
+        found.append(SampledRow(own, beyond, np.concatenate([first, beyond[: size - len(first)]])))
     return found
 
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from seedui.analysis import comparison
 from seedui.analysis.answers import NO_ARM, Answers
 from seedui.analysis.baseline import Baseline, HumanAnswers, Split
+from seedui.analysis.leads import Difference, MarkedGap, adjusted, against_people
 from seedui.analysis.weights import SubsetWeights
-from seedui.scoring import is_right, scorer_of
+from seedui.scoring import scorer_of
 from seedui.stats.group_gap import group_difference
-from seedui.stats.significance import holm
 from seedui.store import Responder
 from seedui.study.counting import Category
 
@@ -22,17 +22,11 @@ Rows = Mapping[str, np.ndarray]
 
 
 @dataclass(frozen=True)
-class GroupGap:
-    """The first group minus the second, on the items that both answered."""
+class GroupGap(MarkedGap):
+    """The first group minus the second, on the items that both answered. Holm's method covers all pairs."""
 
     first: str
     second: str
-    gap: float
-    low: float | None
-    high: float | None
-    p_value: float | None
-    """Adjusted by Holm's method, across all pairs of cohorts or of arms."""
-    p_unadjusted: float | None
     first_accuracy: float
     second_accuracy: float
     items: int
@@ -67,31 +61,35 @@ def group_gaps(answers: Answers, groups: Rows) -> list[GroupGap]:
     """Every two groups that share an item."""
     own = {name: np.flatnonzero(rows) for name, rows in groups.items()}
     columns = answers.who, answers.item, answers.cluster
-    weigh, found = SubsetWeights.of(answers), []
+    weigh, found, gaps = SubsetWeights.of(answers), [], []
     for first, second in combinations(own, 2):
         rows = np.concatenate([own[first], own[second]])
         is_second = np.arange(len(rows)) >= len(own[first])
         who, item, image = (column[rows] for column in columns)
-        if each := group_difference(answers.score[rows], is_second, who, item, image, weigh):
+        compare = partial(
+            group_difference, second=is_second, annotator=who, item=item, image=image, weigh=weigh
+        )
+        earned = answers.earned[rows]
+        if each := compare(earned.score):
+            difference = Difference(each.gap, each.items, each.one_image)
+            shared = np.isin(item, item[is_second]) & np.isin(item, item[~is_second])
+            if ungraded := int(earned.open[shared].sum()):
+                least, most = (compare(earned.score + earned.open * side) for side in (is_second, ~is_second))
+                assert least and most
+                difference = difference.left_open(least.gap, most.gap, ungraded)
             found.append((first, second, each))
-    adjusted = holm([each.gap.p_value for _, _, each in found])
+            gaps.append(difference)
     return [
         GroupGap(
+            **difference.fields,
             first=first,
             second=second,
-            gap=each.accuracies[0] - each.accuracies[1],
-            low=each.gap.low,
-            high=each.gap.high,
-            p_value=p_value,
-            p_unadjusted=each.gap.p_value,
             first_accuracy=each.accuracies[0],
             second_accuracy=each.accuracies[1],
             items=each.items,
-            verdict=comparison.against_people(
-                f"“{first}”", f"“{second}”", each.gap, p_value, min(each.annotators), each.one_image
-            ),
+            verdict=against_people(f"“{first}”", f"“{second}”", difference, min(each.annotators)),
         )
-        for (first, second, each), p_value in zip(found, adjusted, strict=True)
+        for (first, second, each), difference in zip(found, adjusted(gaps), strict=True)
     ]
 
 
@@ -121,14 +119,15 @@ def hint_use(answers: Answers, rows: np.ndarray) -> HintUse | None:
         response, item = answers.responses[n], answers.items[answers.item[n]]
         if hint := response.shown_hint if rows[n] else hints.get(item.fingerprint):
             vote, answer = scorer_of(item).canonical, response.answer
-            shown[n], right[n] = True, is_right(item, hint)
+            mark = answers.marks.mark(item, hint)
+            shown[n], right[n] = not mark.is_ungraded, mark.is_right
             same[n] = answer is not None and vote(item, answer) == vote(item, hint)
 
     def share(used: np.ndarray) -> Baseline | None:
         if not used.any():
             return None
         people = HumanAnswers(answers, used, Split.whole(answers))
-        return people.baselines(same[used].astype(float), simulated=answers.simulated)[0]
+        return people.baselines(simulated=answers.simulated, values=same[used].astype(float))[0]
 
     return HintUse(
         *(Following(share(rows & each), share(unhinted & each)) for each in (right, shown & ~right))

@@ -1,5 +1,6 @@
 """The keys as the owner's rulings leave them. Those lie beside the dataset and the responses, unchanged."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -154,3 +155,24 @@ def key_error_rate(snapshot: Snapshot) -> KeyErrorRate | None:
     return KeyErrorRate(
         drawn, len(verdicts), faulty, faulty / drawn if at_most == faulty else None, low, high
     )
+
+
+@dataclass(frozen=True)
+class Corrected:
+    """How many items have each kind of ruling."""
+
+    reviewed: int
+    changed: int
+    extended: int
+    """Items whose key stands, with more typed answers accepted."""
+    dropped: int
+    key_error_rate: KeyErrorRate | None
+
+
+def corrected(snapshot: Snapshot) -> Corrected | None:
+    """None until the review has begun, and where the figures go by the original keys."""
+    kinds = Counter(ruling.verdict for ruling in current_rulings(snapshot, snapshot.dataset).values())
+    rate = key_error_rate(snapshot)
+    if snapshot.original_keys or not (kinds or rate):
+        return None
+    return Corrected(kinds.total(), kinds["change"] + kinds["several"], kinds["extend"], kinds["drop"], rate)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from seedui.analysis.figures import Figures
 from seedui.items import Dataset
 from seedui.store import Responder, Store, csv_log, tables
+from seedui.store.marks import Marks
 from seedui.study.counting import ACCOUNTS, COUNTED, Category
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 # Each column stays in the place that it had when it was released, for programs that read by position.
 _RELEASED = (*csv_log.HEADERS[0], "excluded", *csv_log.HEADERS[1], "counted")
-COLUMNS = tuple(dict.fromkeys((*_RELEASED, *csv_log.COLUMNS, "counted_as")))
+COLUMNS = tuple(dict.fromkeys((*_RELEASED, *csv_log.COLUMNS, "graded_by", "counted_as")))
 COLUMN_TYPES = {
     **dict.fromkeys(COLUMNS, "string"),
     **dict.fromkeys(
@@ -39,13 +40,21 @@ class LogMarks:
     categories: Mapping[str, int]
     """By response id."""
     same_as: Mapping[str, str]
+    grades: Marks
 
 
 def log_marks(figures: Figures) -> LogMarks:
     answers, snapshot = figures.answers, figures.snapshot
     ids = (response.response_id for response in answers.responses)
     categories = dict(zip(ids, answers.category.tolist(), strict=True)) | dict(answers.elsewhere)
-    return LogMarks(snapshot.seq, snapshot.responders, set(snapshot.excluded), categories, snapshot.same_as)
+    return LogMarks(
+        snapshot.seq,
+        snapshot.responders,
+        set(snapshot.excluded),
+        categories,
+        snapshot.same_as,
+        snapshot.marks,
+    )
 
 
 def log_rows(
@@ -54,10 +63,7 @@ def log_rows(
     """Rows of the responses table under the names in `COLUMNS`, without those of removed responders."""
     for row in stored:
         if responder := marks.responders.get(row["responder_id"]):
-            # A kept version's answer is scored by the item as it stands.
-            at = row["fingerprint"]
-            entry = csv_log.log_row({**row, "fingerprint": marks.same_as.get(at, at)}, responder, dataset)
-            entry["fingerprint"] = at
+            entry = csv_log.log_row(row, responder, dataset, marks.grades, marks.same_as)
             entry["excluded"] = responder.responder_id in marks.excluded
             category = Category(marks.categories[row["response_id"]])
             entry["counted"], entry["counted_as"] = category in COUNTED, ACCOUNTS[category].word

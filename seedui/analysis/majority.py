@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seedui.analysis.answers import Answers
+from seedui.analysis.earned import Earned
 from seedui.stats.clusters import pairs, renumbered
 
 TIED = -1
@@ -17,7 +18,7 @@ class Majority:
     """One entry for each item."""
 
     votes: np.ndarray
-    score: np.ndarray
+    earned: Earned
     """A tie scores the mean of the tied answers: 1 / k, where one of k is the key."""
     row: np.ndarray
     """A row that has the commonest answer, or `TIED`."""
@@ -37,5 +38,10 @@ def majority(answers: Answers, among: np.ndarray) -> Majority:
     leading = np.bincount(item, leads, size)
     row = np.full(size, TIED)
     row[item[leads]] = rows[leads]
-    earned = np.bincount(item, score * leads, size) / np.maximum(leading, 1)
+    earned = Earned(
+        *(
+            np.bincount(item, each * leads, size) / np.maximum(leading, 1)
+            for each in (score, answers.ungraded[rows])
+        )
+    )
     return Majority(np.bincount(item, minlength=size), earned, np.where(leading == most, row, TIED))

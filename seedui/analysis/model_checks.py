@@ -9,6 +9,7 @@ import numpy as np
 
 from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import LEVEL, Score, scores
+from seedui.analysis.earned import Earned
 from seedui.items import LETTERS
 from seedui.items.presentation import rotations
 from seedui.stats.clusters import Clusters
@@ -55,7 +56,7 @@ def position_biases(answers: Answers, models: Sequence[int]) -> list[PositionBia
     keyed = np.zeros((len(sizes), sizes.max()), dtype=bool)
     for n, item in enumerate(answers.items):
         if item.choices:
-            keyed[n, [LETTERS.index(letter) for letter in item.accepted]] = True
+            keyed[n, [LETTERS.index(letter) for letter in answers.marks.accepted(item)]] = True
     picks = answers.of(Category.MODEL) & answers.has_answer & (sizes > 0)[answers.item]
     found = [_bias(answers, picks & (answers.who == who), sizes, keyed) for who in models]
     adjusted = holm([each.p_unadjusted if each else None for each in found])
@@ -123,6 +124,8 @@ class Repeats:
     standard_deviation: float
     same_answer: float
     """The share of items on which all runs gave one answer."""
+    ungraded: int = 0
+    """They score 0, so with any the accuracies are lower bounds."""
 
     @property
     def sentence(self) -> str:
@@ -130,6 +133,7 @@ class Repeats:
             f"{self.runs} runs on {count(self.items, 'item')}: mean {percent(self.mean_accuracy)}, from "
             f"{percent(min(self.accuracies))} to {percent(max(self.accuracies))}, with a standard deviation "
             f"of {points(self.standard_deviation)} points."
+            + (f" These are lower bounds, with {self.ungraded:,} ungraded." if self.ungraded else "")
         )
 
 
@@ -142,6 +146,7 @@ class _RunTable:
     answered: np.ndarray
     score: np.ndarray
     vote: np.ndarray
+    ungraded: np.ndarray
 
 
 class VariantRuns:
@@ -164,7 +169,8 @@ class VariantRuns:
         if (plain & (self._rotations > 1) & ~is_rotated).any():
             whole &= is_rotated
         mean = runs.score.sum(0) / np.maximum(given, 1)
-        score = scores(Clusters(self._answers.item_cluster), (mean == 1).astype(float), whole)[0]
+        earned = Earned((mean == 1).astype(float), np.zeros(len(mean)))
+        score = scores(Clusters(self._answers.item_cluster), earned, whole)[0]
         return Circular(
             **vars(score),
             mean_accuracy=float(mean[whole].mean()) if whole.any() else None,
@@ -186,6 +192,7 @@ class VariantRuns:
             mean_accuracy=float(accuracies.mean()),
             standard_deviation=float(accuracies.std(ddof=1)),
             same_answer=float((runs.vote == runs.vote[0]).all(0)[shared].mean()),
+            ungraded=int(runs.ungraded[:, shared].sum()),
         )
 
     @cached_property
@@ -208,6 +215,5 @@ class VariantRuns:
 
         asked = run >= 0
         answered = asked & answers.of(Category.MODEL, Category.VARIANT)
-        return _RunTable(
-            table(asked, asked), *(table(answered, each) for each in (asked, answers.score, answers.vote))
-        )
+        columns = asked, answers.score, answers.vote, answers.ungraded
+        return _RunTable(table(asked, asked), *(table(answered, each) for each in columns))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seedui.analysis.answers import NO_CORRECTIONS, Answers, Corrections
+from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import Score, Split, Tally, weighted_scores
+from seedui.analysis.earned import Earned
 from seedui.analysis.model_checks import Circular, Repeats, VariantRuns
 from seedui.analysis.weights import SubsetWeights, weighing
 from seedui.items import Dataset, Item
@@ -16,7 +17,7 @@ from seedui.stats.clusters import Clusters
 from seedui.store import Responder, Response, Snapshot
 from seedui.store.events import AdjustmentEvent
 from seedui.study.counting import Category
-from seedui.wording import percent
+from seedui.wording import HOW_TO_GRADE, accuracy, lower_bound_note, percent
 
 
 @dataclass(frozen=True)
@@ -33,38 +34,41 @@ class ModelTally:
 class ModelRows:
     """At most one row for each model and item: its answer, else a failed call."""
 
-    def __init__(self, answers: Answers, corrections: Corrections = NO_CORRECTIONS) -> None:
+    def __init__(self, answers: Answers) -> None:
         rows = answers.of(Category.MODEL, Category.VARIANT, Category.ERROR) & answers.by_model
-        rows &= answers.kept(corrections)[answers.item]
-        self._items = len(answers.items)
+        rows &= answers.kept[answers.item]
+        self._items, self._rows, self._earned = len(answers.items), np.flatnonzero(rows), answers.earned
         self._who, self._item = answers.who[rows], answers.item[rows]
         self._answered = ~answers.of(Category.ERROR)[rows]
-        self._score = answers.scores(corrections)[rows] * self._answered
+        self._score, self._ungraded = answers.score[rows] * self._answered, answers.ungraded[rows]
         self._unparsed = self._answered & ~answers.has_answer[rows]
         self._verdict = np.array([each.harness_correct for each in answers.select(rows)], dtype=float)
         # A verdict is stored as right or wrong, so a mean of them is not the harness's score on such items.
         self._verdict[answers.fractional[self._item]] = np.nan
 
-    def by_item(self, who: int) -> tuple[np.ndarray, np.ndarray]:
+    def places(self, who: int) -> np.ndarray:
+        """For each item, the row of `Answers` that has this model's answer, or -1."""
+        own, found = (self._who == who) & self._answered, np.full(self._items, -1)
+        found[self._item[own]] = self._rows[own]
+        return found
+
+    def by_item(self, who: int) -> tuple[np.ndarray, Earned]:
         """Whether this model answered each item, and its score there."""
-        own = self._who == who
-        answered, score = (
-            np.bincount(self._item[own], each[own], self._items) for each in (self._answered, self._score)
-        )
-        return answered > 0, score
+        places = self.places(who)
+        return places >= 0, self._earned.at(places)
 
     def tallies(self, who: int, split: Split) -> list[ModelTally]:
         """This model's, for each part."""
         own = self._who == who
         part, size = split.part[self._item[own]], len(split.names)
         answered, score, verdict = self._answered[own], self._score[own], self._verdict[own]
+        kinds = score == 1, answered, self._ungraded[own], self._unparsed[own], ~answered
         counts = (
-            np.bincount(part[rows], minlength=size).tolist()
-            for rows in (score == 1, answered, self._unparsed[own], ~answered, verdict == 1, verdict >= 0)
+            np.bincount(part[rows], minlength=size).tolist() for rows in (*kinds, verdict == 1, verdict >= 0)
         )
         return [
-            ModelTally(Tally(right, given, total), unread, failed, Tally(passed, judged, passed))
-            for total, right, given, unread, failed, passed, judged in zip(
+            ModelTally(Tally(right, given, total, ungraded), unread, failed, Tally(passed, judged, passed))
+            for total, right, given, ungraded, unread, failed, passed, judged in zip(
                 np.bincount(part, score, size).tolist(), *counts, strict=True
             )
         ]
@@ -105,8 +109,10 @@ class HarnessScore:
     def sentences(self) -> list[str]:
         found = [each.sentence for each in (self.circular, self.repeats) if each]
         if self.reported.weighted and not self.is_overall:
-            overall = percent(self.reported.accuracy)
+            overall = accuracy(self.reported)
             found.insert(0, f"Overall, which weighs {weighing(self.average_over)}: {overall}.")
+        if ungraded := self.overall.ours.ungraded:
+            found.append(f"{lower_bound_note(ungraded)} {HOW_TO_GRADE}")
         return found
 
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from seedui.analysis.baseline import Tally
 from seedui.items import Dataset, Item
 from seedui.models.runs import Run
-from seedui.scoring import score
 from seedui.store import Ledger, Responder, Response, Store
+from seedui.store.marks import Mark
 from seedui.study.assignment import TASK_PHASES
 from seedui.study.counting import Category, in_own_score, set_apart
+from seedui.wording import accuracy
 
 
 @dataclass(frozen=True)
@@ -21,13 +22,15 @@ class SharedScore:
     items: int
     right: int
     person_right: int
+    ungraded: int
+    person_ungraded: int
 
 
-def _scores(ledger: Ledger, dataset: Dataset, who: str) -> Iterator[tuple[Item, float]]:
+def _scores(ledger: Ledger, dataset: Dataset, who: str) -> Iterator[tuple[Item, Mark]]:
     items = dataset.by_fingerprint
     for fingerprint, response in ledger.answers(who).items():
         if in_own_score(ledger, response, items) and (item := items.get(fingerprint)):
-            yield item, score(item, response.answer)
+            yield item, ledger.marks.of(item, response)
 
 
 def tallies(ledger: Ledger, dataset: Dataset, who: str) -> tuple[Tally, dict[str, Tally]]:
@@ -45,18 +48,24 @@ def run_summary(store: Store, run: Run) -> str:
     with store.read() as ledger:
         scores = _scores(ledger, store.dataset, run.endpoint.responder.responder_id)
         tally = Tally.of([earned for item, earned in scores if item.fingerprint in asked])
-    return run.progress.summary(tally.accuracy)
+    return run.progress.summary(accuracy(tally) if tally.answered else "")
 
 
 def unscored(ledger: Ledger, dataset: Dataset, who: str) -> dict[str, int]:
     """How many of a person's answers their progress has and their score has not, by reason."""
     answers = ledger.answers(who).values()
-    apart = [set_apart(ledger, each, dataset.by_fingerprint) for each in answers if each.phase in TASK_PHASES]
+    apart = [
+        Category.DROPPED
+        if each.fingerprint in ledger.dropped
+        else set_apart(ledger, each, dataset.by_fingerprint)
+        for each in answers
+        if each.phase in TASK_PHASES
+    ]
     return {
         "checks": sum(each.phase == "check" for each in answers),
         "assisted": apart.count(Category.ASSISTED),
         "image_missing": apart.count(Category.IMAGE_MISSING),
-    }
+    } | ({"dropped": apart.count(Category.DROPPED)} if Category.DROPPED in apart else {})
 
 
 def _models(ledger: Ledger) -> list[Responder]:
@@ -69,14 +78,15 @@ def against_models(ledger: Ledger, dataset: Dataset, who: str) -> list[SharedSco
     for model in _models(ledger):
         theirs = ledger.answers(model.responder_id)
         both = [
-            (score(item, response.answer), earned)
+            (ledger.marks.of(item, response), earned)
             for item, earned in own
             if (response := theirs.get(item.fingerprint))
             and in_own_score(ledger, response, dataset.by_fingerprint)
         ]
         if both:
-            by_model, by_person = (Tally.of(list(side)) for side in zip(*both, strict=True))
-            found.append(SharedScore(model.name, len(both), by_model.right, by_person.right))
+            by_model, by_person = (Tally.of(side) for side in zip(*both, strict=True))
+            counts = by_model.right, by_person.right, by_model.ungraded, by_person.ungraded
+            found.append(SharedScore(model.name, len(both), *counts))
     return found
 
 

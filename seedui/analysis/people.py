@@ -13,7 +13,6 @@ from seedui.analysis.roster import Roster
 from seedui.analysis.weights import SubsetWeights
 from seedui.stats.agreement import krippendorff_alpha
 from seedui.stats.clusters import Clusters
-from seedui.stats.intervals import accuracies
 from seedui.stats.weights import Weights
 from seedui.study.counting import Category
 
@@ -104,11 +103,11 @@ def annotators(
     answers: Answers, roster: Roster, subsets: Split, signs: Sequence[HelpSigns]
 ) -> list[Annotator]:
     rows = answers.personal
-    who, cluster, score = answers.who[rows], answers.cluster[rows], answers.score[rows]
+    who, cluster, earned = answers.who[rows], answers.cluster[rows], answers.earned[rows]
     everyone, size = len(answers.responders), len(subsets.names)
-    overall = scores(Clusters(cluster, None, who, everyone), score)
+    overall = scores(Clusters(cluster, None, who, everyone), earned)
     parts = scores(
-        Clusters(cluster, None, who * size + subsets.part[answers.item[rows]], everyone * size), score
+        Clusters(cluster, None, who * size + subsets.part[answers.item[rows]], everyone * size), earned
     )
     standing = np.zeros(everyone, dtype=int)
     standing[who] = answers.category[rows]
@@ -154,7 +153,7 @@ def agreement(answers: Answers) -> Agreement:
     rows &= voted[answers.item]
     item, weights = answers.item[rows], SubsetWeights.of(answers).of_items(voted)
     typed = np.array([not each.choices for each in answers.items])[item]
-    (score,) = weighted_scores(Clusters(answers.item_cluster), found.score, weights)
+    (score,) = weighted_scores(Clusters(answers.item_cluster), found.earned, weights)
     return Agreement(krippendorff_alpha(item, answers.vote[rows], kinds=typed), score.items, score)
 
 
@@ -181,7 +180,7 @@ def conditions(answers: Answers, crowd: HumanAnswers) -> Conditions:
         if not used.any():
             return None
         plain = Weights(used, by_share=False)
-        return crowd.baselines(answers.score[crowd.rows], simulated=answers.simulated, weights=plain)[0]
+        return crowd.baselines(simulated=answers.simulated, weights=plain)[0]
 
     return Conditions(
         instant_feedback=under(feedback == "instant"),
@@ -207,11 +206,10 @@ def by_confidence(answers: Answers, rows: np.ndarray) -> dict[int, Baseline]:
 
 
 def narrowing(answers: Answers, crowd: HumanAnswers) -> list[RunningAccuracy]:
-    score = answers.score[crowd.rows]
-    order = np.arange(len(score))
+    order = np.arange(len(crowd.item))
     steps = []
-    for size in sorted({-(-len(score) * n // _STEPS) for n in range(1, _STEPS + 1)}):
-        found = accuracies(crowd.two_way.moments(score, crowd.weights(order < size).values))[0]
-        if found.value is not None:
-            steps.append(RunningAccuracy(size, found.value, found.low, found.high))
+    for size in sorted({-(-len(order) * n // _STEPS) for n in range(1, _STEPS + 1)}):
+        (found,) = scores(crowd.two_way, crowd.earned, crowd.weights(order < size).values)
+        if found.accuracy is not None:
+            steps.append(RunningAccuracy(size, found.accuracy, found.low, found.high))
     return steps

@@ -69,9 +69,9 @@ class Roster:
         rows, weights = ModelRows(answers), SubsetWeights.of(answers)
 
         def rank(who: int) -> tuple[float, str]:
-            answered, score = rows.by_item(who)
+            answered, earned = rows.by_item(who)
             weight = weights.of_items(answered).values
-            return -float(np.average(score, weights=weight)) if answered.any() else 1, self.labels[who]
+            return -float(np.average(earned.score, weights=weight)) if answered.any() else 1, self.labels[who]
 
         listed = [who for who, each in enumerate(responders) if each.is_listed_model]
         self.models: list[int] = sorted(listed, key=rank)

@@ -8,16 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from seedui.analysis import comparison, groups, participation, people, protocol
+from seedui.analysis import groups, participation, people, protocol
 from seedui.analysis.answers import Answers, saw_no_image
 from seedui.analysis.baseline import Baseline, HumanAnswers, Split, baseline
 from seedui.analysis.breakdowns import Breakdown, Breakdowns, column_named, split
 from seedui.analysis.changes import ChangedItem, changed_items, scorer_changes
 from seedui.analysis.comparison import Comparison, Disputes, ModelScore, Pair, Part
 from seedui.analysis.errors import ErrorAnalysis, error_analysis
+from seedui.analysis.grading_summary import Grading, grading_summary
+from seedui.analysis.keys import Corrected, corrected
 from seedui.analysis.model_checks import Circular, PositionBias, Repeats, VariantRuns, position_biases
 from seedui.analysis.model_help import ModelHelp, help_signs, model_help
-from seedui.analysis.rescore import Corrected, rescore
 from seedui.analysis.roster import Roster
 from seedui.items import Credit
 from seedui.items.grouping import OWN_COLUMNS, categories
@@ -127,7 +128,10 @@ class Report:
     in_figures: Mapping[str, int]
     left_out: Mapping[str, int]
     """Each stored response is in one count of these two."""
+    original_keys: bool
+    """Whether rulings and verdicts were left out of every figure."""
     corrected: Corrected | None
+    grading: Grading | None
     errors: ErrorAnalysis | None
     has_study: bool
     study: StudySettings | None
@@ -176,7 +180,7 @@ def summarise_answers(
         categories(dataset)[:_FEW_COLUMNS] if by is None else [column_named(answers, each) for each in by]
     )
     roster = Roster(answers, names=names)
-    comparison = Comparison(answers, roster, {})
+    comparison = Comparison(answers, roster)
     whole = comparison.whole()
     subset = split(dataset, "subset")
     breakdowns = Breakdowns(answers, comparison)
@@ -256,7 +260,9 @@ def summarise_answers(
         wordings=protocol.wordings(answers),
         in_figures=answers.totals(in_figure=True),
         left_out=answers.totals(in_figure=False),
-        corrected=rescore(answers, roster, whole, subset),
+        original_keys=snapshot.original_keys,
+        corrected=corrected(snapshot),
+        grading=grading_summary(answers, comparison.check),
         errors=error_analysis(answers, roster),
         has_study=answers.has_study,
         study=settings,
@@ -272,7 +278,7 @@ def summarise_answers(
 
 def _leads(parts: Sequence[tuple[str, Part]], model: int) -> dict[str, Any]:
     gaps = ((name, part.models[model].vs_human) for name, part in parts)
-    sides = [(name, comparison.leader(gap.gap, gap.p_value)) for name, gap in gaps if gap]
+    sides = [(name, gap.lead) for name, gap in gaps if gap]
     return {
         "people_lead_in": [name for name, side in sides if side > 0],
         "model_leads_in": [name for name, side in sides if side < 0],

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seedui.analysis.answers import NO_CORRECTIONS, Answers, Corrections, codes
+from seedui.analysis.answers import Answers, codes
 from seedui.stats.weights import Weights, by_share
-from seedui.study.counting import Category
 
 
 def weighing(average_over: str) -> str:
@@ -28,21 +27,18 @@ class SubsetWeights:
     equal: bool = False
 
     @classmethod
-    def of(cls, answers: Answers, corrections: Corrections = NO_CORRECTIONS) -> "SubsetWeights":
+    def of(cls, answers: Answers) -> "SubsetWeights":
         names, subset = answers.subsets
-        kept = answers.kept(corrections)
         average_over = answers.snapshot.dataset.average_over
         if average_over == "subtype":
             # The record has a sample's sizes by subset only.
             subtype = codes([item.subtype for item in answers.items])
-            sizes = np.bincount(subtype, kept)
+            sizes = np.bincount(subtype, answers.kept)
             return cls(subtype, sizes, sizes, equal=True)
         in_sample = np.array([answers.sample_sizes.get(name, 0) for name in names], dtype=float)
-        if not kept.all():
-            # A release does not list its sample, so the answers say which dropped items were in it.
-            asked = np.unique(answers.item[answers.of(Category.HEADLINE, Category.OTHER_ARM)])
-            in_sample -= np.bincount(subset[asked], ~kept[asked], len(names))
-        return cls(subset, np.bincount(subset, kept, len(names)), in_sample, bool(average_over))
+        in_dataset = np.bincount(subset, answers.kept, len(names))
+        # An imported study's sizes are from before any item was dropped here.
+        return cls(subset, in_dataset, np.minimum(in_sample, in_dataset), bool(average_over))
 
     def __call__(self, item: np.ndarray, start: np.ndarray) -> Weights:
         """By the study's sample, unless these answers go beyond it, as a model's on all its items do."""

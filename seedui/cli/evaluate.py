@@ -26,7 +26,7 @@ from seedui.models.retry import DEFAULT_CONCURRENCY, Pace
 from seedui.models.run_plan import MOST_REPEATS, PLAIN_RUN, RunPlan, Selection, calls_needed
 from seedui.models.runs import Run
 from seedui.store import Store
-from seedui.wording import percent
+from seedui.wording import accuracy, percent
 from seedui.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -142,7 +142,7 @@ def _print_score(score: HarnessScore, progress: RunProgress) -> None:
         ours, theirs = tally.ours, tally.harness
         # A harness's rule may leave answers out, as evalscope's does the typed ones.
         part = f" of {theirs.answered}" if 0 < theirs.answered < ours.answered else ""
-        shares = percent(ours.accuracy), percent(theirs.accuracy) + part
+        shares = accuracy(ours), percent(theirs.accuracy) + part
         table.add_row(subset, *map(str, (ours.answered, ours.right, *shares, tally.unparsed, tally.failed)))
     print(score.responder.name)
     plain_console().print(table)

@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -36,6 +37,11 @@ AverageFlag = Annotated[
     Average | None,
     typer.Option(help="What Overall is the mean over. Left out, it follows the benchmark's official score."),
 ]
+
+
+class Keys(StrEnum):
+    CORRECTED = "corrected"
+    ORIGINAL = "original"
 
 
 @contextmanager
@@ -78,13 +84,19 @@ def command(
             help="Write the plots and starred examples here, for Markdown and LaTeX.",
         ),
     ] = None,
+    keys: Annotated[
+        Keys,
+        typer.Option(
+            help="With original, score by the dataset's own keys and rule, with no ruling or verdict."
+        ),
+    ] = Keys.CORRECTED,
     names: Annotated[bool, typer.Option("--names", help="Show annotators' names, not pseudonyms.")] = False,
 ) -> None:
     """The baseline and the comparisons, with intervals and the methods."""
     if by and table and (table is not TableName.MAIN or len(by) > 1):
         raise SeeduiError("With --table, only the main table takes --by, and only one. Leave the others out.")
     with open_for_report(location) as workspace:
-        snapshot = workspace.store.snapshot()
+        snapshot = replace(workspace.store.snapshot(), original_keys=keys is Keys.ORIGINAL)
         record = Figures(snapshot)
         examples = filled(starred_examples(record), workspace.store) if figures else []
     report = summarise_answers(record.answers, by=by or None, names=names, average=average)

@@ -20,7 +20,7 @@ from seedui.store import Store, csv_log
 from seedui.store.store import NO_ITEMS
 from seedui.study.people import oversight
 from seedui.study.template import write_study_file
-from seedui.wording import command_line
+from seedui.wording import AT_LEAST, command_line
 from seedui.workspace import Workspace
 
 command = typer.Typer(help="Set up and follow a study.", no_args_is_help=True)
@@ -142,7 +142,7 @@ def status(
     for each in now.annotators:
         pace = "" if each.median_seconds is None else f"{each.median_seconds:.1f}"
         counted, score = each.contribution.counted, each.contribution.score
-        accuracy = "" if score.accuracy is None else f"{score.accuracy:.0%}"
+        accuracy = "" if score.accuracy is None else AT_LEAST * score.is_lower_bound + f"{score.accuracy:.0%}"
         marks = ("simulated" if each.simulated else "", each.excluded and f"excluded: {each.excluded}")
         notes = [*filter(None, marks), *each.notes]
         people.add_row(

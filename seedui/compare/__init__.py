@@ -46,6 +46,7 @@ class HeadToHead:
     both: int
     only_first: int
     only_second: int
+    both_wrong: int
     of_vote: bool
     """Whether one side is people's vote. Only items with two votes count then, and there may be none."""
     gap: ReportedGap | None
@@ -59,10 +60,13 @@ class SideBySide:
         self.columns = columns
         self._table, self._search, self._poll = table, search, poll
         self._you, self._dataset = you, table.dataset
+        with table.store.read() as ledger:
+            self.marks = ledger.marks
 
     def response(self, responder_id: str, item: Item) -> Response | None:
         with self._table.store.read() as ledger:
-            return standing_response(ledger, self._poll, responder_id, item.fingerprint)
+            found = standing_response(ledger, self._poll, responder_id, item.fingerprint)
+        return found.with_answer(item, self.marks.answer(found)) if found else None
 
     def own_choice(self, item: Item) -> str | None:
         own = self.response(self._you, item)
@@ -97,13 +101,14 @@ class SideBySide:
         if VOTES in names:
             shared &= self._poll.has_majority
         clusters, weights = Clusters(self._table.cluster), self._poll.weights.of_items(shared)
-        one, other = (weighted_scores(clusters, picks.score, weights)[0] for picks in (first, second))
-        both, only_first, only_second = (
+        one, other = (weighted_scores(clusters, picks.earned, weights)[0] for picks in (first, second))
+        both, only_first, only_second, both_wrong = (
             int(np.count_nonzero(shared & outcome))
             for outcome in (
                 first.right & second.right,
-                first.right & ~second.right,
-                ~first.right & second.right,
+                first.right & second.wrong,
+                first.wrong & second.right,
+                first.wrong & second.wrong,
             )
         )
         return HeadToHead(
@@ -113,6 +118,7 @@ class SideBySide:
             both,
             only_first,
             only_second,
+            both_wrong,
             VOTES in names,
             self._poll.gaps.get(names),
         )
@@ -141,6 +147,6 @@ class SideBySide:
             return first.given
         if which == "disagree":
             return first.given & second.given & (first.vote != second.vote) & ~(first.right & second.right)
-        outcome = {"people_right": (True, False), "first_right": (True, False), "both_wrong": (False, False)}
-        one, other = outcome.get(which, (False, True))
-        return first.given & second.given & (first.right == one) & (second.right == other)
+        if which in ("people_right", "first_right"):
+            return first.right & second.wrong
+        return first.wrong & (second.wrong if which == "both_wrong" else second.right)

@@ -9,7 +9,6 @@ import numpy as np
 from seedui.analysis.answers import Answers
 from seedui.analysis.figures import Figures
 from seedui.compare.search import ItemSearch
-from seedui.scoring import scorer_of
 from seedui.store.events import FlagEvent
 from seedui.study.counting import Category
 
@@ -74,9 +73,6 @@ def list_items(figures: Figures, text: str, order: ListOrder, start: int) -> Ite
 
 
 def _score(answers: Answers, among: np.ndarray, place: int) -> ItemScore:
-    rows, item = among & (answers.item == place), answers.items[place]
-    wrong = {each.answer for each in answers.select(rows & (answers.score == 0)) if each.answer}
-    is_lower_bound = not all(scorer_of(item).settles(item, answer, item.accepted) for answer in wrong)
-    return ItemScore(
-        int(rows.sum()), float(answers.score[rows].mean()) if rows.any() else None, is_lower_bound
-    )
+    rows = among & (answers.item == place)
+    accuracy = float(answers.score[rows].mean()) if rows.any() else None
+    return ItemScore(int(rows.sum()), accuracy, bool(answers.ungraded[rows].any()))

@@ -17,15 +17,17 @@ from seedui import wording
 from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import Split
 from seedui.analysis.comparison import HumanGap, Pair
+from seedui.analysis.earned import Earned
 from seedui.analysis.figures import Figures
 from seedui.analysis.live import LARGE_RECORD, LEAST_REST, LiveFigures
 from seedui.analysis.majority import LEAST_VOTES, TIED, Majority, majority
 from seedui.analysis.roster import Roster
 from seedui.analysis.weights import SubsetWeights
 from seedui.items import Dataset
-from seedui.scoring import score, scorer_of
+from seedui.scoring import scorer_of
 from seedui.stats.clusters import codes
 from seedui.store import Ledger, Response, Store
+from seedui.store.marks import Marks
 from seedui.study.counting import Category, in_own_score
 
 VOTES = "votes"
@@ -38,27 +40,36 @@ class Picks:
     """One entry for each item of the dataset. A reply with no answer is wrong."""
 
     given: np.ndarray
-    score: np.ndarray
+    earned: Earned
     vote: np.ndarray
     """The same text for answers that their scorer takes as one."""
 
     @classmethod
     def none(cls, dataset: Dataset) -> "Picks":
-        return cls(np.zeros(len(dataset), bool), np.zeros(len(dataset)), np.full(len(dataset), None))
+        return cls(
+            np.zeros(len(dataset), bool), Earned(*np.zeros((2, len(dataset)))), np.full(len(dataset), None)
+        )
 
     @property
     def right(self) -> np.ndarray:
-        return self.score == 1
+        return self.earned.score == 1
 
-    def with_answers(self, dataset: Dataset, answers: Iterable[tuple[str, str | None]]) -> "Picks":
-        """Each answer comes after its item's fingerprint."""
-        given, earned, vote = self.given.copy(), self.score.copy(), self.vote.copy()
-        for fingerprint, answer in answers:
-            if item := dataset.by_fingerprint.get(fingerprint):
-                place = dataset.places[fingerprint]
-                given[place], earned[place] = True, score(item, answer)
+    @property
+    def wrong(self) -> np.ndarray:
+        """An ungraded answer is neither."""
+        return self.given & (self.earned.at_most < 1)
+
+    def with_answers(self, dataset: Dataset, marks: Marks, responses: Iterable[Response]) -> "Picks":
+        given, score, ungraded, vote = map(
+            np.copy, (self.given, self.earned.score, self.earned.open, self.vote)
+        )
+        for response in responses:
+            if item := dataset.by_fingerprint.get(response.fingerprint):
+                place, answer = dataset.places[item.fingerprint], marks.answer(response)
+                mark = marks.mark(item, answer)
+                given[place], score[place], ungraded[place] = True, mark.score, mark.is_ungraded
                 vote[place] = answer and scorer_of(item).canonical(item, answer)
-        return Picks(given, earned, vote)
+        return Picks(given, Earned(score, ungraded), vote)
 
 
 @dataclass(frozen=True)
@@ -122,7 +133,7 @@ def _picks_of(answers: Answers, vote: Majority) -> Picks:
         answer and scorer_of(item).canonical(item, answer)
         for item, answer in zip(answers.items, commonest, strict=True)
     ]
-    return Picks(vote.votes > 0, vote.score, np.array(texts, dtype=object))
+    return Picks(vote.votes > 0, vote.earned, np.array(texts, dtype=object))
 
 
 def _gaps(figures: Figures, roster: Roster) -> dict[frozenset[str], ReportedGap]:
@@ -157,13 +168,13 @@ class PickTable:
         return codes(self.dataset.clusters[item.fingerprint] for item in self.dataset)
 
     def poll(self, viewer: str = "", *, now: bool = False) -> Poll:
-        """Taken anew after a rest, or at once after an exclusion, a withdrawal or a rename.
+        """Taken anew after a rest, or at once after an exclusion, a withdrawal, a rename or a verdict.
 
         In a small record that is quick, so there it also has the viewer's own latest vote.
         """
         with self._lock:
             with self.store.read() as ledger:
-                seq, basis = ledger.seq, (ledger.epoch, ledger.edited_at)
+                seq, basis = ledger.seq, (ledger.epoch, ledger.edited_at, ledger.marked_at)
                 own = next(reversed(list(ledger.answers(viewer).values())), None)
                 needed = own.seq if own and len(ledger.responses) < LARGE_RECORD else 0
             if basis != self._basis:
@@ -180,9 +191,9 @@ class PickTable:
             with self.store.read() as ledger:
                 new = list(islice(ledger.answers(who).values(), read, None))
                 own = [each for each in new if in_own_score(ledger, each, self.dataset.by_fingerprint)]
+                marks = ledger.marks
             if new:
-                scored = ((each.fingerprint, each.answer) for each in own)
-                picks = picks.with_answers(self.dataset, scored)
+                picks = picks.with_answers(self.dataset, marks, own)
             self._kept[who] = read + len(new), picks
             if len(self._kept) > _MOST_KEPT:
                 del self._kept[next(iter(self._kept))]

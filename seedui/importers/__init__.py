@@ -36,6 +36,7 @@ class FoundResults:
     named: set[Origin] = field(default_factory=set)
     """The runs of which the owner named a file, and not just the folder."""
     notes: list[str] = field(default_factory=list)
+    _errata: list[ResultFile] = field(default_factory=list)
     _seen: set[PurePath] = field(default_factory=set)
 
     def read(self, given: Path) -> set[Origin]:
@@ -48,6 +49,10 @@ class FoundResults:
                 f"{given.name or given} holds no results. Name a responses CSV, or the output of evalscope, "
                 "Inspect, lmms-eval (run with --log_samples) or VLMEvalKit."
             )
+        while self._errata:
+            file = self._errata.pop()
+            if not ((beside := self.releases.get(file.path.parent)) and beside.contents.grades.rulings):
+                self.notes.append(f"{file.name} was not applied: `seedui errata import` applies it.")
         return set(self.runs) - before
 
     def run(self, origin: Origin) -> HarnessRun:
@@ -79,7 +84,7 @@ class FoundResults:
             self.releases[file.path.parent] = release.read(file)
             return file.named
         if file.path.name == _ERRATA and not file.named:
-            self.notes.append(f"{file.name} was not applied: `seedui errata import` applies it.")
+            self._errata.append(file)
             return False
         try:
             if file.is_inspect_zip:

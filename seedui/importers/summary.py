@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from seedui import wording
 from seedui.analysis.baseline import Tally
+from seedui.wording import accuracy
 
 ALREADY = "already here"
 _LISTED = 20
@@ -93,7 +94,7 @@ class Summary:
 
 
 def _share(tally: Tally) -> str:
-    return f"{tally.counts} ({tally.accuracy:.1%})"
+    return f"{tally.counts} ({accuracy(tally)})"
 
 
 def _reasons(skipped: Mapping[str, int]) -> str:

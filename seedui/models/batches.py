@@ -68,10 +68,10 @@ class RunProgress:
             return None
         return (time.monotonic() - self.started) / asked * (self.total - self.answered - self.failed)
 
-    def summary(self, accuracy: float | None = None, done: str = "answered") -> str:
+    def summary(self, accuracy: str = "", done: str = "answered") -> str:
         parts = [f"{self.answered:,} of {self.total:,} {done}"]
-        if accuracy is not None:
-            parts.append(f"{accuracy:.1%} correct" + (" in the plain run" if self.has_variants else ""))
+        if accuracy:
+            parts.append(f"{accuracy} correct" + (" in the plain run" if self.has_variants else ""))
         if self.failed:
             parts.append(f"{self.failed:,} failed")
         if tokens := self.input_tokens + self.output_tokens:

@@ -7,10 +7,9 @@ from itertools import zip_longest
 from typing import Literal
 
 from seedui.analysis.baseline import Baseline, Score
-from seedui.wording import NOTHING, percent, points, span
+from seedui.wording import NOTHING, accuracy, points, span
 
 ABOVE, BELOW = "↑", "↓"
-AT_LEAST = "≥ "
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -100,12 +99,8 @@ class Table:
 SCORE_HEADER = ("Accuracy", "95% interval")
 
 
-def accuracy_text(score: Score | Baseline) -> str:
-    return (AT_LEAST if score.is_lower_bound else "") + percent(score.accuracy)
-
-
 def score_cells(score: Score | Baseline | None) -> list[str]:
-    return [accuracy_text(score), span(score.low, score.high)] if score else [NOTHING, NOTHING]
+    return [accuracy(score), span(score.low, score.high)] if score else [NOTHING, NOTHING]
 
 
 def filled_table(

@@ -16,6 +16,7 @@ from seedui.analysis.keys import corrections
 from seedui.analysis.roster import pseudonyms
 from seedui.analysis.summary import Report, summarise_answers
 from seedui.errors import SeeduiError
+from seedui.importers.table.grades import ReleasedGrades
 from seedui.report.formats import markdown
 from seedui.report.sections import CARD, credit, methods, opening, sections_for
 from seedui.report.sections.main_table import main_table
@@ -37,14 +38,16 @@ responses = load_dataset("PATH/TO/THIS/FOLDER", split="train")
 | file | holds |
 |---|---|
 | `responses.csv` | one row per response; join it to the benchmark on `question_id` |
-| `release.json` | the study's settings, and each model's prompt and settings |
+| `release.json` | the study's settings, each model's prompt and settings, and any rulings and verdicts |
 | `errata.csv` | rulings on keys, where there are any |
 
 `counted` is true for exactly the rows behind the figures above: people's rows for the baseline, and each
 model's for its accuracy. `counted_as` names the figure that a row is in, such as `other_arm`, or why it is in
 none, such as `practice`. A model's rotations and repeats have a `variant` and a name of their own.
-`choice` and `key` are letters in the benchmark's order, and `correct` is by its original keys. Text that a
-spreadsheet would run as a formula has a `'` in front.
+`choice` and `key` are letters in the benchmark's order, and `key` is the benchmark's own. `correct` and
+`score` are as in the figures, and `graded_by` says what decided them: the `rule`, a `ruling` on the key, the
+`judge` or the `owner`. An `ungraded` answer scores 0. Text that a spreadsheet would run as a formula has a
+`'` in front.
 
 People go by pseudonyms. The release holds no names, platform ids, background answers, comments or images.
 Models' replies may quote the benchmark, whose licence applies to those words."""
@@ -175,6 +178,8 @@ def _description(answers: Answers, masks: _Masks) -> bytes:
         contents["turned_away"] = turned_away
     if wordings := protocol.wordings(answers):
         contents["wordings"] = list(map(vars, wordings))
+    if grades := ReleasedGrades.of(answers, masks.ids).model_dump(exclude_defaults=True):
+        contents["grades"] = grades
     if earlier := snapshot.dataset.earlier:
         # Where only the image was replaced, the wording can't tell an importer which version a row answers.
         replaced = {at for at, each in earlier.items() if each.change == "image"}

@@ -16,7 +16,6 @@ from seedui.report.document import PEOPLE, Block, Link, Section, Table, TableRow
 from seedui.report.formats import html
 from seedui.report.sections import OWNER, VISITOR, breakdowns, models, opening, plots, sections_for
 from seedui.report.sections.main_table import MainTable, as_block, main_table
-from seedui.scoring import score
 from seedui.store import Responder
 from seedui.wording import NOTHING, listed
 
@@ -142,9 +141,10 @@ def latest_responses(figures: Figures, viewer: ResultsViewer) -> list[Block]:
         elif item.fingerprint not in viewer.answered:
             outcome = [_HIDDEN] * 3
         else:
-            earned = score(item, response.answer)
-            result = {1.0: "✓ right", 0.0: "✗ wrong"}.get(earned, f"partly right ({earned:.2f})")
-            outcome = [response.answer or response.status, item.key, result]
+            mark = snapshot.marks.of(item, response)
+            result = {1.0: "✓ right", 0.0: "✗ wrong"}.get(mark.score, f"partly right ({mark.score:.2f})")
+            key = snapshot.marks.key(item)
+            outcome = [response.answer or response.status, key, "ungraded" if mark.is_ungraded else result]
         when = time.strftime("%d %b %H:%M:%S", time.gmtime(response.answered_at))
         cells = [name, item.question_id, *outcome, when]
         rows.append(TableRow(cells, Link(question_id=item.question_id)))

@@ -13,7 +13,7 @@ from seedui.study.counting import Category
 from seedui.study.planning import Outlook, outlook
 from seedui.study.planning.designs import Goal
 from seedui.study.settings import StudySettings
-from seedui.wording import baseline_name, count, listed, percent, points, span
+from seedui.wording import accuracy, baseline_name, count, listed, points, span
 
 _MOST_NAMED = 50
 
@@ -30,7 +30,7 @@ def baseline_sentence(found: Baseline | None, arm: str = "") -> str:
     name = baseline_name(found.simulated) + (f" in the arm “{arm}”" if arm else "")
     plain = "" if found.weighted else ", as a plain mean"
     return (
-        f"{name} so far: {percent(found.accuracy)} ({interval}), from "
+        f"{name} so far: {accuracy(found)} ({interval}), from "
         f"{count(found.answers, 'answer')} by {count(found.annotators, 'annotator')} "
         f"on {count(found.items, 'item')}{plain}."
     )

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from typing import NamedTuple
 
@@ -133,6 +133,9 @@ def _evidence(answers: Answers) -> list[Response]:
 
     An answer with no image, a clock or a hint says little about a key.
     """
+    if not answers.kept.all():
+        # A dropped item keeps its votes, so that the owner can think again.
+        answers = Answers(replace(answers.snapshot, original_keys=True))
     snapshot = answers.snapshot
     apart = Category.OTHER_ARM, Category.INFORMAL, Category.SURPLUS, Category.FOLLOW_UP
     rows = answers.of(Category.HEADLINE, Category.MODEL, *apart) & answers.plain

@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
-from seedui.items import Dataset, Item
-from seedui.scoring import score
+from seedui.items import Dataset
 from seedui.scoring.choice import score_letter
+from seedui.store.marks import Marks
 from seedui.store.responders import Responder
 from seedui.store.responses import UNSCORED
 
@@ -51,19 +51,23 @@ def iso_time(at: float) -> str:
     return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def _score(row: Mapping[str, Any], item: Item | None) -> float | None:
+def log_row(
+    row: Mapping[str, Any], responder: Responder, dataset: Dataset, marks: Marks, same_as: Mapping[str, str]
+) -> dict[str, Any]:
+    """A row of the responses table as the CSV's columns, scored as in the figures where its item is open."""
+    item = dataset.by_fingerprint.get(same_as.get(row["fingerprint"], row["fingerprint"]))
+    earned, graded_by = row["score"], ""
     if row["status"] in UNSCORED:
-        return None
-    if item:
-        return score(item, row["choice"] if row["text"] is None else row["text"])
-    # Format 1 stored no score, and had only choices.
-    return score_letter(row["choice"], set(row["accepted"])) if row["score"] is None else row["score"]
-
-
-def log_row(row: Mapping[str, Any], responder: Responder, dataset: Dataset) -> dict[str, Any]:
-    """A row of the responses table as the CSV's columns, scored by today's key where the item is open."""
-    item = dataset.by_fingerprint.get(row["fingerprint"])
-    earned = _score(row, item)
+        earned = None
+    elif item:
+        reading = marks.readings.get(row["response_id"]) if row["status"] == "unparsed" else None
+        given = row["choice"] if row["text"] is None else row["text"]
+        earned, graded_by = marks.mark(item, reading.answer if reading else given)
+        if graded_by == "rule" and (reading or marks.accepted(item) != item.accepted):
+            graded_by = "judge" if reading else "ruling"
+    elif earned is None:
+        # Format 1 stored no score, and had only choices.
+        earned = score_letter(row["choice"], set(row["accepted"]))
     return {
         **row,
         "answered_at": iso_time(row["answered_at"]),
@@ -72,6 +76,7 @@ def log_row(row: Mapping[str, Any], responder: Responder, dataset: Dataset) -> d
         "key": item.key if item else row["key"],
         "correct": None if earned is None else int(earned == 1),
         "score": earned,
+        "graded_by": graded_by,
         "harness_correct": None if row["harness_correct"] is None else int(row["harness_correct"]),
         "simulated": responder.simulated,
         "cohort": responder.details.cohort,

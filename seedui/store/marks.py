@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 from seedui import scoring
 from seedui.items import Item
@@ -35,6 +36,26 @@ class Mark(NamedTuple):
     def is_ungraded(self) -> bool:
         return self.by == "ungraded"
 
+    @property
+    def correct(self) -> bool | None:
+        return None if self.is_ungraded else self.is_right
+
+
+# Figures and running scores ask again with each answer, so these are kept for as long as the item lives.
+_KEY_IDS: WeakKeyDictionary[Item, dict[frozenset[str], list[str]]] = WeakKeyDictionary()
+_BY_RULE: WeakKeyDictionary[Item, dict[tuple[str, frozenset[str]], Mark]] = WeakKeyDictionary()
+
+
+def _by_rule(item: Item, answer: str | None, accepted: frozenset[str]) -> Mark:
+    if answer is None:
+        return Mark(0.0, "rule")
+    known = _BY_RULE.setdefault(item, {})
+    if not (mark := known.get((answer, accepted))):
+        earned = scoring.score(item, answer, accepted)
+        is_settled = earned == 1 or scoring.settles(item, answer, accepted)
+        mark = known[answer, accepted] = Mark(earned, "rule" if is_settled else "ungraded")
+    return mark
+
 
 def answer_id(item: Item, answer: str) -> str:
     """The same for all spellings that the item's scorer takes as one answer."""
@@ -42,7 +63,10 @@ def answer_id(item: Item, answer: str) -> str:
 
 
 def key_ids(item: Item, accepted: Iterable[str]) -> list[str]:
-    return sorted({answer_id(item, each) for each in accepted})
+    known, keys = _KEY_IDS.setdefault(item, {}), frozenset(accepted)
+    if keys not in known:
+        known[keys] = sorted({answer_id(item, each) for each in keys})
+    return list(known[keys])
 
 
 class Marks:
@@ -76,6 +100,11 @@ class Marks:
         """The key in force. A dropped item keeps its own, for those who answer it all the same."""
         return self.keys.get(item.fingerprint) or item.accepted
 
+    def key(self, item: Item) -> str:
+        """The one accepted answer to show."""
+        accepted = self.accepted(item)
+        return item.key if item.key in accepted else min(accepted)
+
     def answer(self, response: Response) -> str | None:
         """What the response comes to: its own answer, else what a judge read in its reply."""
         reading = self.readings.get(response.response_id) if response.status == "unparsed" else None
@@ -83,18 +112,18 @@ class Marks:
 
     def settles(self, item: Item, answer: str | None) -> bool:
         """Whether the rule alone is sure of the score."""
-        return answer is None or scoring.settles(item, answer, self.accepted(item))
+        return not _by_rule(item, answer, self.accepted(item)).is_ungraded
 
     def of(self, item: Item, response: Response) -> Mark:
         return self.mark(item, self.answer(response))
 
     def mark(self, item: Item, answer: str | None) -> Mark:
-        earned = scoring.score(item, answer, self.accepted(item))
+        ruled = _by_rule(item, answer, self.accepted(item))
         if answer is not None and (verdict := self.verdict(item, answer)):
             # "Wrong" denies the full score. It leaves the part of a point that a benchmark's rule gives.
-            denied = earned if earned < 1 else 0.0
+            denied = 0.0 if ruled.is_right else ruled.score
             return Mark(1.0 if verdict.right else denied, "judge" if verdict.judge else "owner")
-        return Mark(earned, "rule" if earned == 1 or self.settles(item, answer) else "ungraded")
+        return ruled
 
     def verdict(self, item: Item, answer: str) -> VerdictEvent | None:
         return self.owners_verdict(item, answer) or self.judges_verdict(item, answer)
@@ -112,7 +141,10 @@ class Marks:
         by_answer, ruling = self._verdicts.get(item.fingerprint, {}), self._rulings.get(item.fingerprint)
         if item.choices or not (by_answer or (ruling and ruling.rejected)):
             return
-        id_, keys = answer_id(item, answer), set(key_ids(item, self.accepted(item)))
+        id_ = answer_id(item, answer)
+        if id_ not in by_answer and not (ruling and ruling.rejected):
+            return
+        keys = set(key_ids(item, self.accepted(item)))
         for each in reversed(by_answer.get(id_, ())):
             if each.right is None or (keys.issuperset(each.keys) if each.right else keys.issubset(each.keys)):
                 yield each

@@ -5,11 +5,12 @@ import json
 import logging
 import os
 import threading
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from filelock import FileLock
 from sqlalchemy import Table
@@ -18,12 +19,15 @@ from seedui.errors import StorageError
 from seedui.items import Dataset
 from seedui.store import csv_log, tables
 from seedui.store.ledger import Ledger
+from seedui.store.marks import ORIGINAL_KEYS, Marks
 from seedui.store.responders import Responder
 from seedui.store.set_aside import SetAsideLogs
 
 log = logging.getLogger(__name__)
 
 _INTERVAL = 0.25
+_REST_PER_REWRITE = 10
+"""Verdicts come in a stream, so new scores wait this many times as long as the last rewrite took."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,16 @@ class _MirrorState:
     keys: str
     size: int
     modified_ns: int
+    marked_at: int = 0
+
+
+class _Source(NamedTuple):
+    """What a row's cells take from the ledger."""
+
+    responders: Mapping[str, Responder]
+    marks: Marks
+    same_as: Mapping[str, str]
+    marked_at: int
 
 
 class MirrorSource(Protocol):
@@ -62,6 +76,7 @@ class Mirror:
         """While a backup is restored, before the dataset that scores its rows has been read."""
         self._keys = ""
         self._keys_of: Dataset | None = None
+        self._rescore_at = 0.0
         self._starting = threading.Lock()
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None
@@ -76,6 +91,7 @@ class Mirror:
         self._stop.set()
         if self._thread:
             self._thread.join()
+            self._rescore_at = 0
             self.sync()
 
     def _run(self) -> None:
@@ -100,36 +116,40 @@ class Mirror:
         with self._store.read() as ledger:
             seq, withdrawn, responders = ledger.seq, list(ledger.withdrawn), dict(ledger.responders)
             edited_at, erasures = ledger.edited_at, set(ledger.erasures)
+            source = _Source(responders, ledger.marks, ledger.same_as, ledger.marked_at)
         try:
-            self._update(responders, seq, len(withdrawn), edited_at)
+            self._update(source, seq, len(withdrawn), edited_at)
         finally:
             self.set_aside.erase(withdrawn, erasures, responders)
 
-    def _update(
-        self, responders: Mapping[str, Responder], seq: int, withdrawals: int, edited_at: int
-    ) -> None:
+    def _update(self, source: _Source, seq: int, withdrawals: int, edited_at: int) -> None:
         # Only the first pass on a dataset compares keys: two processes with different ones must not undo
         # each other.
         dataset = self._store.dataset
         first = self._keys_of is not dataset
         keys = self._digest_of_keys() if first else self._keys
-        mark = self._untouched_mark()
+        mark, started, marked_at = self._untouched_mark(), time.monotonic(), source.marked_at
         if (
             mark
             and edited_at <= mark.seq <= seq
             and mark.withdrawals == withdrawals
+            and (mark.marked_at == marked_at or started < self._rescore_at)
             and (mark.keys == keys or not first)
             and self._columns_in_file() == csv_log.COLUMNS
         ):
+            marked_at = mark.marked_at
             if mark.seq == seq:
                 self._keys, self._keys_of = keys, dataset
                 return
             with self.path.open("ab") as file:
-                file.writelines(self._lines(responders, mark.seq, seq, csv_log.COLUMNS))
+                file.writelines(self._lines(source, mark.seq, seq, csv_log.COLUMNS))
         else:
-            self._rewrite(responders, seq, ours=mark is not None and mark.seq <= seq)
+            self._rewrite(source, seq, ours=mark is not None and mark.seq <= seq)
+            self._rescore_at = started + _REST_PER_REWRITE * (time.monotonic() - started)
         stat = self.path.stat()
-        mark = _MirrorState(self._store.database_id, seq, withdrawals, keys, stat.st_size, stat.st_mtime_ns)
+        mark = _MirrorState(
+            self._store.database_id, seq, withdrawals, keys, stat.st_size, stat.st_mtime_ns, marked_at
+        )
         self._mark_path.write_text(json.dumps(asdict(mark)), encoding="utf-8")
         self._keys, self._keys_of = keys, dataset
 
@@ -160,36 +180,34 @@ class Mirror:
             line = file.readline()
         return next((columns for columns in csv_log.HEADERS if line == csv_log.header(columns)), None)
 
-    def _is_edited(self, responders: Mapping[str, Responder], seq: int) -> bool:
+    def _is_edited(self, source: _Source, seq: int) -> bool:
         """Whether the file holds anything but the start of the log, under the columns that it has."""
         columns = self._columns_in_file() or csv_log.COLUMNS
-        return not _is_start_of(self.path, self._whole(responders, seq, columns))
+        # Until format 3 the file went by the original keys.
+        forms = source, source._replace(marks=ORIGINAL_KEYS)
+        return not any(_is_start_of(self.path, self._whole(each, seq, columns)) for each in forms)
 
-    def _whole(
-        self, responders: Mapping[str, Responder], seq: int, columns: Sequence[str]
-    ) -> Iterator[bytes]:
+    def _whole(self, source: _Source, seq: int, columns: Sequence[str]) -> Iterator[bytes]:
         yield csv_log.header(columns)
-        yield from self._lines(responders, 0, seq, columns)
+        yield from self._lines(source, 0, seq, columns)
 
-    def _lines(
-        self, responders: Mapping[str, Responder], after: int, upto: int, columns: Sequence[str]
-    ) -> Iterator[bytes]:
+    def _lines(self, source: _Source, after: int, upto: int, columns: Sequence[str]) -> Iterator[bytes]:
         rows = (
-            csv_log.log_row(row, responders[row["responder_id"]], self._store.dataset)
+            csv_log.log_row(row, responder, self._store.dataset, source.marks, source.same_as)
             for row in self._store.rows(tables.responses, after, upto)
-            if row["responder_id"] in responders
+            if (responder := source.responders.get(row["responder_id"]))
         )
         return csv_log.lines(rows, columns)
 
-    def _rewrite(self, responders: Mapping[str, Responder], seq: int, *, ours: bool) -> None:
+    def _rewrite(self, source: _Source, seq: int, *, ours: bool) -> None:
         fresh = self.path.with_name(".responses.new")
         try:
             if self.path.exists():
                 # Fails at once while Excel holds the file, before any long work is done.
                 self.path.open("ab").close()
             with fresh.open("wb") as file:
-                file.writelines(self._whole(responders, seq, csv_log.COLUMNS))
-            if not ours and self.path.exists() and self._is_edited(responders, seq):
+                file.writelines(self._whole(source, seq, csv_log.COLUMNS))
+            if not ours and self.path.exists() and self._is_edited(source, seq):
                 self.set_aside.keep(self.path)
             os.replace(fresh, self.path)
         finally:

@@ -37,6 +37,7 @@ class Category(IntEnum):
     OTHER_ITEM = 17  # to an item that the dataset in use does not have
     IMAGE_MISSING = 18  # skipped or guessed, as an image could not be shown
     EARLIER_VERSION = 19  # to an item that has since been edited or removed, or whose image was replaced
+    DROPPED = 20  # to an item that a ruling drops
 
 
 COUNTED = (Category.HEADLINE, Category.MODEL)
@@ -74,6 +75,7 @@ ACCOUNTS: Mapping[Category, Accounting] = {
     Category.ERROR: Accounting("failed_call", "from a failed call"),
     Category.RETRIED: Accounting("retried_call", "from a failed call whose item was asked again"),
     Category.EARLIER_VERSION: Accounting("earlier_version", "to items that were changed or removed since"),
+    Category.DROPPED: Accounting("dropped", "to items that were dropped"),
     Category.OTHER_ITEM: Accounting("other_item", "to items that are not in this dataset"),
 }
 
@@ -135,4 +137,4 @@ def is_evidence(record: Ledger | Snapshot, response: Response, items: Mapping[st
 def in_own_score(record: Ledger | Snapshot, response: Response, items: Mapping[str, Item]) -> bool:
     """Wider than the headline: being excluded, informal or surplus takes nothing from one's own score."""
     is_answer = response.phase in TASK_PHASES and response.status != "error"
-    return is_answer and not set_apart(record, response, items)
+    return is_answer and response.fingerprint not in record.dropped and not set_apart(record, response, items)

@@ -15,9 +15,10 @@ from seedui.items.screen_copies import SIDES, ScreenCopies
 from seedui.markup import markdown_html
 from seedui.models.outcomes import shown_name
 from seedui.review.reranking import Reranker
-from seedui.scoring import is_right, prepare, score, scorer_of
+from seedui.scoring import prepare, scorer_of
 from seedui.scoring.replies.typed import LONGEST_ANSWER
 from seedui.store import Change, Ledger, Responder
+from seedui.store.marks import Marks
 from seedui.study.assignment import Queue, Task
 from seedui.study.people import answering, completion, joining, reveals
 from seedui.study.prolific.payments import paid_code, return_codes
@@ -233,11 +234,18 @@ def _shown(call: Call, task: Task, looks: reveals.Looks) -> Reply:
     }
 
 
+def _without_ungraded(counts: Reply) -> Reply:
+    """Those counts are sent only where there are any."""
+    return {name: value for name, value in counts.items() if value or "ungraded" not in name}
+
+
 def _score(call: Call, ledger: Ledger) -> Reply:
     overall, subsets = own_score.tallies(ledger, call.site.dataset, call.person.responder_id)
 
     def counts(tally: Tally) -> Reply:
-        return {"right": tally.right, "answered": tally.answered}
+        return _without_ungraded(
+            {"right": tally.right, "answered": tally.answered, "ungraded": tally.ungraded}
+        )
 
     by_subset = {name: counts(tally) for name, tally in subsets.items()}
     return {"accuracy": overall.accuracy, "score": {**counts(overall), "subsets": by_subset}}
@@ -245,7 +253,7 @@ def _score(call: Call, ledger: Ledger) -> Reply:
 
 def _against_models(call: Call, ledger: Ledger) -> Reply:
     models = own_score.against_models(ledger, call.site.dataset, call.person.responder_id)
-    return {"models": [asdict(each) for each in models]}
+    return {"models": [_without_ungraded(asdict(each)) for each in models]}
 
 
 def running_score(call: Call, ledger: Ledger) -> Reply:
@@ -258,8 +266,8 @@ def model_answers(ledger: Ledger, task: Task) -> list[Reply]:
     return [
         {
             "name": model.name,
-            "answer": response.answer and scorer.display(task.shown, response.answer),
-            "correct": is_right(task.item, response.answer),
+            "answer": (given := ledger.marks.answer(response)) and scorer.display(task.shown, given),
+            "correct": ledger.marks.mark(task.item, given).correct,
         }
         for model, response in own_score.model_answers(ledger, task.item)
     ]
@@ -278,13 +286,13 @@ def _completion(call: Call, change: Change) -> Reply:
     return {"completion": asdict(paid_code(site.study.settings, change.ledger, who))}
 
 
-def _verdict(task: Task, answer: str | None) -> Reply:
-    item, scorer = task.item, scorer_of(task.item)
+def _verdict(marks: Marks, task: Task, answer: str | None) -> Reply:
+    item, scorer, mark = task.item, scorer_of(task.item), marks.mark(task.item, answer)
     given = answer and scorer.display(task.shown, answer)
     return {
-        **({"choice": given} if item.is_single_choice else {"text": given, "points": score(item, answer)}),
-        "correct": is_right(item, answer),
-        "key": scorer.display(task.shown, item.key),
+        **({"choice": given} if item.is_single_choice else {"text": given, "points": mark.score}),
+        "correct": mark.correct,
+        "key": scorer.display(task.shown, marks.key(item)),
     }
 
 
@@ -313,7 +321,7 @@ async def answer(call: Call) -> Reply:
         if tells and not work.name:
             reply["model_answers"] = model_answers(change.ledger, task)
         if tells:
-            reply |= _verdict(task, response.answer) | {"assisted": response.assisted}
+            reply |= _verdict(change.ledger.marks, task, response.answer) | {"assisted": response.assisted}
         return reply | running_score(call, change.ledger) if work.feedback == "instant" else reply
 
     return await call.as_person(store)

@@ -20,6 +20,9 @@ class ShareOfLetters:
     def score(self, item, answer, accepted):
         return len(answer) / 4 if "word".startswith(answer.lower()) else 0.0
 
+    def settles(self, item, answer, accepted):
+        return True
+
     def chance(self, item, accepted):
         return None
 

@@ -101,7 +101,7 @@ def test_the_gap_between_cohorts_is_weighed_too(store):
 def test_a_dropped_item_takes_its_weight_with_it(store):
     lopsided(store, "a")
     rule(store, store.dataset[0], "", author="Jo", reason="broken")
-    assert summarise(store.snapshot()).corrected.human.accuracy == pytest.approx(59 / 179)
+    assert summarise(store.snapshot()).human.accuracy == pytest.approx(59 / 179)
 
 
 def test_a_study_weighs_by_its_sample_and_says_how_full_it_is_and_so_does_its_release(store, tmp_path):
@@ -110,7 +110,7 @@ def test_a_study_weighs_by_its_sample_and_says_how_full_it_is_and_so_does_its_re
     lopsided(store, "a", items=sample, study=STUDY)
     lopsided(store, "m", (60, 60, 60), kind="model")
     report = summarise(store.snapshot())
-    assert report.human.accuracy == report.models[0].vs_human.model.accuracy == pytest.approx(14 / 40)
+    assert [report.human.accuracy, report.models[0].vs_human.model.accuracy] == pytest.approx([14 / 40] * 2)
     assert report.models[0].accuracy == 1 / 3, "On all its items, the dataset's shares hold."
     assert "The study is 42% full: 34 of its 80 planned answers count." in main_table(report).notes
     export(store, tmp_path / "release")

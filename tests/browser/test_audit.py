@@ -53,10 +53,8 @@ def test_flag_leads_to_a_ruling_and_a_corrected_score_that_undo_takes_back(serve
     expect(desk).not_to_contain_text(item.question)
 
     open_tab(page, "Results")
-    scores = page.get_by_role("table").filter(
-        has=page.get_by_role("columnheader", name="Corrected", exact=True)
-    )
-    expect(scores).to_contain_text(re.compile(r"75\.0%\s*100\.0%"))
+    scores = page.get_by_role("table").filter(has=page.get_by_role("columnheader", name="Original keys"))
+    expect(scores).to_contain_text(re.compile(r"100\.0\s*75\.0"))
 
     open_tab(page, "Audit")
     # Opening the tab draws the desk again, without the note.

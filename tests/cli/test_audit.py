@@ -78,8 +78,12 @@ def test_errata_give_a_fresh_state_folder_the_same_corrected_scores(tmp_path):
     ours, theirs = (
         json.loads(seedui("report", "--format", "json", "--state", at).stdout) for at in (first, second)
     )
-    assert theirs["corrected"] == ours["corrected"]
-    assert theirs["corrected"]["human"]["accuracy"] == 1 > theirs["human"]["accuracy"]
+    assert (theirs["corrected"], theirs["human"]) == (ours["corrected"], ours["human"])
+    assert theirs["human"]["accuracy"] == 1 > theirs["human"]["original"]
+    original = json.loads(
+        seedui("report", "--format", "json", "--keys", "original", "--state", second).stdout
+    )
+    assert original["human"]["accuracy"] < 1 and original["human"]["answers"] > theirs["human"]["answers"]
 
 
 def test_import_that_leaves_rows_out_exits_1(tmp_path):

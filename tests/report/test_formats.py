@@ -51,9 +51,9 @@ def test_every_format_and_the_page_give_the_same_headline_and_corrected_score(ou
     figures = json.loads(outputs["json"])
     for text in (text for form, text in outputs.items() if form != "json"):
         words = " ".join(text.replace("\\", "").split())
-        for score in (figures["human"], figures["corrected"]["human"]):
-            assert wording.percent(score["accuracy"]) in words
-            assert wording.span(score["low"], score["high"]) in words
+        score = figures["human"]
+        assert wording.percent(score["accuracy"]) in words and wording.percent(score["original"]) in words
+        assert wording.span(score["low"], score["high"]) in words
         assert "Human baseline" in words and "favours those who disputed them" in words
 
 

@@ -45,8 +45,8 @@ def test_distinct_wrong_answers_come_most_common_first_and_only_choices_are_rank
 def test_an_accepted_answer_counts_for_everyone_beside_the_original_score(store):
     rule(store, COUNT, ["12", "12 people"], author="Ada")
     report = summarise(store.snapshot())
-    assert (report.human.accuracy, report.corrected.human.accuracy) == (0.6, 0.7)
-    assert (report.models[0].accuracy, report.corrected.models[0].accuracy) == (1.75 / 3, 2.75 / 3)
+    assert (report.human.original, report.human.accuracy) == (0.6, 0.7)
+    assert (report.models[0].original, report.models[0].accuracy) == (1.75 / 3, 2.75 / 3)
     assert "0 kept, 1 with more answers accepted, 0 with a corrected key" in render(report, "markdown")
 
 

@@ -42,7 +42,11 @@ def assert_log_is_whole(state, written):
     then = {row["response_id"]: row for row in read_log(written / "state")}
     now = {row["response_id"]: row for row in read_log(state)}
     assert then and then.keys() == now.keys()
-    assert all(row.items() <= now[id_].items() for id_, row in then.items())
+    changed = {
+        (row["fingerprint"], name) for id_, row in then.items() for name in row if row[name] != now[id_][name]
+    }
+    # Scores now follow the fixture's one ruling.
+    assert {name for _, name in changed} <= {"correct", "score"} and len({at for at, _ in changed}) <= 1
     assert all(tuple(row) == csv_log.COLUMNS and None not in row.values() for row in now.values())
 
 

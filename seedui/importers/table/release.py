@@ -12,6 +12,7 @@ from seedui.errors import SeeduiError
 from seedui.importers.batch import as_share
 from seedui.importers.files import ResultFile
 from seedui.importers.harness.run import dig, text_at
+from seedui.importers.table.grades import ReleasedGrades
 from seedui.items import limits
 
 NAME = "release.json"
@@ -34,6 +35,7 @@ class _ReleaseFile(BaseModel):
     wordings: list[StudyWording] = []
     earlier_versions: dict[str, list[str]] = {}
     """By fingerprint, with their images' digests where those were replaced."""
+    grades: ReleasedGrades = ReleasedGrades()
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from seedui.errors import SeeduiError
 from seedui.report.document import Table, TableRow, one_line, printable
 from seedui.report.formats import html
 from seedui.report.sections import methods, models, opening, plots
-from seedui.report.sections.main_table import MainTable, as_block, main_table
+from seedui.report.sections.main_table import MainRow, MainTable, as_block, main_table
 
 _PAGE, _README = "index.html", "README.md"
 _UNRANKED = ("annotator", "chance", "count")
@@ -52,6 +52,7 @@ def leaderboard_files(report: Report, examples: Sequence[Example] = ()) -> dict[
         warnings=opening.warnings(report),
         findings=opening.findings(report, main)[0 if report.human else 1 :],
         table=table,
+        overall_at=len(main.subsets) + 1,
         ranked=ranked,
         fixed=fixed,
         caveats=models.caveats(report),
@@ -79,13 +80,21 @@ def _rows(main: MainTable, table: Table) -> tuple[list[LeaderboardRow], list[Lea
     """Those that can be sorted, the highest first, and those that stay under them, such as chance."""
     in_table_order = sorted([*main.rows, *main.annotators], key=lambda row: row.kind == "model")
     rows = [
-        LeaderboardRow(row.kind, shown, [cell.accuracy if cell else None for cell in row.cells])
+        LeaderboardRow(row.kind, shown, _scores(row))
         for row, shown in zip(in_table_order, table.rows, strict=False)
     ]
     rows += [LeaderboardRow("count", shown) for shown in table.rows[len(rows) :]]
     ranked = [row for row in rows if row.kind not in _UNRANKED]
-    ranked.sort(key=lambda row: 1 if row.scores[-1] is None else -row.scores[-1])
+    ranked.sort(key=lambda row: 1 if (overall := row.scores[len(main.subsets)]) is None else -overall)
     return ranked, [row for kind in _UNRANKED for row in rows if row.kind == kind]
+
+
+def _scores(row: MainRow) -> list[float | None]:
+    """The last is for the column of original keys, where the table has one."""
+    return [
+        *(cell.accuracy if cell else None for cell in row.cells),
+        row.overall.original if row.overall else None,
+    ]
 
 
 def _counts(report: Report, main: MainTable) -> list[str]:

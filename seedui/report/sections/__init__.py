@@ -11,6 +11,7 @@ from seedui.report.sections import (
     cohorts_and_arms,
     comparisons,
     errors,
+    grading,
     methods,
     models,
     opening,
@@ -38,6 +39,7 @@ RESULTS = OWNER | VISITOR
 _SECTIONS: Sequence[tuple[str, Callable[[Report], Sequence[Block]], Audience]] = (
     ("Methods", methods.section, FIRST_PAGE),
     ("What the baseline counts", people.what_counts, APPENDIX | RESULTS | CARD),
+    ("Keys and grading", grading.section, APPENDIX | RESULTS | CARD),
     ("About the items", opening.item_notes, CARD),
     ("Each person", people.scores_by_subset, OWNER),
     ("You", people.scores_by_subset, VISITOR),
@@ -52,7 +54,6 @@ _SECTIONS: Sequence[tuple[str, Callable[[Report], Sequence[Block]], Audience]] =
     ("Position bias", models.position_bias, APPENDIX | OWNER),
     ("Rotated choices", models.rotations, APPENDIX | RESULTS | CARD),
     ("Repeated runs", models.repeats, APPENDIX | RESULTS | CARD),
-    ("Corrected keys", comparisons.corrected_keys, APPENDIX | RESULTS),
     ("Error analysis", errors.section, APPENDIX | RESULTS),
     ("Breakdowns", breakdowns.section, APPENDIX),
     ("{Annotators}", people.annotators, APPENDIX),

@@ -8,7 +8,7 @@ from seedui.analysis.groups import GroupGap
 from seedui.analysis.summary import GroupResult, Report
 from seedui.report.document import Block, Forest, Panel, Plot, Points, Table, TableRow, Text, score_cells
 from seedui.report.sections import plots
-from seedui.wording import NOTHING, annotators, count, listed, p_value, signed, signed_span
+from seedui.wording import NOTHING, annotators, count, listed, p_value, signed_span
 
 _TURNED_AWAY_BY = {"background": "by a background answer", "test": "by the test"}
 _LANGUAGES = {"zh": "Simplified Chinese"}
@@ -162,7 +162,7 @@ def _results(report: Report, title: str, groups: Mapping[str, GroupResult]) -> l
             if (gap := model.vs_human) and model.saw_image == group.saw_image:
                 marks += plots.score_mark(model.name, gap.model, model=True)
                 own = [*score_cells(gap.model), count(gap.model.items, "item")]
-                test = [signed(gap.gap), signed_span(gap.low, gap.high), p_value(gap.p_value)]
+                test = [wording.gap(gap), signed_span(gap.low, gap.high), p_value(gap.p_value)]
                 rows.append(TableRow(["", model.name, *own, *test]))
         panels.append(Panel(name, marks, None if group.chance is None else 100 * group.chance))
     kind = title.lower()
@@ -195,7 +195,7 @@ def _gaps(kind: str, gaps: Sequence[GroupGap]) -> list[Block]:
                 gap.first,
                 gap.second,
                 f"{wording.points(gap.first_accuracy)} − {wording.points(gap.second_accuracy)}",
-                signed(gap.gap),
+                wording.gap(gap),
                 signed_span(gap.low, gap.high),
                 p_value(gap.p_value),
                 f"{gap.items:,}",

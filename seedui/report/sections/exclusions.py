@@ -3,7 +3,7 @@
 from seedui.analysis.summary import Report
 from seedui.study.people.quality import ENOUGH_ANSWERS
 from seedui.study.settings import ExclusionRules
-from seedui.wording import count, listed, with_interval
+from seedui.wording import count, listed, score_in_words
 
 _EXCLUDED_BY = {
     "rule": "by rule",
@@ -62,7 +62,7 @@ def outcome_sentences(report: Report) -> list[str]:
         arms = ", over all arms" if len(report.arms) > 1 else ""
         effect = "they gave the headline no answer"
         if back := gone.human_without:
-            effect = f"with their answers, accuracy is {with_interval(back.accuracy, back.low, back.high)}"
+            effect = f"with their answers, accuracy is {score_in_words(back)}"
         verb = "was" if gone.annotators == 1 else "were"
         return [f"{count(gone.annotators, 'annotator')} {verb} excluded{arms} ({how}); {effect}.", *restored]
     if not report.human:
@@ -79,7 +79,7 @@ def _restored(report: Report) -> list[str]:
     if overruled := back.after.get("rule"):
         effect = ""
         if rest := back.human_by_rules:
-            effect = f"; without them, accuracy is {with_interval(rest.accuracy, rest.low, rest.high)}"
+            effect = f"; without them, accuracy is {score_in_words(rest)}"
         sentences.append(
             f"The researcher overruled the rules to keep {count(overruled, 'annotator')}{effect}."
         )

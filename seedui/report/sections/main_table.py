@@ -14,12 +14,14 @@ from seedui.analysis.people import ENOUGH_ANSWERS, Quartiles
 from seedui.analysis.summary import Model, Report
 from seedui.analysis.weights import weighing
 from seedui.errors import SeeduiError
-from seedui.report.document import ABOVE, AT_LEAST, BELOW, PEOPLE, Link, Table, TableRow
+from seedui.report.document import ABOVE, BELOW, PEOPLE, Link, Table, TableRow
+from seedui.report.sections.grading import table_notes
 from seedui.stats.weights import ENOUGH_IN_GROUP
-from seedui.wording import NOTHING, count, listed
+from seedui.wording import AT_LEAST, NOTHING, count, listed
 
 LEAST_COVERAGE = 0.9
 OVERALL, PLAIN_MEAN = "Overall", "Plain mean"
+ORIGINAL = "Original keys"
 _LEAST_ANNOTATORS = 3
 _SIGNS = {"above": ABOVE, "below": BELOW, None: ""}
 _SIDES: Mapping[int, Literal["above", "below"]] = {1: "below", -1: "above"}
@@ -36,6 +38,8 @@ class MainCell:
     weighted: bool = False
     at_most: float | None = None
     """Where ungraded answers make the accuracy a lower bound, what it can rise to."""
+    original: float | None = None
+    """By the dataset's own keys and rule, where rulings or verdicts are in use."""
     is_best: bool = False
 
     @property
@@ -88,6 +92,10 @@ def _is_plain_mean(row: MainRow) -> bool:
     return bool(row.overall and not row.overall.weighted)
 
 
+def _has_original(rows: Sequence[MainRow]) -> bool:
+    return any(row.overall and row.overall.original is not None for row in rows)
+
+
 def weighs_subsets(report: Report) -> bool:
     return bool(
         (len(report.subsets) > 1 or report.dataset.average_over) and report.human and report.human.weighted
@@ -132,7 +140,10 @@ def main_table(
         *_weight_notes(report, plain),
         *_mark_notes(report, rows, annotators),
         *column_notes,
+        *table_notes(report),
     ]
+    if _has_original(rows):
+        notes.append(f"“{ORIGINAL}” is by the dataset's own keys and rule alone, on the same items.")
     if left_out:
         whose = "of the items" if report.human else "as many items as the model with the most"
         named = listed([f"{name} ({count(items[name], 'item')})" for name in left_out])
@@ -148,7 +159,7 @@ def as_block(report: Report, table: MainTable, *, overall: bool = True) -> Table
     ids = {model.name: model.responder_id for model in report.models}
     models, end = table.of("model"), None if overall else -1
     shown = [*(row for row in table.rows if row.kind != "model"), *table.annotators, *models]
-    rows = []
+    rows, beside = [], int(overall and _has_original(shown))
     for n, row in enumerate(shown):
         cells = row.cells[:end]
         figures = [cell.figure.rstrip("%") + _SIGNS[cell.differs] if cell else NOTHING for cell in cells]
@@ -156,6 +167,8 @@ def as_block(report: Report, table: MainTable, *, overall: bool = True) -> Table
             (cell.low, cell.high) if cell and cell.low is not None and cell.high is not None else None
             for cell in cells
         ]
+        figures += [wording.percent(row.overall.original if row.overall else None).rstrip("%")] * beside
+        intervals += [None] * beside
         rows.append(
             TableRow(
                 [table.label(row), *figures],
@@ -167,14 +180,15 @@ def as_block(report: Report, table: MainTable, *, overall: bool = True) -> Table
         )
     parts = [report.breakdowns[table.column][name] for name in table.subsets]
     if report.human:
-        crowds = [*filter(None, (part.human for part in parts)), report.human][:end]
+        crowds = [*filter(None, (part.human for part in parts)), report.human][:end] + [report.human] * beside
         rows += [
             TableRow(["Items", *(f"{each.items:,}" for each in crowds)], starts_group=True),
             TableRow(["Answers", *(f"{each.answers:,}" for each in crowds)]),
         ]
     elif models:
         columns = zip(*(row.cells[:end] for row in models), strict=True)
-        most = (max((cell.items or 0 for cell in column if cell), default=0) for column in columns)
+        most = [max((cell.items or 0 for cell in column if cell), default=0) for column in columns]
+        most += most[-1:] * beside
         rows.append(TableRow(["Items", *(f"{each:,}" for each in most)], starts_group=True))
     links = [
         None if part.of_people else Link(column=table.column, value=name)
@@ -182,12 +196,12 @@ def as_block(report: Report, table: MainTable, *, overall: bool = True) -> Table
     ]
     return Table(
         table.caption,
-        ["", *table.subsets, table.last_column][:end],
+        ["", *table.subsets, table.last_column][:end] + [ORIGINAL] * beside,
         rows,
         notes=table.notes,
         is_main=True,
         label="main" if table.column == "subset" else f"main-{by_name(table.column)}",
-        links=[None, *links, None][:end],
+        links=[None, *links, *[None] * (overall + beside)],
         bold_means=_bold_means(report) if any(row.bold for row in rows) else "",
     )
 
@@ -232,8 +246,9 @@ def _scored(score: Score | Baseline | None, lead: int = 0) -> MainCell | None:
     if not score or score.accuracy is None:
         return None
     at_most = score.at_most if score.is_lower_bound else None
+    bounds = score.low, score.high
     return MainCell(
-        score.accuracy, score.low, score.high, score.items, _SIDES.get(lead), score.weighted, at_most
+        score.accuracy, *bounds, score.items, _SIDES.get(lead), score.weighted, at_most, score.original
     )
 
 

@@ -7,6 +7,7 @@ from seedui.analysis.people import SMALL_WIDTH
 from seedui.analysis.summary import Report
 from seedui.report.document import Block, Points, Text
 from seedui.report.sections import cohorts_and_arms, exclusions, models, people
+from seedui.report.sections.grading import grading_sentences, judge_set_up
 from seedui.report.sections.main_table import weighs_subsets
 from seedui.scoring import SCORERS
 from seedui.study.settings import About, ExclusionRules
@@ -39,7 +40,7 @@ def set_up(report: Report) -> list[Block]:
             blocks += [Text(f"Wording {n} of the {name}:"), Text(text.strip(), "verbatim")] if text else []
     if _has_methods(report) and report.study and report.study.instructions and not report.wordings:
         blocks += [Text("The instructions were:"), Text(report.study.instructions.strip(), "verbatim")]
-    return [*blocks, *models.setups(report), *models.provenance(report)]
+    return [*blocks, *models.setups(report), *models.provenance(report), *judge_set_up(report)]
 
 
 def missing_facts(report: Report) -> list[Block]:
@@ -50,7 +51,7 @@ def missing_facts(report: Report) -> list[Block]:
 
 def for_card(report: Report) -> list[Block]:
     """The three above in one, without the instructions, which are in the release's own settings."""
-    blocks = [*paragraphs(report), *models.setups(report), *models.provenance(report)]
+    blocks = [*paragraphs(report), *models.setups(report), *models.provenance(report), *judge_set_up(report)]
     if missing := still_to_supply(report):
         blocks += [Text("For the authors to add:"), Points(missing)]
     return blocks
@@ -354,7 +355,7 @@ def grading(report: Report) -> list[str]:
     if report.models:
         what = "answer" if report.dataset.is_typed else "choice"
         sentences.append(f"A model's reply with no {what} counts as wrong, and a failed call is left out.")
-    return sentences
+    return [*sentences, *grading_sentences(report)]
 
 
 def _statistics(report: Report) -> list[str]:

@@ -10,7 +10,7 @@ from seedui.models.outcomes import SHRUNK
 from seedui.models.prompts import NO_DETAIL, PROMPTS, Prompt, as_sent
 from seedui.report.document import Block, Link, Points, Table, TableRow, Text, filled_table, score_cells
 from seedui.scoring.replies.evalscope_rule import HARNESS
-from seedui.wording import NOTHING, count, listed, p_value, people, percent, points, span
+from seedui.wording import AT_LEAST, NOTHING, count, listed, p_value, people, percent, points, span
 
 _ENOUGH_PICKS = 20
 _MOST_POSITIONS = 6
@@ -185,7 +185,7 @@ def repeats(report: Report) -> list[Block]:
             [
                 model.name,
                 str(each.runs),
-                percent(each.mean_accuracy),
+                AT_LEAST * bool(each.ungraded) + percent(each.mean_accuracy),
                 span(min(each.accuracies), max(each.accuracies)),
                 points(each.standard_deviation),
                 percent(each.same_answer),

@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 
 from seedui import wording
-from seedui.analysis import comparison
 from seedui.analysis.baseline import LEVEL
 from seedui.analysis.comparison import HumanGap
+from seedui.analysis.leads import FEW_ANNOTATORS, MarkedGap
 from seedui.analysis.summary import Report
 from seedui.report.document import Block, Text
+from seedui.report.sections import grading
 from seedui.report.sections.main_table import MainCell, MainRow, MainTable, as_block
 from seedui.report.sections.models import caveats
-from seedui.wording import count, listed, percent, points, with_interval
+from seedui.wording import count, listed, percent, points, score_in_words
 
 _MOST_NAMED = 4
 
@@ -45,7 +46,8 @@ def table_and_findings(report: Report, main: MainTable) -> list[Block]:
     table: list[Block] = (
         [as_block(report, main)] if main.rows else [Text(note, "note") for note in main.notes]
     )
-    return [*table, Text(first, "lead"), *([Text(" ".join(others))] if others else []), *caveats(report)]
+    rest = [Text(" ".join(others))] if others else []
+    return [*table, Text(first, "lead"), *rest, *grading.first_page(report), *caveats(report)]
 
 
 def findings(report: Report, table: MainTable) -> list[str]:
@@ -56,17 +58,24 @@ def findings(report: Report, table: MainTable) -> list[str]:
         return [_no_answers(report), *_among_models(report, ranked)]
     sentences = [_baseline(report)]
     if ranked:
-        best, cell = ranked[0]
-        name = f"The highest-scoring model, {best.name}," if len(ranked) > 1 else best.name
+        best, _ = ranked[0]
         gap = next(model.vs_human for model in report.models if model.name == best.name)
         assert gap
-        sentences.append(f"{name} scored {percent(cell.accuracy)} {_against_people(report, gap)}.")
+        score = "at least " * gap.model.is_lower_bound + percent(gap.model.accuracy)
+        sentences.append(f"{_highest(report, ranked)} scored {score} {_against_people(report, gap)}.")
         sentences += [_tally(report, table)] if len(ranked) > 1 else _by_subset(report, best)
     elif table.left_out:
         sentences.append("No model has answered enough of those items to be set beside them.")
-    if len(sentences) < 3:
+    if len(sentences) < 3 and not report.human.ungraded:
         sentences += _range(table.of("people")[0])
     return sentences
+
+
+def _highest(report: Report, ranked: Sequence[tuple[MainRow, MainCell]]) -> str:
+    best, *others = (row.name for row, _ in ranked)
+    if any(model.ungraded for model in report.models if model.name in others):
+        return f"The model with the most answers known to be right, {best},"
+    return f"The highest-scoring model, {best}," if others else best
 
 
 def _no_answers(report: Report) -> str:
@@ -81,21 +90,27 @@ def _baseline(report: Report) -> str:
     plain = "" if human.weighted else ", as a plain mean"
     return (
         f"{wording.people(report.simulated).capitalize()}{arm} scored "
-        f"{with_interval(human.accuracy, human.low, human.high)}, from {count(human.answers, 'answer')} by "
+        f"{score_in_words(human)}, from {count(human.answers, 'answer')} by "
         f"{wording.annotators(human.annotators, report.simulated)} on {count(human.items, 'item')}{plain}"
         f"{'; that is too little for an interval' if human.low is None else ''}."
     )
 
 
-def _gap_in_words(
-    gap: float, low: float | None, high: float | None, p_value: float | None, other: str
-) -> str:
-    """The gap's size and side, with its interval turned to match."""
+def _gap_in_words(found: MarkedGap, other: str, sign: int = 1) -> str:
+    """The gap's size and side, with its interval turned to match. With a `sign` of -1, the second side's."""
+    if found.at_least is not None and found.at_most is not None:
+        least, most = sorted((sign * found.at_least, sign * found.at_most))
+        start, end = (
+            f"{points(abs(each))} points {'below' if each < 0 else 'above'}" for each in (least, most)
+        )
+        return f"between {start} and {end} {other}, depending on the ungraded answers"
+    gap, p_value = sign * found.gap, found.p_value
     size = f"{points(abs(gap))} points {'below' if gap < 0 else 'above'} {other}"
     if points(abs(gap)) == "0.0":
         size = f"level with {other}"
-    if low is None or high is None or p_value is None:
+    if found.low is None or found.high is None or p_value is None:
         return size
+    low, high = sorted((sign * found.low, sign * found.high))
     bounds = wording.signed_span(*((-high, -low) if gap < 0 else (low, high))).replace("+", "")
     shown = wording.p_value(p_value)
     return f"{size} (95% interval {bounds}; p {shown.replace('<', '< ') if '<' in shown else f'= {shown}'})"
@@ -109,10 +124,13 @@ def _against_people(report: Report, gap: HumanGap) -> str:
         if gap.model.items == report.human.items
         else f"the {gap.model.items:,} of those items that it answered"
     )
-    low, high = (None if each is None else -each for each in (gap.high, gap.low))
-    if side := comparison.leader(gap.gap, gap.p_value):
-        verdict = f"so {who} are ahead" if side > 0 else "so the model is ahead"
-    elif gap.annotators < comparison.FEW_ANNOTATORS:
+    if gap.lead:
+        verdict = f"so {who} are ahead" if gap.lead > 0 else "so the model is ahead"
+    elif gap.is_disputed:
+        verdict = "but the check of the grading puts the other side ahead"
+    elif gap.at_least is not None:
+        verdict = "so no lead is claimed"
+    elif gap.annotators < FEW_ANNOTATORS:
         verdict = "but there are too few annotators to tell which is ahead"
     elif gap.p_value is None:
         verdict = "but these answers allow no test"
@@ -120,7 +138,7 @@ def _against_people(report: Report, gap: HumanGap) -> str:
         verdict = "which is no clear difference once the number of models is allowed for"
     else:
         verdict = "so either could be ahead"
-    return f"on {where}, {_gap_in_words(-gap.gap, low, high, gap.p_value, who)}, {verdict}"
+    return f"on {where}, {_gap_in_words(gap, who, -1)}, {verdict}"
 
 
 def _tally(report: Report, table: MainTable) -> str:
@@ -163,16 +181,15 @@ def _among_models(report: Report, ranked: Sequence[tuple[MainRow, MainCell]]) ->
     if not ranked:
         return []
     best, cell = ranked[0]
-    name = f"The highest-scoring model, {best.name}," if len(ranked) > 1 else best.name
-    score = with_interval(cell.accuracy, cell.low, cell.high)
-    sentences = [f"{name} scored {score} on {count(cell.items or 0, 'item')}."]
+    score = score_in_words(next(model for model in report.models if model.name == best.name))
+    sentences = [f"{_highest(report, ranked)} scored {score} on {count(cell.items or 0, 'item')}."]
     rivals = [best.name, ranked[1][0].name] if len(ranked) > 1 else []
     for pair in report.model_pairs:
         if [pair.first, pair.second] == rivals:
-            verdict = "a" if comparison.leader(pair.gap, pair.p_value) else "no"
+            verdict = "a" if pair.lead else "no"
             sentences.append(
                 f"On the {count(pair.items, 'item')} that both answered it is "
-                f"{_gap_in_words(pair.gap, pair.low, pair.high, pair.p_value, pair.second)}, "
+                f"{_gap_in_words(pair, pair.second)}, "
                 f"which is {verdict} clear difference."
             )
     return sentences

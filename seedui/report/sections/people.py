@@ -20,7 +20,7 @@ from seedui.report.document import (
 from seedui.report.sections import cohorts_and_arms, plots
 from seedui.stats import shared_mistakes
 from seedui.study.counting import ACCOUNTS, Category
-from seedui.wording import NOTHING, count, listed, p_value, percent, span, with_interval
+from seedui.wording import NOTHING, count, listed, p_value, percent, score_in_words, span
 
 _HELP_CAUTION = (
     "A flag is no proof, and excludes nobody: the test looks at the key. It can't see help from a model that "
@@ -67,7 +67,7 @@ def _caveats(report: Report) -> str:
                 f"One annotator gives no interval for {wording.people(report.simulated)} in general."
             )
         sentences.append(f"For {alone} alone, the 95% interval is {span(these.low, these.high)}.")
-    if human.accuracy in (0, 1):
+    if human.accuracy in (0, 1) and not human.ungraded:
         sentences.append(
             f"Every answer was {'right' if human.accuracy else 'wrong'}; more answers may not be."
         )
@@ -112,7 +112,7 @@ def agreement_and_pace(report: Report) -> list[Block]:
 def _facts(report: Report) -> list[str]:
     agreement, facts = report.agreement, []
     if vote := agreement.majority_vote:
-        score = with_interval(vote.accuracy, vote.low, vote.high)
+        score = score_in_words(vote)
         facts.append(
             f"Majority vote scores {score} on the {count(vote.items, 'item')} "
             "with two answers or more. That is a group's score, not one person's."
@@ -129,6 +129,7 @@ def _facts(report: Report) -> list[str]:
             f"The {each.count:,} annotators with {ENOUGH_ANSWERS} answers or more range from "
             f"{percent(each.least)} to {percent(each.most)}, with a median of {percent(each.median)} and "
             f"quartiles of {percent(each.lower)} and {percent(each.upper)}."
+            + (" These are lower bounds." if report.human and report.human.ungraded else "")
         )
     if time := report.seconds:
         facts.append(
@@ -184,7 +185,7 @@ def _brief(score: Score) -> str:
     if score.accuracy is None:
         return NOTHING
     interval = "" if score.low is None else f"{span(score.low, score.high)}; "
-    return f"{percent(score.accuracy)} ({interval}{score.items:,})"
+    return f"{wording.accuracy(score)} ({interval}{score.items:,})"
 
 
 def help_signs(report: Report) -> list[Block]:
@@ -247,8 +248,5 @@ def _help_outcome(report: Report) -> str:
     fate = "was flagged, and still counts" if found.flagged == 1 else "were flagged, and still count"
     text = f"{found.flagged:,} {whom} {fate}."
     if rest := found.human_without:
-        text += (
-            f" Accuracy is {with_interval(human.accuracy, human.low, human.high)} with them, and "
-            f"{with_interval(rest.accuracy, rest.low, rest.high)} without."
-        )
+        text += f" Accuracy is {score_in_words(human)} with them, and {score_in_words(rest)} without."
     return text

@@ -9,7 +9,7 @@ from seedui.analysis.baseline import Baseline, Score
 from seedui.analysis.comparison import Part
 from seedui.analysis.people import ENOUGH_ANSWERS
 from seedui.analysis.summary import Report
-from seedui.report.document import Axis, Band, Dot, Forest, Mark, Panel, Plot, Scatter, accuracy_text
+from seedui.report.document import Axis, Band, Dot, Forest, Mark, Panel, Plot, Scatter
 from seedui.report.sections.main_table import MainCell, MainRow, MainTable, by_name
 from seedui.wording import count
 
@@ -42,7 +42,7 @@ def score_mark(label: str, score: Score | Baseline, *, model: bool) -> list[Mark
             label,
             100 * score.accuracy,
             *bounds,
-            accuracy_text(score),
+            wording.accuracy(score),
             number,
             "model" if model else "people",
         )
@@ -131,7 +131,7 @@ def gap_by_part(report: Report, model: int, column: str, parts: Mapping[str, Par
             100 * gap.gap,
             _scaled(gap.low),
             _scaled(gap.high),
-            wording.signed(gap.gap),
+            wording.gap(gap),
             count(gap.answers, "answer"),
             "plain",
         )
@@ -148,7 +148,7 @@ def gap_by_part(report: Report, model: int, column: str, parts: Mapping[str, Par
         "They are not adjusted: among many, about one in twenty misses zero by chance."
     )
     if any(gap.ungraded for _, gap in found):
-        caption += " Ungraded answers count as wrong here, so grading them may move a gap."
+        caption += " An interval holds however the ungraded answers are graded."
     if left_out:
         caption += f" The middle {left_out:,} are left out."
     if any(mark.low is None for mark in marks):

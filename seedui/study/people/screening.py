@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from seedui.errors import SeeduiError
 from seedui.items import Dataset, Item
-from seedui.scoring import is_right
 from seedui.store import Change, Lease, Ledger, Responder, derived_id
 from seedui.store.events import TurnedAwayEvent
 from seedui.study.assignment import TASK_PHASES
@@ -71,7 +70,7 @@ class Screening:
             return False
         answers = ledger.answers(who)
         given = [(item, answers[item.fingerprint]) for item in self.items if item.fingerprint in answers]
-        right = sum(each.image_missing or is_right(item, each.answer) for item, each in given)
+        right = sum(each.image_missing or ledger.marks.of(item, each).is_right for item, each in given)
         return right < self._min_right and right * len(self.items) < self._min_right * len(given)
 
     def _has_begun_task(self, ledger: Ledger, who: str) -> bool:

@@ -16,7 +16,7 @@ import gradio as gr
 from seedui.compare import FILTERS, SideBySide
 from seedui.items import Item
 from seedui.items.presentation import present
-from seedui.scoring import is_right, score
+from seedui.store.marks import Marks
 from seedui.study.people.reveals import RevealLevel
 from seedui.ui.events import Page, html_block
 from seedui.ui.render import render
@@ -50,14 +50,15 @@ def _as_move(function: Callable[..., list]) -> Callable[..., list]:
     return counted
 
 
-def _described(site: Site, item: Item, own: str | None, *, key_shown: bool) -> dict[str, Any]:
+def _described(site: Site, marks: Marks, item: Item, own: str | None, *, key_shown: bool) -> dict[str, Any]:
     """The `ComparedItem` of `widget/compare-page.js`."""
+    correct = marks.mark(item, own).correct if key_shown and own else True
     return {
         "question_id": item.question_id,
         **site.tickets.describe(item, present(item)),
         "stored": own,
-        "right": sorted(item.accepted) if key_shown else [],
-        "wrong": bool(key_shown and own) and not is_right(item, own),
+        "right": sorted(marks.accepted(item)) if key_shown else [],
+        "wrong": None if correct is None else not correct,
     }
 
 
@@ -117,11 +118,12 @@ def build(page: Page) -> None:
                 mark=viewer.mark,
                 place=found.index(item) + 1 if item in found else None,
                 matches=len(found),
-                described=_described(site, item, own, key_shown=level is RevealLevel.KEY),
+                described=_described(site, board.marks, item, own, key_shown=level is RevealLevel.KEY),
             ),
             render(
                 "compare/reveal.html",
                 item=item,
+                marks=board.marks,
                 own=own,
                 level=level,
                 can_ask=not asking and bool(comparing.askable(site, viewer, board, item)),
@@ -134,7 +136,7 @@ def build(page: Page) -> None:
     def draw_answers(viewer: Viewer, board: SideBySide, item: Item, level: RevealLevel, live: dict) -> str:
         cells = comparing.cells(site, viewer, board, item, level, live)
         key_shown = level is RevealLevel.KEY
-        return render("compare/answers.html", item=item, cells=cells, key_shown=key_shown, score=score)
+        return render("compare/answers.html", item=item, cells=cells, key_shown=key_shown, marks=board.marks)
 
     def find(viewer: Viewer, at: CompareState, text: str, part: str, kind: str, chosen: list[str]) -> list:
         return draw(viewer, at, text, part, kind, chosen, None)

@@ -30,17 +30,17 @@
 
 /** @typedef {"returned" | "timed_out" | "unverified"} Stop The person's place on Prolific is gone. */
 
-/** @typedef {{right: number, answered: number}} Tally */
+/** @typedef {{right: number, answered: number, ungraded?: number}} Tally */
 
-/** @typedef {{name: string, items: number, right: number, person_right: number}} SharedScore A model and the person, on the same items. */
+/** @typedef {{name: string, items: number, right: number, person_right: number, ungraded?: number, person_ungraded?: number}} SharedScore A model and the person, on the same items. */
 
 /** @typedef {{accuracy?: number | null, score?: Tally & {subsets: Record<string, Tally>}, models?: SharedScore[]}} Scored */
 
-/** @typedef {{name: string, answer: string | null, correct: boolean}} ModelAnswer */
+/** @typedef {{name: string, answer: string | null, correct: boolean | null}} ModelAnswer */
 
 /** @typedef {{pending?: string, failure?: string, model_answers?: ModelAnswer[]} & Scored} LiveOutcome A live model's answer is among the others, or a sentence says why not. */
 
-/** @typedef {{choice?: string, text?: string, key: string, correct: boolean, points?: number, assisted: boolean}} Verdict */
+/** @typedef {{choice?: string, text?: string, key: string, correct: boolean | null, points?: number, assisted: boolean}} Verdict */
 
 /** @typedef {{backed_up: boolean, response_id?: string, flag_id?: string, answered_before?: boolean, closed?: boolean}} Receipt */
 
@@ -64,7 +64,7 @@
  * @property {string} feedback
  * @property {boolean} named False where the name is a stand-in.
  * @property {Conditions} [conditions] Where there is anything to tell of them.
- * @property {{checks: number, assisted: number, image_missing: number}} [unscored]
+ * @property {{checks: number, assisted: number, image_missing: number, dropped?: number}} [unscored]
  * @property {{code: string, url: string} | null} [completion] Null until every answer is backed up.
  * @property {number | null} [completion_in] The seconds until then. Null while the backup is failing.
  */

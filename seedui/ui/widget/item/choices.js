@@ -76,7 +76,7 @@ export class ChoiceControl {
       const inPlace = this.#item.answer_type !== "sequence" || key.indexOf(letter) === picked.indexOf(letter);
       const isRight = key.includes(letter) && inPlace;
       label.classList.toggle("s-right", isRight);
-      label.classList.toggle("s-wrong", wrong && !isRight && picked.includes(letter));
+      label.classList.toggle("s-wrong", wrong === true && !isRight && picked.includes(letter));
     }
   }
 

@@ -73,7 +73,7 @@ export class PointControl {
     // The box may lie outside the part in view.
     if (wrong) Zoom.of(this.#stage).reset();
     this.#readout.classList.toggle("s-right", Boolean(stored) && right.length > 0 && !wrong);
-    this.#readout.classList.toggle("s-wrong", wrong);
+    this.#readout.classList.toggle("s-wrong", wrong === true);
   }
 
   get #isOpen() {

@@ -73,7 +73,7 @@ export class TypedControl {
   /** @type {ResponseControl["mark"]} */
   mark({ stored, right, wrong }) {
     if (stored) this.#input.value = stored;
-    this.#box.classList.toggle("s-right", Boolean(stored) && right.length > 0 && !wrong);
-    this.#box.classList.toggle("s-wrong", wrong);
+    this.#box.classList.toggle("s-right", Boolean(stored) && right.length > 0 && wrong === false);
+    this.#box.classList.toggle("s-wrong", wrong === true);
   }
 }

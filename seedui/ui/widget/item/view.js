@@ -18,7 +18,7 @@ import { richText } from "./rich-text.js";
 import { Stimulus } from "./stimulus.js";
 import { TypedControl } from "./typed.js";
 
-/** @typedef {{stored: string | null, right: string[], wrong: boolean}} Marks The stored answer, and as much of the key as may be seen. */
+/** @typedef {{stored: string | null, right: string[], wrong: boolean | null}} Marks The stored answer, and as much of the key as may be seen. `wrong` is null while it is ungraded. */
 
 /** @typedef {{prefix: string, stage: HTMLElement, changed: () => void, enter: () => void}} ControlOptions */
 
@@ -169,14 +169,16 @@ export class ItemView {
   /** @param {Verdict} verdict */
   showVerdict({ choice, text, key, correct, points, assisted }) {
     const stored = choice ?? text ?? "";
-    this.mark({ stored, right: correct ? [key, stored] : [key], wrong: !correct });
-    const wording = correct ? "verdict.right" : points ? "verdict.partly" : stored ? "verdict.wrong" : "verdict.timeout";
+    this.mark({ stored, right: correct ? [key, stored] : [key], wrong: correct === null ? null : !correct });
+    const shortfall = points ? "verdict.partly" : stored ? "verdict.wrong" : "verdict.timeout";
+    const wording = correct ? "verdict.right" : correct === null ? "verdict.ungraded" : shortfall;
     const written = el("span", {}, ...richText(this.#kind === "point" ? t("verdict.box") : key, []));
     // Or the sentence's full stop would read as part of a typed key.
     const quoted = this.#kind !== "typed" ? written : el("span", {}, ...pieces("verdict.typed_key", { key: written }));
     const values = { key: quoted, points: points?.toFixed(2) };
     const verdict = el("span", {}, ...pieces(wording, values));
-    this.say(assisted ? el("span", {}, ...pieces("verdict.assisted", { verdict })) : verdict, correct ? "s-good" : "s-bad");
+    const tone = correct ? "s-good" : correct === null ? "s-ungraded" : "s-bad";
+    this.say(assisted ? el("span", {}, ...pieces("verdict.assisted", { verdict })) : verdict, tone);
     this.#bringIntoView(".s-right, .s-typed");
   }
 

@@ -85,7 +85,7 @@ export class Bar {
   #showScore({ accuracy, score }) {
     part(this.#root, "score", HTMLElement).hidden = !score;
     if (!score) return;
-    this.#write("accuracy", percent(accuracy));
+    this.#write("accuracy", `${score.ungraded ? "≥ " : ""}${percent(accuracy)}`);
     const subsets = Object.entries(score.subsets).map(([name, each]) => `${name} ${each.right}/${each.answered}`);
     this.#write("subsets", [`${score.right}/${score.answered}`, ...(subsets.length > 1 ? subsets : [])].join(" · "));
   }

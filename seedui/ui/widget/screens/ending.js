@@ -9,26 +9,28 @@ import { percent, pieces, t } from "../text.js";
 /**
  * @param {number} right
  * @param {number} answered
+ * @param {number} [ungraded]
  */
-const shareCell = (right, answered) =>
-  el("td", {}, `${percent(right / answered)} `, el("span", { class: "s-num" }, `(${t("score.tally", { right, answered })})`));
+const shareCell = (right, answered, ungraded) =>
+  el("td", {}, `${ungraded ? "≥ " : ""}${percent(right / answered)} `, el("span", { class: "s-num" }, `(${t("score.tally", { right, answered })})`));
 
 /** @param {NonNullable<Upcoming["models"]>} models */
 function modelsTable(models) {
   const titles = [t("score.same_items"), t("score.model"), t("score.you")];
   const head = el("tr", {}, ...titles.map((title) => el("th", { scope: "col" }, title)));
-  const rows = models.map(({ name, items, right, person_right }) =>
-    el("tr", {}, el("th", { scope: "row" }, name), shareCell(right, items), shareCell(person_right, items)),
+  const rows = models.map(({ name, items, right, person_right, ungraded, person_ungraded }) =>
+    el("tr", {}, el("th", { scope: "row" }, name), shareCell(right, items, ungraded), shareCell(person_right, items, person_ungraded)),
   );
   return el("table", { class: "s-table" }, el("thead", {}, head), el("tbody", {}, ...rows));
 }
 
 /** @param {Upcoming["unscored"]} unscored */
-function unscoredNotes({ checks, assisted, image_missing } = { checks: 0, assisted: 0, image_missing: 0 }) {
+function unscoredNotes({ checks, assisted, image_missing, dropped = 0 } = { checks: 0, assisted: 0, image_missing: 0 }) {
   return [
     checks > 0 && ` ${t("score.checks", { count: checks })}`,
     assisted > 0 && ` ${t("score.assisted", { count: assisted })}`,
     image_missing > 0 && ` ${t("score.image_missing", { count: image_missing })}`,
+    dropped > 0 && ` ${t("score.dropped", { count: dropped })}`,
   ];
 }
 
@@ -36,7 +38,8 @@ function unscoredNotes({ checks, assisted, image_missing } = { checks: 0, assist
 function scoreCard({ accuracy, score, models, unscored }) {
   if (!score?.answered) return [];
   const tally = el("strong", {}, t("score.tally", { right: score.right, answered: score.answered }));
-  const line = el("p", {}, ...pieces("score.line", { tally, accuracy: new Text(percent(accuracy)) }), ...unscoredNotes(unscored));
+  const waiting = score.ungraded ? [` ${t("score.ungraded", { count: score.ungraded })}`] : [];
+  const line = el("p", {}, ...pieces("score.line", { tally, accuracy: new Text(percent(accuracy)) }), ...waiting, ...unscoredNotes(unscored));
   return models?.length ? [line, modelsTable(models)] : [line];
 }
 

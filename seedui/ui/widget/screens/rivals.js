@@ -7,6 +7,7 @@ import { t } from "../text.js";
 /** @param {ModelAnswer | undefined} given */
 function answerCell(given) {
   if (!given) return el("td");
+  if (given.correct === null) return el("td", {}, t("rivals.ungraded", { answer: given.answer ?? "" }));
   const text = t(given.correct ? "rivals.right" : "rivals.wrong", { answer: given.answer ?? t("rivals.no_answer") });
   return el("td", { class: given.correct ? "s-good" : "s-bad", title: text }, text);
 }
@@ -15,7 +16,10 @@ function answerCell(given) {
  * @param {SharedScore | undefined} score
  * @param {"right" | "person_right"} side
  */
-const scoreCell = (score, side) => el("td", { class: "s-num" }, score ? `${score[side]}/${score.items}` : "–");
+function scoreCell(score, side) {
+  const atLeast = score?.[side === "right" ? "ungraded" : "person_ungraded"] ? "≥ " : "";
+  return el("td", { class: "s-num" }, score ? `${atLeast}${score[side]}/${score.items}` : "–");
+}
 
 /**
  * Nothing where no model has an answer in common with the person.
