@@ -1,6 +1,8 @@
-"""Signing in and out, and the owner's actions and downloads."""
+"""Signing in and out, and the owner's actions and downloads.
 
-import asyncio
+These may wait long for the figures, so they leave asyncio's few threads to annotators' images and answers.
+"""
+
 import tempfile
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
@@ -8,6 +10,7 @@ from itertools import chain
 from typing import Any
 
 from pydantic import BaseModel
+from starlette.concurrency import run_in_threadpool
 from starlette.responses import PlainTextResponse, RedirectResponse, Response, StreamingResponse
 
 from seedui.analysis import study_status
@@ -44,26 +47,26 @@ async def owner_page(call: Call) -> Response:
 
 async def sign_in(call: Call) -> dict[str, str]:
     secret = (await call.body(SignIn)).password
-    return {"owner_token": await asyncio.to_thread(call.site.access.sign_in, secret)}
+    return {"owner_token": await run_in_threadpool(call.site.access.sign_in, secret)}
 
 
 async def sign_out(call: Call) -> dict[str, bool]:
-    await asyncio.to_thread(call.site.access.sign_out, call.request.headers)
+    await run_in_threadpool(call.site.access.sign_out, call.request.headers)
     return {"signed_out": True}
 
 
 async def act(call: Call) -> dict[str, Any]:
     """A route and not a Gradio event, so that the page learns whether it was done."""
-    return {"result": await asyncio.to_thread(perform, call.site, call.viewer, await call.body(OwnerAction))}
+    return {"result": await run_in_threadpool(perform, call.site, call.viewer, await call.body(OwnerAction))}
 
 
 async def form_of_study(call: Call) -> dict[str, Any]:
-    return await asyncio.to_thread(study_form.description, call.site)
+    return await run_in_threadpool(study_form.description, call.site)
 
 
 async def news(call: Call) -> dict[str, str]:
     """For a page that asks Gradio to draw it again only when this has changed."""
-    return {"stamp": await asyncio.to_thread(call.site.news)}
+    return {"stamp": await run_in_threadpool(call.site.news)}
 
 
 def _file(name: str, content: bytes | Iterator[bytes]) -> Response:
@@ -86,7 +89,7 @@ async def responses(call: Call) -> Response:
             site.reveal(viewer, None)
         return download_blocks(site.store, site.workspace.live.ask_now(log_marks), only)
 
-    return _file("responses.csv", await asyncio.to_thread(read))
+    return _file("responses.csv", await run_in_threadpool(read))
 
 
 async def errata(call: Call) -> Response:
@@ -98,7 +101,7 @@ async def errata(call: Call) -> Response:
         site.reveal(call.viewer, [item for item in site.dataset if item.fingerprint in ruled])
         return errata_csv(snapshot)
 
-    return _file("errata.csv", await asyncio.to_thread(read))
+    return _file("errata.csv", await run_in_threadpool(read))
 
 
 async def payments(call: Call) -> Response:
@@ -108,20 +111,20 @@ async def payments(call: Call) -> Response:
         given = workspace.live.ask_now(Figures.contributions)
         return payment_csv(study_status.status(workspace.store, workspace.running_study(), given).annotators)
 
-    return _file("payments.csv", await asyncio.to_thread(read))
+    return _file("payments.csv", await run_in_threadpool(read))
 
 
 async def background(call: Call) -> Response:
-    listed = await asyncio.to_thread(background_csv, call.site.store, call.site.workspace.running_study())
+    listed = await run_in_threadpool(background_csv, call.site.store, call.site.workspace.running_study())
     return _file("background.csv", listed)
 
 
 async def approvals(call: Call) -> Response:
-    return await asyncio.to_thread(_prolific_list, call, prolific_payments.approvals)
+    return await run_in_threadpool(_prolific_list, call, prolific_payments.approvals)
 
 
 async def bonuses(call: Call) -> Response:
-    return await asyncio.to_thread(_prolific_list, call, prolific_payments.bonuses)
+    return await run_in_threadpool(_prolific_list, call, prolific_payments.bonuses)
 
 
 def _prolific_list(call: Call, write: Callable[[Ledger, Study, str], str]) -> Response:
@@ -149,7 +152,7 @@ def _written(name: str, call: Call) -> bytes:
 
 
 async def _report_file(name: str, call: Call) -> Response:
-    return _attachment(name, await asyncio.to_thread(_written, name, call))
+    return _attachment(name, await run_in_threadpool(_written, name, call))
 
 
 def starred(call: Call) -> list[Example]:
@@ -165,34 +168,34 @@ async def _latex(call: Call) -> Response:
         archive = _written("report-latex.zip", call)
         return downloads.with_examples(examples, archive) if (examples := starred(call)) else archive
 
-    return _attachment("report-latex.zip", await asyncio.to_thread(read))
+    return _attachment("report-latex.zip", await run_in_threadpool(read))
 
 
 async def _some_starred(call: Call) -> list[Example]:
-    if not (examples := await asyncio.to_thread(starred, call)):
+    if not (examples := await run_in_threadpool(starred, call)):
         raise NotFound("No item is starred. Star one on the Compare tab, once its key shows.")
     return examples
 
 
 async def _examples(call: Call) -> Response:
     examples = await _some_starred(call)
-    return _attachment("examples.zip", await asyncio.to_thread(downloads.with_examples, examples))
+    return _attachment("examples.zip", await run_in_threadpool(downloads.with_examples, examples))
 
 
 async def _leaderboard_with_examples(call: Call) -> Response:
     ask, average = call.site.workspace.live.ask_now, _average(call)
-    content = await asyncio.to_thread(ask, downloads.leaderboard_with, await _some_starred(call), average)
+    content = await run_in_threadpool(ask, downloads.leaderboard_with, await _some_starred(call), average)
     return _attachment("leaderboard-with-examples.zip", content)
 
 
 async def _list(name: str, write: Callable[[Figures], bytes], call: Call) -> Response:
-    return _file(name, await asyncio.to_thread(call.site.workspace.live.ask_now, write))
+    return _file(name, await run_in_threadpool(call.site.workspace.live.ask_now, write))
 
 
 async def _release(call: Call) -> Response:
-    content = await asyncio.to_thread(call.site.workspace.live.ask_store, downloads.release_zip)
+    content = await run_in_threadpool(call.site.workspace.live.ask_store, downloads.release_zip)
     # After the export, so that one that is refused costs the owner nothing.
-    await asyncio.to_thread(call.site.reveal, call.viewer, None)
+    await run_in_threadpool(call.site.reveal, call.viewer, None)
     return _attachment("release.zip", content)
 
 
@@ -210,7 +213,7 @@ async def _questions(call: Call) -> Response:
             yield from iter(partial(file.read, limits.MB), b"")
 
     # The first block is made before the reply starts, so that a broken image gives a refusal.
-    first = await asyncio.to_thread(next, rest := blocks())
+    first = await run_in_threadpool(next, rest := blocks())
     headers = {"content-disposition": 'attachment; filename="questions.zip"'}
     return StreamingResponse(chain([first], rest), media_type="application/zip", headers=headers)
 

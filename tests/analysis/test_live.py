@@ -2,10 +2,12 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import psutil
 import pytest
+from anyio.from_thread import start_blocking_portal
 
 from seedui import worker as worker_module
 from seedui.analysis import live as live_module
@@ -102,6 +104,27 @@ def test_worker_that_hangs_is_replaced_and_the_call_is_answered(monkeypatch):
         monkeypatch.setattr(worker_module, "TIME_LIMITS", (0.2, 0.2))
         with pytest.raises(SeeduiError, match=r"twice \(no reply in 0.2 seconds\)"):
             worker.call(time.sleep)
+
+
+def test_images_and_health_do_not_queue_behind_calls_to_a_worker_that_hangs(open_site, monkeypatch):
+    monkeypatch.setattr(live_module, "LARGE_RECORD", 0)
+    downloads, waiting, call = 33, [], Worker.call  # One more than asyncio ever has threads.
+    client = open_site(owner=True)
+    # One event loop for all requests, as in the app.
+    with start_blocking_portal() as client.portal, ThreadPoolExecutor(downloads + 1) as pool:
+        token = client.post("/api/v1/join", json={}).json()["token"]
+        (item,) = client.get("/api/v1/next", headers={"authorization": f"Bearer {token}"}).json()["items"]
+        hung = psutil.Process(client.site.workspace.live.ask(whereabouts)[0])
+        hung.suspend()
+        monkeypatch.setattr(Worker, "call", lambda *args: waiting.append(1) or call(*args))
+        asked = [pool.submit(client.get, "/api/v1/methods.txt") for _ in range(downloads)]
+        try:
+            eventually(lambda: len(waiting) == downloads)
+            assert pool.submit(client.get, item["image_url"]).result(20).status_code == 200
+            assert client.get("/api/v1/health").json() == {"status": "ok"}
+        finally:
+            hung.resume()
+        assert {each.result().status_code for each in asked} == {200}
 
 
 def test_error_in_the_work_is_raised_here_and_the_worker_stays():
