@@ -196,7 +196,7 @@ def imports(items: Path, flags: argparse.Namespace) -> Iterator[Row]:
     state = scratch / "importing"
     place = ["--state", str(state), *(["--database", flags.database] if flags.database else [])]
 
-    def measure(name: str, bring: Callable[[apps.App, Path], None]) -> tuple[float, float]:
+    def measure(name: str, bring: Callable[[apps.App, Path], None]) -> importing.ImportWaits:
         table = importing.write_table(scratch / f"{name}.csv")
         with apps.seedui(items, "--backup", str(scratch / "backup"), *place[2:], state=state) as app:
             return importing.longest_wait(app, state, partial(bring, app, table))
@@ -206,17 +206,15 @@ def imports(items: Path, flags: argparse.Namespace) -> Iterator[Row]:
         "a command": lambda _, table: importing.by_command(table, *place),
         "a command, into the study": lambda _, table: importing.by_command(table, *place, "--into-study"),
     }
-    locked, quickest = measure(
-        "at once", lambda _, table: importing.by_command(table, *place, in_one_turn=True)
-    )
+    locked = measure("at once", lambda _, table: importing.by_command(table, *place, in_one_turn=True))
     for name, way in ways.items():
-        wait, seconds = measure(name, way)
+        found = measure(name, way)
         yield (
             f"longest wait of an answer, as {importing.ROWS:,} rows come from {name}",
-            f"{wait:.2f} s (the import: {seconds:.0f} s)",
-            f"one transaction {locked:.1f} s (the import: {quickest:.0f} s)",
-            f"{locked / wait:.0f}× shorter (0.3 s)",
-            wait < 0.3,
+            f"{found.longest:.2f} s (before it: {found.before:.2f} s; the import: {found.seconds:.0f} s)",
+            f"one transaction {locked.longest:.1f} s (the import: {locked.seconds:.0f} s)",
+            f"{locked.longest / found.longest:.0f}× shorter (0.3 s)",
+            found.longest < 0.3,
         )
 
 

@@ -7,17 +7,27 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import aiohttp
 
 from scripts.benchmarks.speed.apps import ITEMS, App
-from scripts.benchmarks.speed.loads import Annotator, answering, with_session
+from scripts.benchmarks.speed.loads import Annotator, answering, quiet_waits, with_session
 from scripts.benchmarks.speed.owner_pages import import_upload
 
 ROWS = 80_000
 _COMMAND = "from seedui.cli.main import main; main()"
 _IN_ONE_TURN = f"from seedui.store import staging; staging.LARGE_WRITE = {ROWS}; {_COMMAND}"
+
+
+@dataclass(frozen=True)
+class ImportWaits:
+    longest: float
+    before: float
+    """The longest wait in the five seconds before the import, which shows the machine's own noise."""
+    seconds: float
+    """Of the import itself."""
 
 
 def write_table(path: Path) -> Path:
@@ -47,9 +57,7 @@ def _check(said: str) -> None:
         raise RuntimeError(f"The import did not add its rows: {said}")
 
 
-def longest_wait(app: App, state: Path, work: Callable[[], None]) -> tuple[float, float]:
-    """The seconds of the slowest answer, and of the import itself."""
-
+def longest_wait(app: App, state: Path, work: Callable[[], None]) -> ImportWaits:
     def timed() -> float:
         started = time.perf_counter()
         work()
@@ -57,10 +65,11 @@ def longest_wait(app: App, state: Path, work: Callable[[], None]) -> tuple[float
         with_session(app.url, lambda session: _until_copied(session, state / "responses.csv"))
         return seconds
 
+    before = max(quiet_waits(app.url, 5)) / 1000
     with ThreadPoolExecutor() as pool:
         running: list[Future[float]] = []
         waits = answering(app.url, lambda: running[0].done(), lambda: running.append(pool.submit(timed)))
-        return max(waits) / 1000, running[0].result()
+        return ImportWaits(max(waits) / 1000, before, running[0].result())
 
 
 async def _until_copied(session: aiohttp.ClientSession, mirror: Path) -> None:
