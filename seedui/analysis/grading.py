@@ -67,6 +67,8 @@ def unread_replies(answers: Answers) -> list[tuple[Item, Response]]:
         (items[each.fingerprint], each)
         for each in answers.select(answers.of(*SCORED) & ~answers.has_answer)
         if each.status == "unparsed" and each.response_id not in readings
+        # A judge would not know the scale of a click.
+        if items[each.fingerprint].scorer != "point"
     ]
 
 

@@ -29,11 +29,11 @@ class Ruling:
 
     @property
     def letters(self) -> str:
-        return "".join(sorted(self.accepted)) if self.item.choices else ""
+        return "".join(sorted(self.accepted)) if self.item.is_single_choice else ""
 
     @property
     def answers(self) -> list[str]:
-        return [] if self.item.choices else sorted(self.accepted)
+        return [] if self.item.is_single_choice else sorted(self.accepted)
 
     def names(self, answer: str) -> bool:
         """Whether this typed answer is among the accepted, in some spelling."""
@@ -56,7 +56,7 @@ class Ruling:
             return "drop"
         if self.accepted == self.item.accepted:
             return "keep"
-        if not self.item.choices:
+        if not self.item.is_single_choice:
             return "extend" if self.accepted > self.item.accepted else "change"
         return "change" if self.accepted <= self.item.twins(min(self.accepted)) else "several"
 

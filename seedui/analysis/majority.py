@@ -27,10 +27,13 @@ class Majority:
 def majority(answers: Answers, among: np.ndarray) -> Majority:
     rows, size = np.flatnonzero(among & answers.has_answer), len(answers.items)
     item, score = answers.item[rows], answers.score[rows]
-    typed = np.array([not each.choices for each in answers.items])[item]
+    typed = np.array([not each.is_single_choice for each in answers.items])[item]
     # The key and a choice that reads the same are one vote. Typed answers are never pooled by their score:
     # a group could not do that without the key.
     ballot = np.where((score == 1) & ~typed, 0, answers.vote[rows] + 1)
+    # No two clicks are alike, so the vote is between those inside the box and all the others.
+    is_click = np.array([each.scorer == "point" for each in answers.items], dtype=bool)[item]
+    ballot = np.where(is_click, score < 1, ballot)
     _, cell = renumbered(pairs(item, ballot))
     support, most = np.bincount(cell)[cell], np.zeros(size, dtype=np.int64)
     np.maximum.at(most, item, support)

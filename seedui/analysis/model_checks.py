@@ -52,10 +52,10 @@ def position_biases(answers: Answers, models: Sequence[int]) -> list[PositionBia
     """For each of these responders. None where it has picked no choice."""
     if not models:
         return []
-    sizes = np.array([len(item.choices) for item in answers.items])
+    sizes = np.array([len(item.choices) if item.is_single_choice else 0 for item in answers.items])
     keyed = np.zeros((len(sizes), sizes.max()), dtype=bool)
     for n, item in enumerate(answers.items):
-        if item.choices:
+        if item.is_single_choice:
             keyed[n, [LETTERS.index(letter) for letter in answers.marks.accepted(item)]] = True
     picks = answers.of(Category.MODEL) & answers.has_answer & (sizes > 0)[answers.item]
     found = [_bias(answers, picks & (answers.who == who), sizes, keyed) for who in models]

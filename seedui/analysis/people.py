@@ -150,9 +150,10 @@ def agreement(answers: Answers) -> Agreement:
     found = majority(answers, rows)
     if not (voted := found.votes >= LEAST_VOTES).any():
         return Agreement(None, 0, None)
-    rows &= voted[answers.item]
+    # No two clicks are alike, however well people agree.
+    rows &= (voted & [each.scorer != "point" for each in answers.items])[answers.item]
     item, weights = answers.item[rows], SubsetWeights.of(answers).of_items(voted)
-    typed = np.array([not each.choices for each in answers.items])[item]
+    typed = np.array([not each.is_single_choice for each in answers.items])[item]
     (score,) = weighted_scores(Clusters(answers.item_cluster), found.earned, weights)
     return Agreement(krippendorff_alpha(item, answers.vote[rows], kinds=typed), score.items, score)
 

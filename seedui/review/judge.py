@@ -160,7 +160,7 @@ class JudgeRun(Batch[JudgeCall]):
 
     async def _message(self, client: Client, call: JudgeCall) -> request.Sendable:
         if isinstance(call, UnreadReply):
-            return request.TextMessage(prompts.reading_prompt(call.shown, self._reply(call)))
+            return request.TextMessage(prompts.reading_prompt(call.item, call.shown, self._reply(call)))
         return request.TextMessage(prompts.grading_prompt(call.item, call.accepted, call.text))
 
     async def _save(self, client: Client, call: JudgeCall, result: Completion | Fault) -> None:

@@ -66,11 +66,13 @@ def _quoted(value: str | list[str]) -> str:
     return re.sub("[\x85\u2028\u2029]", " ", text)
 
 
-def reading_prompt(shown: Shown, reply: str) -> str:
+def reading_prompt(item: Item, shown: Shown, reply: str) -> str:
     if len(reply) > 2 * _REPLY_ENDS:
         reply = f"{reply[:_REPLY_ENDS]} […] {reply[-_REPLY_ENDS:]}"
     pairs = zip(shown.letters, shown.choices, strict=True)
     choices = "".join(f"\n{letter}) {_quoted(choice)}" for letter, choice in pairs)
+    if item.widget:
+        choices += "\nThe answer may have several letters. Give them all, in the reply's order."
     return PROMPTS["read"].format(question=_quoted(shown.question), choices=choices, reply=_quoted(reply))
 
 

@@ -158,7 +158,7 @@ class Mirror:
             item.fingerprint
             + (
                 item.key
-                if item.choices
+                if item.is_single_choice
                 else repr((item.answers, item.scorer, item.precision, item.tolerance))
             )
             for item in self._store.dataset

@@ -15,6 +15,7 @@ from seedui.review.grades import Grade, add_grades, grading_status, listed
 from seedui.review.judge import JudgeRun
 from seedui.store import Store
 from seedui.store.verdicts import grow_sample, remove_judge
+from tests.mixed_items import CLICK, SELECT
 from tests.model_server import ModelServer, Say, error
 from tests.support import add_answers, dataset_of, make_dataset, run_seedui, typed_item
 
@@ -172,3 +173,11 @@ def test_the_command_counts_its_calls_first_and_exits_1_while_some_fail(tmp_path
     assert "has not been imported" in seedui("grades", "export", "sheet.csv").stderr
     assert "Verdicts stored: 2." in seedui("grades", "import", "sheet.csv").stdout
     assert "0 answers written" in seedui("grades", "export", "sheet.csv").stdout
+
+
+def test_a_judge_reads_every_letter_of_a_list_and_no_click_whose_scale_it_cannot_know(tmp_path):
+    with Store(tmp_path / "lists", dataset_of(SELECT, CLICK)) as store:
+        add_answers(store, "m", {"set": None, "point": None}, "model", "All but one.", status="unparsed")
+        _, sent = judge(store, "ANSWER: D, A, C")
+        assert ["several letters" in text for text in sent] == [True]
+        assert marks_by_name(store, SELECT)["m"].score == 1

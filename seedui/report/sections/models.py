@@ -257,7 +257,7 @@ def _prompt(report: Report, prompt: Prompt, models: str) -> Iterator[Block]:
     if has_choices or not prompt.typed_template:
         yield Text(prompt.template.strip(), "verbatim")
     if report.dataset.is_typed and prompt.typed_template:
-        yield Text("For a typed answer, with an instruction on its format in place of the choices, it was:")
+        yield Text("For any answer but a single choice, with an instruction on its format, it was:")
         yield Text(prompt.typed_template.strip(), "verbatim")
 
 
@@ -286,6 +286,8 @@ def _settings(settings: Mapping[str, Any]) -> Iterator[str]:
             case "detail", str():
                 if settings.get("image") is not False and value not in ("auto", NO_DETAIL):
                     yield f"image detail {value}"
+            case "coordinates", str():
+                yield "points in pixels" if value == "pixels" else f"points from 0 to {value}"
             case "max_tokens", None:
                 yield "no token cap"
             case "max_tokens", int():

@@ -118,7 +118,9 @@ def _facts(report: Report) -> list[str]:
             "with two answers or more. That is a group's score, not one person's."
         )
         facts.append(
-            "Agreement is undefined: everyone gave the same answer throughout."
+            "Agreement is not computed, since no two clicks are alike."
+            if set(report.dataset.scorers) == {"point"}
+            else "Agreement is undefined: everyone gave the same answer throughout."
             if agreement.alpha is None
             else f"Agreement on those items, as Krippendorff's alpha, is {agreement.alpha:.2f}."
         )
