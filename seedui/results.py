@@ -96,7 +96,9 @@ def import_results(
         imported = [write(change, batch) for batch in batches]
         merging.note_files(change, from_tables, files)
         placed = placing.place(change, study, batches, into_study=into_study)
+        ids = {batch.id_in_file: batch.responder.responder_id for batch in from_tables}
         for release in found.releases.values():
+            placed += release.contents.grades.add_to(change, ids, has_study=bool(study))
             for fingerprint, digests in release.contents.earlier_versions.items():
                 if digests:
                     note_images(change, fingerprint, list(map(ImagePrint, digests)))

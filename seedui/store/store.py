@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Table, select
 
 from seedui.errors import SeeduiError, StorageError
 from seedui.items import Credit, Dataset
-from seedui.scoring import SCORERS, prepare
+from seedui.scoring import SCORERS
 from seedui.store import database, tables
 from seedui.store.batcher import Batcher
 from seedui.store.change import Change, Row
@@ -154,12 +154,13 @@ class Store:
     def prepare_scores(self) -> None:
         """Score the stored answers that take long, outside the locks: a write may need a running score."""
         dataset, (earlier, upto) = self.dataset, self._prepared
-        after = upto if earlier is dataset else 0
         with self.read() as ledger:
-            seq = ledger.seq
+            seq, marks = ledger.seq, ledger.marks
+            after = upto if earlier is dataset and ledger.marked_at <= upto else 0
             new = list(takewhile(lambda each: each.seq > after, reversed(ledger.responses)))
-        items = dataset.by_fingerprint
-        prepare((items[each.fingerprint], each.answer) for each in new if each.fingerprint in items)
+        for response in new:
+            if (item := dataset.by_fingerprint.get(response.fingerprint)) and SCORERS[item.scorer].is_slow:
+                marks.of(item, response)
         self._prepared = dataset, seq
 
     def knows(self, event_id: str) -> bool:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,11 +12,15 @@ import pytest
 from seedui.analysis.answers import Answers
 from seedui.analysis.grading import grading_sample, ungraded_answers, unread_replies
 from seedui.analysis.summary import summarise
+from seedui.errors import SeeduiError
 from seedui.report.formats import render
+from seedui.report.leaderboard import leaderboard_files
 from seedui.report.release import export
+from seedui.results import import_results
 from seedui.review.rulings import drop, rule
 from seedui.stats.grading import corrected
 from seedui.store import Details, Responder, Store
+from seedui.store.backup import Backup
 from seedui.store.events import GradingSampleEvent
 from seedui.store.verdicts import add_judge, add_reading, add_verdict, grow_sample, remove_judge
 from tests.support import add_answers, dataset_of, download_csv, make_dataset, read_log, typed_item
@@ -105,6 +110,8 @@ def test_verdicts_change_the_lead_and_the_original_scores_stand_beside_them(word
     assert (model.vs_human.gap, model.vs_human.original) == pytest.approx((-0.3, 0.5))
     text = " ".join(render(report, "text").split())
     assert "52 verdicts by a judge model" in text and "Is {answer} right?" in text and "≥" not in text
+    assert re.search(r"Overall +Original keys.* m +90.0↑ \S+ 10.0 ", text)
+    assert 'data-score="0.100000"' in leaderboard_files(report)["index.html"]
     assert report_of(wordy, original_keys=True).models[0].accuracy == 0.1
 
 
@@ -199,6 +206,50 @@ def test_rulings_drops_and_readings_are_in_the_figures_and_in_both_logs(choices)
     ]
     choices.close()
     assert [row["score"] for row in read_log(choices.state)] == [row["score"] for row in rows]
+
+
+def figures(store):
+    found = json.loads(render(report_of(store), "json"))
+    return {
+        name: found[name] for name in ("main_table", "human", "models", "grading", "corrected", "left_out")
+    }
+
+
+def test_a_backup_and_a_release_give_the_same_figures(wordy, choices, tmp_path):
+    correct_and_read(choices)
+    grade(wordy, lambda each: each.text != "Cusco", judge="j")
+    with wordy.write() as change:
+        grow_sample(change, 5)
+    grade(wordy, is_capital, answers=grading_sample(Answers(wordy.snapshot())).open)
+    for n, source in enumerate((wordy, choices)):
+        backup = Backup(source, str(tmp_path / f"backup{n}"))
+        backup.restore()
+        backup.flush()
+        with Store(tmp_path / f"restored{n}", source.dataset) as restored:
+            Backup(restored, str(tmp_path / f"backup{n}")).restore()
+            assert figures(restored) == figures(source)
+        export(source, tmp_path / f"release{n}")
+        with Store(tmp_path / f"copy{n}", source.dataset) as copy:
+            assert "now in every figure" in import_results(copy, tmp_path / f"release{n}").notes[0]
+            assert figures(copy) == figures(source)
+            events = len(copy.snapshot().events)
+            assert not import_results(copy, tmp_path / f"release{n}").notes
+            assert len(copy.snapshot().events) == events
+
+
+def test_a_release_never_overrules_the_owner_and_a_damaged_one_adds_nothing(choices, tmp_path):
+    correct_and_read(choices)
+    export(choices, folder := tmp_path / "release")
+    whole = (folder / "release.json").read_text()
+    with Store(tmp_path / "copy", choices.dataset) as copy:
+        rule(copy, copy.dataset[0], "C", author="Me")
+        (folder / "release.json").write_text(whole.replace('"answer": "D"', '"answer": "Z"'))
+        with pytest.raises(SeeduiError, match="no answer to it"):
+            import_results(copy, folder)
+        assert not copy.snapshot().responses
+        (folder / "release.json").write_text(whole)
+        assert "decided otherwise here: 1 ruling" in import_results(copy, folder).notes[1]
+        assert copy.snapshot().marks.accepted(copy.dataset[0]) == {"C"}
 
 
 def test_a_withdrawal_leaves_no_word_of_a_graded_answer(store, tmp_path):

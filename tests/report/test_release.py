@@ -10,7 +10,6 @@ from seedui.errors import SeeduiError
 from seedui.report.formats import Format, render
 from seedui.report.release import export
 from seedui.results import import_results
-from seedui.review.errata import import_errata
 from seedui.review.rulings import rule
 from seedui.store import Reply, Store
 from seedui.store.events import FlagEvent, SecretEvent
@@ -52,7 +51,6 @@ def release(study, tmp_path_factory):
 def test_importing_a_release_gives_the_same_report(study, release, tmp_path):
     with Store(tmp_path, study.dataset) as fresh:
         import_results(fresh, release)
-        import_errata(fresh, release / "errata.csv")
         ours, theirs = figures(study), figures(fresh)
     assert ours["left_out"]["surplus"] == 2 and ours["corrected"]["changed"] == 1 and theirs["study"]
     # A release holds no background answers, no browsers, and not who made an exclusion.

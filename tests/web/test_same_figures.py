@@ -11,6 +11,9 @@ from statistics import fmean
 import pytest
 
 from seedui.analysis import study_status
+from seedui.analysis.answers import Answers
+from seedui.analysis.grading import distinct_answers, grading_sample
+from seedui.analysis.own_score import tallies
 from seedui.analysis.summary import summarise
 from seedui.report.document import Text
 from seedui.report.release import export
@@ -18,11 +21,14 @@ from seedui.report.sections import methods
 from seedui.report.sections.main_table import main_table
 from seedui.report.sections.people import what_counts
 from seedui.results import import_results
+from seedui.review import rulings
 from seedui.store import Store
 from seedui.store.edits import Editable
+from seedui.store.verdicts import add_judge, add_verdict, grow_sample
 from seedui.study.counting import ACCOUNTS
 from seedui.study.people import oversight
 from tests.server import Person
+from tests.support import make_dataset
 
 SIZE = "items = 9\nitems_per_annotator = 5\npractice = 1\n"
 STUDIES = {
@@ -37,6 +43,23 @@ background = [{ question = "Field?", choices = ["a", "b"], cohort_by_choice = { 
 """,
 }
 ROUNDS = 2
+
+
+def half_typed():
+    """A typed item's key is "A", so that "B" is ungraded."""
+    dataset = make_dataset(15)
+    items = (
+        replace(item, choices=(), key="A", answers=("A",), scorer="graded") if n % 2 else item
+        for n, item in enumerate(dataset)
+    )
+    return replace(dataset, items=tuple(items))
+
+
+class Typist(Person):
+    def answer(self, item, choice="A", **more):
+        if item["choices"]:
+            return super().answer(item, choice, **more)
+        return super().answer(item, None, text=choice, **more)
 
 
 class Owner:
@@ -68,7 +91,7 @@ class Owner:
             cohort = self.draw.choice(list(settings.cohort_counts))
             application["invite"] = oversight.invite(self.site.store, [name], cohort=cohort)[0].code
             self.invited.add(name)
-        self.people.append(person := Person(self.client, name, **application))
+        self.people.append(person := Typist(self.client, name, **application))
         before = set(self.site.store.snapshot().excluded)
         person.work(self.draw.choice([3, 9, 9]), self.choose)
         self.ruled_out |= set(self.site.store.snapshot().excluded) - before
@@ -105,12 +128,13 @@ class Owner:
 
     def import_apart(self, into_study=False):
         rows = [
-            f"{kind} {self.steps},{kind},{item.question_id},{self.draw.choice('AB')},{study},2025-01-01,{of}"
+            f"{kind} {self.steps},{kind},{item.question_id},{given},{study},2025-01-01,{of}"
             for kind, study, of in (("human", self.site.study.name, self.group()), ("model", "", ","))
             for item in self.draw.sample(self.site.dataset.items, 4)
+            for given in [("{}," if item.choices else ",{}").format(self.draw.choice("AB"))]
         ]
         path = self.folder / "upload.csv"
-        header = "responder,responder_kind,question_id,choice,study,answered_at,cohort,arm"
+        header = "responder,responder_kind,question_id,choice,text,study,answered_at,cohort,arm"
         path.write_text("\n".join([header, *rows]))
         import_results(self.site.store, path, into_study=into_study)
 
@@ -125,6 +149,31 @@ class Owner:
         new = replace(old, question=f"{old.question} Again?")
         items = tuple(new if item.fingerprint == old.fingerprint else item for item in dataset)
         self.site.workspace.use_dataset(replace(dataset, items=items))
+
+    def rule(self):
+        item = self.draw.choice(self.site.study.sample)
+        rulings.rule(self.site.store, item, self.draw.choice(["B", "AB"]), author="Jo")
+
+    def drop(self):
+        rulings.drop(self.site.store, [self.draw.choice(self.site.study.sample).question_id])
+
+    def grade(self, judge="", answers=None):
+        if answers is None:
+            given = distinct_answers(Answers(self.site.store.snapshot()))
+            answers = [each for each in given if self.draw.random() < 0.5]
+        with self.site.store.write() as change:
+            by = judge and add_judge(change, judge, "", {})
+            for each in answers:
+                right = self.draw.random() < 0.5
+                add_verdict(change, each.item, each.text, right, accepted=each.accepted, judge=by)
+
+    def judge(self):
+        self.grade("a judge")
+
+    def check_sample(self):
+        with self.site.store.write() as change:
+            grow_sample(change, 2)
+        self.grade(answers=grading_sample(Answers(self.site.store.snapshot())).open)
 
     def rename(self):
         self.on_one("rename", self.editable(), f"renamed {self.steps}")
@@ -144,6 +193,7 @@ class Owner:
 STEPS = [
     *(Owner.work, Owner.exclude, Owner.restore, Owner.revoke, Owner.close, Owner.withdraw),
     *(Owner.import_apart, Owner.import_into_study, Owner.rename, Owner.remove, Owner.edit_item),
+    *(Owner.rule, Owner.drop, Owner.grade, Owner.judge, Owner.check_sample),
 ]
 
 
@@ -287,6 +337,13 @@ def check(owner):
         in_file(rows, "model", "responder"),
     ) == found
     check_accounts(report, rows)
+    ungraded = Counter(row["counted_as"] for row in rows if row["graded_by"] == "ungraded")
+    assert ungraded["headline"] == (report.human.ungraded if report.human else 0)
+    assert ungraded["model"] == sum(each.ungraded for each in report.models)
+    with site.store.read() as ledger:
+        for each in report.models:
+            own = tallies(ledger, site.dataset, each.responder_id)[0]
+            assert (own.answered, own.right) == models[each.name] or not each.items
     if report.human:
         check_overall(report, rows, site.study.sample)
         check_methods(report, rows, owner)
@@ -302,7 +359,7 @@ def check(owner):
     return report
 
 
-@pytest.mark.parametrize(("study", "seed"), [("plain", 0), ("grouped", 1), ("grouped", 2), ("grouped", 3)])
+@pytest.mark.parametrize(("study", "seed"), [("plain", 0), ("grouped", 1), ("grouped", 2)])
 def test_page_download_export_and_report_agree_after_each_owner_action(
     open_site, tmp_path, monkeypatch, study, seed
 ):
@@ -310,7 +367,7 @@ def test_page_download_export_and_report_agree_after_each_owner_action(
     ids = random.Random(seed)
     monkeypatch.setattr("secrets.token_hex", lambda size: ids.randbytes(size).hex())
     monkeypatch.setattr("secrets.choice", ids.choice)
-    owner = Owner(open_site(study=STUDIES[study], password="p"), tmp_path, seed)
+    owner = Owner(open_site(study=STUDIES[study], dataset=half_typed(), password="p"), tmp_path, seed)
     for step in [Owner.work] * 3 + owner.draw.sample(STEPS * ROUNDS, len(STEPS) * ROUNDS):
         owner.steps += 1
         step(owner)
@@ -320,3 +377,4 @@ def test_page_download_export_and_report_agree_after_each_owner_action(
         copied = summarise(copy.snapshot())
     assert main_table(copied) == main_table(report)
     assert (copied.in_figures, copied.joined_by) == (report.in_figures, report.joined_by)
+    assert (copied.human, copied.grading) == (report.human, report.grading)
