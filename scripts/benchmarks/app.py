@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
-from scripts.benchmarks.speed import apps, browsing, importing, loads
+from scripts.benchmarks.speed import apps, browsing, importing, loads, owner_pages
 
 Row = tuple[str, str, str, str, bool]
 """The measure, seedui's figure, what it is held against, the target, and whether that is met."""
@@ -199,6 +199,7 @@ def imports(items: Path, flags: argparse.Namespace) -> Iterator[Row]:
     def measure(name: str, bring: Callable[[apps.App, Path], None]) -> importing.ImportWaits:
         table = importing.write_table(scratch / f"{name}.csv")
         with apps.seedui(items, "--backup", str(scratch / "backup"), *place[2:], state=state) as app:
+            owner_pages.open_models(app)
             return importing.longest_wait(app, state, partial(bring, app, table))
 
     ways = {

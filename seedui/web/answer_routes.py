@@ -43,11 +43,11 @@ async def health(call: Call) -> Reply:
     try:
         async with asyncio.timeout(_HEALTH_SECONDS):
             await call.commit(lambda change: None)
-            await asyncio.to_thread(call.site.store.check_room)
     except TimeoutError as error:
         raise StorageError(
             f"The database took no write for {_HEALTH_SECONDS} seconds. Look for what holds a lock on it."
         ) from error
+    await asyncio.to_thread(call.site.store.check_room)
     return {"status": "ok"}
 
 

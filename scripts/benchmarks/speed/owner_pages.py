@@ -97,6 +97,17 @@ def study_refresh(app: App) -> PageCost:
     return with_session(app.url, work)
 
 
+def open_models(app: App) -> None:
+    """Gradio loads libraries at its first event, which an owner's page sends long before any upload."""
+
+    async def work(session: aiohttp.ClientSession) -> None:
+        owner = _Owner(app, session)
+        await owner.sign_in()
+        await owner.send(owner.event("offer_study", 0), [])
+
+    with_session(app.url, work)
+
+
 def import_upload(app: App, table: Path) -> str:
     """What the Models page says of it."""
 
