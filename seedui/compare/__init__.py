@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from operator import attrgetter
 
 import numpy as np
 
 from seedui.analysis.baseline import Score, weighted_scores
+from seedui.compare.errors import CONTRASTS, OWNERS_LISTS, Tagging
 from seedui.compare.picks import VOTES, Picks, PickTable, Poll, ReportedGap, standing_response
 from seedui.compare.search import Found, ItemSearch
 from seedui.items import Item
@@ -26,6 +28,7 @@ FILTERS = {
     "first_right": "First right, second wrong",
     "second_right": "Second right, first wrong",
     "both_wrong": "The first two both wrong",
+    **CONTRASTS,
 }
 
 
@@ -63,6 +66,10 @@ class SideBySide:
         with table.store.read() as ledger:
             self.marks = ledger.marks
 
+    @cached_property
+    def tagging(self) -> Tagging:
+        return Tagging(self._table.store, self._poll.errors)
+
     def response(self, responder_id: str, item: Item) -> Response | None:
         with self._table.store.read() as ledger:
             found = standing_response(ledger, self._poll, responder_id, item.fingerprint)
@@ -85,11 +92,10 @@ class SideBySide:
         return self._poll.majority.vote[self._dataset.places[item.fingerprint]]
 
     def find(self, text: str, subset: str, which: str) -> Found:
-        """`text` is an id, or what `ItemSearch` takes."""
-        text, dataset = text.strip(), self._dataset
-        if text in dataset.by_id:
-            return Found(dataset, np.arange(len(dataset)) == dataset.places[dataset.by_id[text].fingerprint])
-        return Found(dataset, self._search.matching(text, subset) & self._filter(which))
+        """`text` is what `ItemSearch` takes. An id finds its item, whatever the subset and the filter."""
+        if self._search.is_id(text):
+            return Found(self._dataset, self._search.matching(text, ""))
+        return Found(self._dataset, self._search.matching(text, subset) & self._filter(which))
 
     def head_to_head(self) -> HeadToHead | None:
         if len(self.columns) < 2:
@@ -134,7 +140,16 @@ class SideBySide:
         return self._table.picks(column.responder_id if column else "")
 
     def _filter(self, which: str) -> np.ndarray:
+        if which in CONTRASTS:
+            return self._poll.errors.contrasts[which]
         passes = np.ones(len(self._dataset), dtype=bool)
+        if which in OWNERS_LISTS:
+            places, listed = (
+                self._dataset.places,
+                self.tagging.items(which, [each.name for each in self.columns]),
+            )
+            passes[[places[each] for each in listed if each in places]] = False
+            return ~passes
         if which == "unanswered":
             passes[[self._dataset.places[each.fingerprint] for each in self._own_responses()]] = False
         if which in ("all", "unanswered"):

@@ -18,19 +18,22 @@ from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import Split
 from seedui.analysis.comparison import HumanGap, Pair
 from seedui.analysis.earned import Earned
+from seedui.analysis.errors import ALL_PEOPLE
 from seedui.analysis.figures import Figures
 from seedui.analysis.live import LARGE_RECORD, LEAST_REST, LiveFigures
 from seedui.analysis.majority import LEAST_VOTES, TIED, Majority, majority
 from seedui.analysis.roster import Roster
 from seedui.analysis.weights import SubsetWeights
+from seedui.compare.errors import ErrorPoll, poll_errors
 from seedui.items import Dataset
 from seedui.scoring import scorer_of
 from seedui.stats.clusters import codes
 from seedui.store import Ledger, Response, Store
+from seedui.store.events import ErrorSampleEvent
 from seedui.store.marks import Marks
 from seedui.study.counting import Category, in_own_score
 
-VOTES = "votes"
+VOTES = ALL_PEOPLE
 _MOST_KEPT = 32
 _REST_PER_WAIT = 20
 
@@ -100,6 +103,7 @@ class Poll:
     """By the two responders' ids, with `VOTES` for people."""
     failed: Mapping[tuple[str, str], Response]
     """The latest failed call, by responder and fingerprint."""
+    errors: ErrorPoll
 
 
 def take_poll(figures: Figures) -> Poll:
@@ -124,6 +128,7 @@ def take_poll(figures: Figures) -> Poll:
         SubsetWeights.of(answers),
         _gaps(figures, roster),
         {(each.responder_id, each.fingerprint): each for each in answers.select(failed)},
+        poll_errors(answers, roster),
     )
 
 
@@ -168,13 +173,14 @@ class PickTable:
         return codes(self.dataset.clusters[item.fingerprint] for item in self.dataset)
 
     def poll(self, viewer: str = "", *, now: bool = False) -> Poll:
-        """Taken anew after a rest, or at once after an exclusion, a withdrawal, a rename or a verdict.
+        """Taken anew after a rest, or at once after an exclusion, withdrawal, rename, verdict or draw.
 
         In a small record that is quick, so there it also has the viewer's own latest vote.
         """
         with self._lock:
             with self.store.read() as ledger:
-                seq, basis = ledger.seq, (ledger.epoch, ledger.edited_at, ledger.marked_at)
+                draws = len(ledger.events_of(ErrorSampleEvent))
+                seq, basis = ledger.seq, (ledger.epoch, ledger.edited_at, ledger.marked_at, draws)
                 own = next(reversed(list(ledger.answers(viewer).values())), None)
                 needed = own.seq if own and len(ledger.responses) < LARGE_RECORD else 0
             if basis != self._basis:

@@ -13,6 +13,10 @@ class ItemSearch:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
         self.matching = lru_cache(maxsize=32)(self._matching)
+        self._ids = {_folded(each) for each in dataset.by_id}
+
+    def is_id(self, text: str) -> bool:
+        return _folded(text) in self._ids
 
     def _matching(self, text: str, subset: str) -> np.ndarray:
         """True for each match: an id, words, `id=1,2,3` or `COLUMN=VALUE`, in any case and spacing."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from seedui.compare import FILTERS, YOU, Column, SideBySide
+from seedui.compare.errors import OWNERS_LISTS
 from seedui.compare.picks import VOTES, PickTable, Poll
 from seedui.compare.search import ItemSearch
 from seedui.errors import NotAllowed, TooMany
@@ -93,7 +94,11 @@ def board(site: Site, viewer: Viewer, chosen: Sequence[str]) -> SideBySide:
     return SideBySide(picks, search, poll, shown, you)
 
 
-def query(site: Site, asked: Mapping[str, Any]) -> tuple[str, str, str]:
+def filters(viewer: Viewer) -> dict[str, str]:
+    return FILTERS | OWNERS_LISTS if viewer.owner else FILTERS
+
+
+def query(site: Site, viewer: Viewer, asked: Mapping[str, Any]) -> tuple[str, str, str]:
     """A `data-compare` button's fields as the page's search text, subset and filter."""
     text = ""
     if "ids" in asked:
@@ -101,7 +106,22 @@ def query(site: Site, asked: Mapping[str, Any]) -> tuple[str, str, str]:
     elif "field" in asked:
         text = f"{asked['field']}={asked['value']}"
     subset, which = asked.get("subset", ""), asked.get("filter", "")
-    return text, subset if subset in site.dataset.subsets else "", which if which in FILTERS else "all"
+    return (
+        text,
+        subset if subset in site.dataset.subsets else "",
+        which if which in filters(viewer) else "all",
+    )
+
+
+def reveal_unasked(site: Site, viewer: Viewer, item: Item, which: str) -> None:
+    """The owner need not ask for each key in a closed study, or in a list that is about their own tags."""
+    with site.store.read() as ledger:
+        is_closed = site.study is not None and site.study.switch(ledger) == "closed"
+        if not (viewer.owner and (is_closed or which in OWNERS_LISTS)):
+            return
+        if revealed(ledger, viewer.person, viewer.origin, item.fingerprint) is RevealLevel.KEY:
+            return
+    site.reveal(viewer, [item])
 
 
 def reveal_level(site: Site, viewer: Viewer, item: Item, *, key_held: bool) -> RevealLevel:

@@ -5,6 +5,7 @@ import pytest
 from seedui.analysis.summary import summarise
 from seedui.errors import TooMany
 from seedui.models.endpoints import Endpoint
+from seedui.review import tags
 from seedui.store import Responder
 from seedui.study.people.reveals import RevealLevel
 from seedui.ui.render import render
@@ -130,3 +131,17 @@ def test_compare_has_the_reports_p_value_majority_vote_and_disputed_items(open_s
         for which, number in vars(model.disputes).items():
             assert len(list(comparing.board(site, OWNER, columns).find("", "", which))) == number
     assert "p:" not in page("id-a", "id-m")[1]
+
+
+def test_the_lists_of_tags_are_the_owners_and_show_their_keys_unasked(site):
+    item = site.dataset.by_id["q1"]
+    tags.draw_sample(site.store, "id-m", 9)
+    tags.tag(site.store, "id-m", item, "format")
+    board = comparing.board(site, OWNER, ["you", "id-m"])
+    for which, ids in (("sample", "q1 q3 q4"), ("untagged", "q3 q4"), ("tagged", "q1"), ("starred", "")):
+        assert [each.question_id for each in board.find("", "", which)] == ids.split()
+    visitor = Viewer(browser="visitor")
+    assert comparing.query(site, visitor, {"filter": "tagged"})[2] == "all"
+    for viewer, which, level in ((visitor, "tagged", 0), (OWNER, "all", 0), (OWNER, "tagged", 2)):
+        comparing.reveal_unasked(site, viewer, item, which)
+        assert comparing.reveal_level(site, viewer, item, key_held=False) == level

@@ -2,7 +2,7 @@
 
 Any page can open items here with `<button data-compare='JSON'>`. Every field is optional:
 `ids` (question_ids), `subset`, `field` and `value` (subtype, or a metadata column), `filter` (a key of
-`compare.FILTERS`) and `columns` (responder ids, "you" or "votes").
+`comparing.filters`) and `columns` (responder ids, "you" or "votes").
 """
 
 import asyncio
@@ -14,12 +14,15 @@ from typing import Any
 import gradio as gr
 
 from seedui.compare import FILTERS, SideBySide
+from seedui.compare.errors import CONTRASTS
 from seedui.items import Item
 from seedui.items.presentation import present
+from seedui.markup import reply_html
+from seedui.review.examples import MOST_REPLIES
 from seedui.store.marks import Marks
 from seedui.study.people.reveals import RevealLevel
 from seedui.ui.events import Page, html_block
-from seedui.ui.render import render
+from seedui.ui.render import render, static
 from seedui.web import comparing
 from seedui.web.access import Access, Viewer
 from seedui.web.site import Site
@@ -79,8 +82,10 @@ def build(page: Page) -> None:
             place = html_block(script="new seedui.ComparePage(element, trigger)")
             html_block(render("compare/form.html"))
             reveal = html_block()
-            answers = html_block()
+            answers = html_block(script=static("compare/errors.js"))
     head_to_head = html_block()
+    with gr.Accordion("Error analysis", open=False, visible=False) as owners_tools:
+        error_analysis = html_block()
 
     controls = [search, subset, which, columns]
     panels = [spot, place, reveal, answers, head_to_head]
@@ -97,6 +102,7 @@ def build(page: Page) -> None:
     ) -> list:
         """`step` moves through the matches. None starts from the top, unless the item on show matches."""
         board = comparing.board(site, viewer, chosen)
+        kind = kind if kind in comparing.filters(viewer) else "all"
         found = board.find(text, part, kind)
         item = site.dataset.by_id.get(at.question_id)
         if step and found:
@@ -108,6 +114,7 @@ def build(page: Page) -> None:
             return [CompareState(), render("compare/none.html"), "", "", ""]
         moved = item.question_id != at.question_id
         at = CompareState(item.question_id, at.key_held and not moved)
+        comparing.reveal_unasked(site, viewer, item, kind if item in found and not text.strip() else "all")
         level = comparing.reveal_level(site, viewer, item, key_held=at.key_held)
         own = board.own_choice(item)
         return [
@@ -136,13 +143,40 @@ def build(page: Page) -> None:
     def draw_answers(viewer: Viewer, board: SideBySide, item: Item, level: RevealLevel, live: dict) -> str:
         cells = comparing.cells(site, viewer, board, item, level, live)
         key_shown = level is RevealLevel.KEY
-        return render("compare/answers.html", item=item, cells=cells, key_shown=key_shown, marks=board.marks)
+        tagging = board.tagging if viewer.owner and key_shown else None
+        names = [column.name for column in board.columns]
+        models = [column.name for column in board.columns if column.is_model][:MOST_REPLIES]
+        return render(
+            "compare/answers.html",
+            item=item,
+            cells=cells,
+            names=names,
+            key_shown=key_shown,
+            marks=board.marks,
+            tagging=tagging,
+            wrong=tagging.wrong_answers(names, item) if tagging else {},
+            models=models,
+            reply_html=reply_html,
+        )
 
     def find(viewer: Viewer, at: CompareState, text: str, part: str, kind: str, chosen: list[str]) -> list:
         return draw(viewer, at, text, part, kind, chosen, None)
 
     def subsets_with(part: str) -> gr.Dropdown:
         return gr.Dropdown([("All", ""), *((name, name) for name in site.dataset.subsets)], value=part)
+
+    def filters_with(viewer: Viewer, kind: str) -> gr.Dropdown:
+        offered = comparing.filters(viewer)
+        choices = [(label, name) for name, label in offered.items()]
+        return gr.Dropdown(choices, value=kind if kind in offered else "all")
+
+    def draw_tools(viewer: Viewer) -> list:
+        if not viewer.owner:
+            return [gr.Accordion(visible=False), ""]
+        tagging = comparing.board(site, viewer, []).tagging
+        starred = len(tagging.stars.keys() & site.dataset.by_fingerprint.keys())
+        shown = render("compare/errors.html", tagging=tagging, contrasts=CONTRASTS, starred=starred)
+        return [gr.Accordion(visible=True), shown]
 
     def enter(
         viewer: Viewer,
@@ -158,19 +192,20 @@ def build(page: Page) -> None:
         return [
             [name for _, name in offered],
             subsets_with(part),
+            filters_with(viewer, kind),
             gr.Dropdown(choices=offered, value=chosen),
             *draw(viewer, at, text, part, kind, chosen, 0),
         ]
 
     def open_items(viewer: Viewer, chosen: list[str], asked: dict[str, Any]) -> list:
-        text, part, kind = comparing.query(site, asked)
+        text, part, kind = comparing.query(site, viewer, asked)
         offered, chosen = comparing.columns(site, viewer, asked.get("columns") or chosen)
         shown = draw(viewer, CompareState(), text, part, kind, chosen, None)
         return [
             gr.Tabs(selected=page.tab.id),
             text,
             subsets_with(part),
-            kind,
+            filters_with(viewer, kind),
             gr.Dropdown(choices=offered, value=chosen),
             *shown,
         ]
@@ -224,8 +259,23 @@ def build(page: Page) -> None:
     browse, given = Access.BROWSE, [spot, *controls]
     changes = [search.change, subset.input, which.input, columns.input]
     asking = [page.on(place.input, ask_until_moved, browse, [moves, *given], panels, with_data=True)]
-    page.on(place.submit, _as_move(act), browse, [moves, *given], panels, with_data=True, cancels=asking)
+    page.on(
+        [place.submit, answers.submit],
+        _as_move(act),
+        browse,
+        [moves, *given],
+        panels,
+        with_data=True,
+        cancels=asking,
+    )
     page.on(changes, _as_move(find), browse, [moves, *given], panels, cancels=asking)
-    page.on(page.opened, enter, browse, [known, *given], [known, subset, columns, *panels])
+    page.on(page.opened, enter, browse, [known, *given], [known, subset, which, columns, *panels])
+    page.on(
+        [page.opened, owners_tools.expand, answers.input],
+        draw_tools,
+        browse,
+        [],
+        [owners_tools, error_analysis],
+    )
     everything = [page.tabs, *controls, *panels]
     page.on(page.header.submit, _as_move(open_items), browse, [moves, columns], everything, with_data=True)
