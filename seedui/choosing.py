@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,6 +23,7 @@ from seedui.items.sources.download import HUB_ADDRESS, HUB_ID, bytes_downloaded
 from seedui.store import new_id
 from seedui.store.events import CreditEvent
 from seedui.store.uploads import Uploads, is_upload, upload_options
+from seedui.wording import without_flags
 from seedui.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -51,41 +51,6 @@ FIXED = (seed_bench.NAME, SAMPLE)
 
 _QUICK_SECONDS = 1.5
 """A reading that takes longer goes on while the page shows its progress."""
-_ON_THE_PAGE = {
-    "column": "You can choose the columns below.",
-    "scorer": "You can choose how typed answers are scored below.",
-    "key-base": "You can say below whether answers count from 0 or from 1.",
-    "encoding": "Or choose its encoding below.",
-    "allow-outside-paths": "",
-    "skip-bad": "",
-    "where": "You can choose the rows below.",
-    "data": "",
-    "state": "",
-    "backup": "",
-}
-_REWORDED = {
-    r" \(--[a-z-]+\)": "",
-    r"Give --(column|where) one of": "Choose one of",
-    r"pass --scorer exact": "choose the scorer exact below",
-    r"pass --column image= with no name": "press “There are none” beside Images",
-    r"Name the one that you want": "Send only one",
-}
-_FLAG = re.compile(rf"(?<![\w\"-])--({'|'.join(_ON_THE_PAGE)})\b")
-
-
-def without_flags(text: str, *, advise: bool = True) -> str:
-    """A message for the page. Each clause that names a flag gives way to the control that does its job."""
-    for pattern, words in _REWORDED.items():
-        text = re.sub(pattern, words, text)
-    if not (flags := _FLAG.findall(text)):
-        return text
-    kept = []
-    for sentence in re.split(r"(?<=\.) ", text):
-        clauses = re.split(r", (?:or|which) ", sentence.removesuffix("."))
-        if plain := ", or ".join(clause for clause in clauses if not _FLAG.search(clause)):
-            kept.append(f"{plain[0].upper() if _FLAG.search(clauses[0]) else plain[0]}{plain[1:]}.")
-    advice = [_ON_THE_PAGE[flag] for flag in dict.fromkeys(flags)] if advise else []
-    return " ".join(filter(None, (*kept, *advice)))
 
 
 @dataclass(frozen=True)

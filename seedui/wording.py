@@ -1,4 +1,4 @@
-"""How figures read, in every format and on the page."""
+"""How figures and messages read, in every format and on the page."""
 
 import os
 import re
@@ -11,6 +11,26 @@ NOTHING = "–"
 NO_INTERVAL = " A figure from one image, or a group's from one annotator, has no interval."
 AT_LEAST = "≥ "
 HOW_TO_GRADE = "Grade them on the Audit tab, with `seedui judge`, or in a sheet from `seedui grades export`."
+_ON_THE_PAGE = {
+    "column": "You can choose the columns below.",
+    "scorer": "You can choose how typed answers are scored below.",
+    "key-base": "You can say below whether answers count from 0 or from 1.",
+    "encoding": "Or choose its encoding below.",
+    "allow-outside-paths": "",
+    "skip-bad": "",
+    "where": "You can choose the rows below.",
+    "data": "",
+    "state": "",
+    "backup": "",
+}
+_REWORDED = {
+    r" \(--[a-z-]+\)": "",
+    r"Give --(column|where) one of": "Choose one of",
+    r"pass --scorer exact": "choose the scorer exact below",
+    r"pass --column image= with no name": "press “There are none” beside Images",
+    r"Name the one that you want": "Send only one",
+}
+_FLAG = re.compile(rf"(?<![\w\"-])--({'|'.join(_ON_THE_PAGE)})\b")
 
 
 class Accuracy(Protocol):
@@ -128,3 +148,18 @@ def command_line(parts: Sequence[object]) -> str:
     """Quoted for this machine's shell."""
     words = list(map(str, parts))
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def without_flags(text: str, *, advise: bool = True) -> str:
+    """For a page or a paper. Each clause that names a flag gives way to the control that does its job."""
+    for pattern, words in _REWORDED.items():
+        text = re.sub(pattern, words, text)
+    if not (flags := _FLAG.findall(text)):
+        return text
+    kept = []
+    for sentence in re.split(r"(?<=\.) ", text):
+        clauses = re.split(r", (?:or|which) ", sentence.removesuffix("."))
+        if plain := ", or ".join(clause for clause in clauses if not _FLAG.search(clause)):
+            kept.append(f"{plain[0].upper() if _FLAG.search(clauses[0]) else plain[0]}{plain[1:]}.")
+    advice = [_ON_THE_PAGE[flag] for flag in dict.fromkeys(flags)] if advise else []
+    return " ".join(filter(None, (*kept, *advice)))

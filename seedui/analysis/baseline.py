@@ -8,6 +8,7 @@ import numpy as np
 from seedui.analysis.answers import Answers
 from seedui.analysis.earned import Earned
 from seedui.analysis.weights import SubsetWeights
+from seedui.items.grouping import in_order
 from seedui.stats.clusters import Clusters, Distinct
 from seedui.stats.intervals import accuracies
 from seedui.stats.weights import Weights
@@ -118,7 +119,7 @@ class Split:
 
     @classmethod
     def of(cls, labels: Sequence[str]) -> "Split":
-        numbers = {name: n for n, name in enumerate(sorted(set(labels)))}
+        numbers = {name: n for n, name in enumerate(in_order(set(labels)))}
         return cls(tuple(numbers), np.array([numbers[label] for label in labels], dtype=np.int64))
 
     @classmethod

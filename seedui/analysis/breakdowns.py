@@ -11,7 +11,6 @@ from seedui.analysis.baseline import LEVEL, Baseline, Split
 from seedui.analysis.comparison import Comparison, ModelScore, Part
 from seedui.analysis.people import ENOUGH_ANSWERS, Quartiles
 from seedui.errors import SeeduiError
-from seedui.items import Dataset
 from seedui.items.grouping import BLANK, OWN_COLUMNS, Grouping, grouping, metadata_columns
 from seedui.stats.significance import holm
 from seedui.study.counting import Category
@@ -30,13 +29,6 @@ class BreakdownPart(Part):
 
 
 Breakdown = Mapping[str, BreakdownPart]
-
-
-def split(dataset: Dataset, column: str) -> Split:
-    """By one of `OWN_COLUMNS`, in which an item has one value."""
-    found = grouping(dataset, column)
-    place = {value: n for n, value in enumerate(found.values)}
-    return Split(found.values, np.array([place[value] for (value,) in found.of_item], dtype=np.int64))
 
 
 def columns(answers: Answers) -> list[str]:

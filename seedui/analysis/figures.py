@@ -11,7 +11,8 @@ from seedui.analysis.comparison import Comparison
 from seedui.analysis.forecast import Forecast, forecast
 from seedui.analysis.model_scores import HarnessScore, model_scores
 from seedui.analysis.roster import Roster
-from seedui.analysis.summary import Report, summarise_answers
+from seedui.analysis.summary import Average, Report, summarise_answers
+from seedui.items.grouping import OWN_COLUMNS
 from seedui.store import Snapshot
 from seedui.study.counting import Category
 from seedui.study.planning import Plan, plan_study
@@ -35,7 +36,14 @@ class Figures:
     @property
     def report(self) -> Report:
         """With people's names, and no breakdown by a metadata column."""
-        return self._once("report", lambda: summarise_answers(self.answers, by=(), names=True))
+        return self.report_by("subset", None)
+
+    def report_by(self, column: str, average: Average | None) -> Report:
+        by = () if column in OWN_COLUMNS else (column,)
+        return self._once(
+            ("report", by, average),
+            lambda: summarise_answers(self.answers, by=by, names=True, average=average),
+        )
 
     @property
     def comparison(self) -> Comparison:

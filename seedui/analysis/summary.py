@@ -11,7 +11,7 @@ import numpy as np
 from seedui.analysis import groups, participation, people, protocol
 from seedui.analysis.answers import Answers, saw_no_image
 from seedui.analysis.baseline import Baseline, HumanAnswers, Split, baseline
-from seedui.analysis.breakdowns import Breakdown, Breakdowns, column_named, split
+from seedui.analysis.breakdowns import Breakdown, Breakdowns, column_named
 from seedui.analysis.changes import ChangedItem, changed_items, scorer_changes
 from seedui.analysis.comparison import Comparison, Disputes, ModelScore, Pair, Part
 from seedui.analysis.errors import ErrorAnalysis, error_analysis
@@ -21,7 +21,7 @@ from seedui.analysis.model_checks import Circular, PositionBias, Repeats, Varian
 from seedui.analysis.model_help import ModelHelp, help_signs, model_help
 from seedui.analysis.roster import Roster
 from seedui.items import Credit
-from seedui.items.grouping import OWN_COLUMNS, categories
+from seedui.items.grouping import BLANK, OWN_COLUMNS, categories
 from seedui.items.item import AverageOver
 from seedui.store import Snapshot
 from seedui.study.counting import Category
@@ -182,10 +182,11 @@ def summarise_answers(
     roster = Roster(answers, names=names)
     comparison = Comparison(answers, roster)
     whole = comparison.whole()
-    subset = split(dataset, "subset")
+    subset = Split.of([item.subset or BLANK for item in dataset])
     breakdowns = Breakdowns(answers, comparison)
     subsets = breakdowns.by("subset")
-    subtype = split(dataset, "subtype") if any(item.subtype for item in dataset) else None
+    has_subtypes = any(item.subtype for item in dataset)
+    subtype = Split.of([item.subtype or BLANK for item in dataset]) if has_subtypes else None
     subtypes = breakdowns.by("subtype") if subtype else {}
     models = _models(answers, roster, whole, comparison.disputes(), [*subsets.items(), *subtypes.items()])
     unseen = {each.name for each in answers.plan.arms if not each.image} if answers.plan else set()

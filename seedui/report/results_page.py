@@ -10,11 +10,11 @@ from typing import Any
 from seedui import wording
 from seedui.analysis.breakdowns import columns
 from seedui.analysis.figures import Figures
-from seedui.analysis.summary import Average, Report, summarise_answers
-from seedui.items.grouping import BLANK, OWN_COLUMNS, is_category
+from seedui.analysis.summary import Average, Report
+from seedui.items.grouping import BLANK, OWN_COLUMNS, categories
 from seedui.report.document import PEOPLE, Block, Link, Section, Table, TableRow, Text
 from seedui.report.formats import html
-from seedui.report.sections import OWNER, VISITOR, breakdowns, models, opening, plots, sections_for
+from seedui.report.sections import OWNER, VISITOR, breakdowns, grading, models, opening, plots, sections_for
 from seedui.report.sections.main_table import MainTable, as_block, main_table
 from seedui.store import Responder
 from seedui.wording import NOTHING, listed
@@ -38,15 +38,10 @@ class ResultsViewer:
 
 
 def offered_columns(figures: Figures, owner: bool) -> list[str]:
-    return [each for each in columns(figures.answers) if _may_see(figures, owner, each)]
-
-
-def _may_see(figures: Figures, owner: bool, column: str) -> bool:
-    """Free text could be anything, such as each key's explanation."""
+    """Free text is the owner's alone, since it could be anything, such as each key's explanation."""
     dataset = figures.snapshot.dataset
-    if column in OWN_COLUMNS:
-        return column == "subset" or any(item.subtype for item in dataset)
-    return column in columns(figures.answers) if owner else is_category(dataset, column)
+    known = columns(figures.answers) if owner else [*OWN_COLUMNS, *categories(dataset)]
+    return [each for each in known if each != "subtype" or any(item.subtype for item in dataset)]
 
 
 def _verdict(report: Report, main: MainTable, viewer: ResultsViewer) -> list[Block]:
@@ -91,7 +86,7 @@ def _table(report: Report, table: MainTable) -> list[Block]:
     blocks: list[Block] = [Text(note, "note") for note in table.notes]
     if table.rows:
         blocks = [_shortened(breakdowns.upright(as_block(report, table), _FEW_COLUMNS))]
-    return [*blocks, *models.caveats(report), *opening.item_notes(report)]
+    return [*blocks, *grading.first_page(report), *models.caveats(report), *opening.item_notes(report)]
 
 
 def _shortened(table: Table) -> Table:
@@ -179,11 +174,8 @@ def draw(
     """None where the viewer's page shows these figures already."""
     if figures.seq == shown_seq:
         return None
-    column = by if _may_see(figures, viewer.owner, by) else "subset"
-    report = figures.report
-    if average or column not in OWN_COLUMNS:
-        report = summarise_answers(figures.answers, by=[column], names=True, average=average)
-    report = _as_seen_by(viewer, report)
+    column = by if by == "subset" or by in offered_columns(figures, viewer.owner) else "subset"
+    report = _as_seen_by(viewer, figures.report_by(column, average))
     main, table = main_table(report), main_table(report, column=column)
     compared = [(each.name, each.responder_id) for each in report.models if each.vs_human]
     ids = [responder_id for _, responder_id in compared]

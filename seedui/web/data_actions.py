@@ -5,7 +5,6 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from seedui.choosing import without_flags
 from seedui.errors import NotFound, SeeduiError
 from seedui.items import Credit
 from seedui.items.layouts.columns import named_columns
@@ -13,6 +12,7 @@ from seedui.results import add_recorded_replies
 from seedui.store.database import is_sqlite
 from seedui.store.uploads import is_upload
 from seedui.web.site import Site
+from seedui.wording import without_flags
 
 Form = TypeVar("Form", bound=BaseModel)
 

@@ -13,7 +13,7 @@ from seedui.models.retry import Pace
 from seedui.models.run_plan import RunPlan
 from seedui.models.runs import Run
 from seedui.report.release import export
-from seedui.report.results_page import ResultsViewer, overview
+from seedui.report.results_page import ResultsViewer, draw
 from seedui.report.sections import document
 from seedui.report.sections.methods import still_to_supply
 from seedui.report.sections.models import position_bias
@@ -249,5 +249,5 @@ def test_the_report_names_a_lean_and_asks_only_for_the_facts_that_it_lacks(tmp_p
 def test_results_shows_no_shares_that_could_give_a_key_away(tmp_path, picks, owner, is_shown):
     with Store(tmp_path, make_dataset(20)) as store:
         add_answers(store, "m", {f"q{n}": "A" for n in range(picks)}, "model")
-        sections = overview(Figures(store.snapshot()), ResultsViewer(owner, None, ()))
-    assert ("Position bias" in {section.title for section in sections}) == is_shown
+        drawn = draw(Figures(store.snapshot()), ResultsViewer(owner, None, ()), "subset", None, None)
+    assert ("Position bias" in dict(drawn.details)) == is_shown

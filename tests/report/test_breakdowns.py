@@ -18,7 +18,7 @@ from seedui.stats.significance import holm
 from seedui.store import Store
 from tests.report.grouped import grouped_study
 from tests.report.studies import answer
-from tests.support import make_dataset, run_seedui, typed_item
+from tests.support import add_answers, dataset_of, make_dataset, run_seedui, typed_item
 
 LEVELS = ("hard", "easy", "medium")
 SKILLS = (["reading"], ["reading", "logic"], ["counting", "logic"], ["counting"])
@@ -131,6 +131,33 @@ def test_the_best_of_each_column_is_bold(report):
         text = render_main_table(report, Format(form), column="difficulty")
         assert bold in text and "Bold is the highest" in text
     assert "Bold" not in render_main_table(report, Format.TEXT)
+
+
+def test_no_best_is_bold_while_ungraded_answers_could_overturn_it(tmp_path):
+    items = [replace(typed_item("graded", "Lima", name=f"t{n}"), subset="ab"[n // 10]) for n in range(20)]
+    with Store(tmp_path, dataset_of(*items)) as store:
+        # By the rule people lead in both subsets. The model's ungraded answers could overturn that only in b.
+        for name in "xyz":
+            add_answers(store, name, {f"t{n}": "Lima" if n < 16 else "Quito" for n in range(20)})
+        add_answers(
+            store, "m", {f"t{n}": "Lima" if n % 10 < 2 else "Peru's capital" for n in range(20)}, "model"
+        )
+        figures = Figures(store.snapshot())
+    rows = {row.cells[0]: row for row in as_block(figures.report, main_table(figures.report)).rows}
+    assert (rows["People"].cells[1:], rows["People"].bold) == (["100.0", "≥ 60.0", "≥ 80.0"], [1])
+    assert (rows["m"].cells[1:], rows["m"].bold) == (["≥ 20.0"] * 3, [])
+    assert rows["Best annotator"].cells[1:] == ["100.0", "≥ 60.0", "≥ 80.0"]
+    drawn = results_page.draw(figures, results_page.ResultsViewer(True, None, ()), "subset", None, None)
+    assert "no clear lead" in drawn.verdict and "≥ 20.0%" in drawn.plot and "could overturn" in drawn.table
+
+
+def test_the_first_page_keeps_a_notes_fact_and_names_no_flag(report):
+    notes = (
+        "The splits train, test are pooled. --where split=test opens one.",
+        "Left out (--skip-bad): 1 row.",
+    )
+    page = str(document(replace(report, dataset=replace(report.dataset, notes=notes))).first_page)
+    assert "are pooled." in page and "Left out: 1 row." in page and "--" not in page
 
 
 def test_overall_can_be_the_mean_over_subsets(snapshot, report):

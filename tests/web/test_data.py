@@ -10,7 +10,6 @@ import pytest
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
-from seedui.choosing import without_flags
 from seedui.compare.listing import list_items
 from seedui.errors import SeeduiError
 from seedui.items import load_items
@@ -21,6 +20,7 @@ from seedui.store.events import FlagEvent, RevealEvent
 from seedui.study.settings import parse_study
 from seedui.web.router import Router
 from seedui.web.site import Options, open_site
+from seedui.wording import without_flags
 from seedui.workspace import Workspace, named_dataset
 from tests.cli.test_reading import report, seedui
 from tests.server import Person

@@ -28,7 +28,8 @@ def simulation_warning(report: Report) -> list[Block]:
 
 
 def item_notes(report: Report) -> list[Block]:
-    return [Text(note, "note") for note in (*report.dataset.notes, *changes_to_items(report))]
+    notes = (wording.without_flags(note, advise=False) for note in report.dataset.notes)
+    return [Text(note, "note") for note in (*notes, *changes_to_items(report))]
 
 
 def changes_to_items(report: Report) -> list[str]:

@@ -10,7 +10,7 @@ from gradio.utils import get_upload_folder
 from pydantic import BaseModel
 
 from seedui.analysis.keys import current_rulings
-from seedui.choosing import BENCHMARKS, FIXED, Candidate, without_flags
+from seedui.choosing import BENCHMARKS, FIXED, Candidate
 from seedui.compare.listing import PAGE_SIZE, ListOrder, list_items
 from seedui.errors import SeeduiError
 from seedui.items import Item, limits
@@ -28,6 +28,7 @@ from seedui.ui.render import render, static
 from seedui.web import comparing
 from seedui.web.access import Access, Viewer
 from seedui.web.site import Site
+from seedui.wording import without_flags
 
 _MOST_LISTED = 100
 
