@@ -1,6 +1,7 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -12,7 +13,7 @@ from seedui.review.examples import star
 from seedui.store import Store
 from seedui.store.events import AboutEvent, RevealEvent
 from tests.report.studies import answer, whole_study
-from tests.support import make_dataset, run_seedui
+from tests.support import add_answers, make_dataset, run_seedui
 
 
 def files_of(store):
@@ -86,3 +87,13 @@ def test_the_download_holds_keys_and_is_a_look_only_with_examples(open_site):
         assert archive.namelist() == ["README.md", "index.html"]
         assert (item.question in archive.read("index.html").decode()) == shows
         assert bool(store.snapshot().events_of(RevealEvent)) == shows
+
+
+def test_ungraded_answers_show_as_a_bound_with_no_advice_for_the_owner(tmp_path):
+    items = [
+        replace(item, choices=(), key="red", answers=("red",), scorer="graded") for item in make_dataset(12)
+    ]
+    with Store(tmp_path, replace(make_dataset(12), items=tuple(items))) as store:
+        add_answers(store, "ann", {item.question_id: ("red", "rosy")[n % 2] for n, item in enumerate(items)})
+        page = files_of(store)["index.html"]
+    assert "≥ 50.0" in page.replace("\xa0", " ") and "Audit" not in page

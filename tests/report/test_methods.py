@@ -194,7 +194,8 @@ def test_with_no_study_each_count_in_the_methods_equals_a_recount_from_the_csv(s
     counted = [row for row in rows if row["counted"] == "true"]
     each = Counter(row["responder_id"] for row in counted).values()
     items = len({row["question_id"] for row in counted})
-    assert f"{len(each)} annotators gave {len(counted)} counted answers to {items} of the 12 items" in text
+    share = "all" if items == 12 else f"{items} of the"
+    assert f"{len(each)} annotators gave {len(counted)} counted answers to {share} 12 items" in text
     spread = f"from {min(each)} to {max(each)} counted answers (median {median(each):g})"
     assert (spread if min(each) < max(each) else f"annotator gave {min(each)} counted") in text
     assert f"per item was {median(float(row['seconds']) for row in counted):.1f} s" in text

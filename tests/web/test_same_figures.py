@@ -268,7 +268,7 @@ def check_methods(report, rows, owner):
     counting = [row for row in rows if row["counted_as"] in ("headline", "other_arm")]
     assert stated(r"(\d+) annotators? gave") == len(people(headline))
     assert stated(r"gave (\d+) counted") == len(headline)
-    assert stated(r"to (\d+) of the") == len({row["question_id"] for row in headline})
+    assert stated(r"counted answers? to (?:all )?(\d+)") == len({row["question_id"] for row in headline})
     assert not re.search(r"--\w|\b[a-z]+_[a-z]+\b", text)
     assert stated(r"of the (\d+) annotators? who answered elsewhere") == len(
         people(row for row in counting if "Person" not in row["responder"])

@@ -14,7 +14,7 @@ from seedui.analysis.summary import Report
 from seedui.errors import SeeduiError
 from seedui.report.document import Table, TableRow, one_line, printable
 from seedui.report.formats import html
-from seedui.report.sections import methods, models, opening, plots
+from seedui.report.sections import grading, methods, models, opening, plots
 from seedui.report.sections.main_table import MainRow, MainTable, as_block, main_table
 
 _PAGE, _README = "index.html", "README.md"
@@ -50,7 +50,10 @@ def leaderboard_files(report: Report, examples: Sequence[Example] = ()) -> dict[
         counts=_counts(report, main),
         last_day=max(days, default=""),
         warnings=opening.warnings(report),
-        findings=opening.findings(report, main)[0 if report.human else 1 :],
+        findings=[
+            *opening.findings(report, main)[0 if report.human else 1 :],
+            *grading.sample_findings(report),
+        ],
         table=table,
         overall_at=len(main.subsets) + 1,
         ranked=ranked,
@@ -60,7 +63,7 @@ def leaderboard_files(report: Report, examples: Sequence[Example] = ()) -> dict[
         by_subset=plots.by_column(report, main),
         examples=_pictures(examples) if examples else [],
         methods=methods.paragraphs(report),
-        set_up=[*models.setups(report), *models.provenance(report)],
+        set_up=[*models.setups(report), *models.provenance(report), *grading.judge_set_up(report)],
         styles=html.styles() + _source("page.css"),
         script=_source("page.js"),
     )

@@ -38,7 +38,7 @@ def rule_sentences(report: Report) -> list[str]:
         if habits
         else ""
     )
-    return [f"Rules set beforehand, none of which uses the key, excluded for {grounds}.{judged}"]
+    return [f"Grounds for exclusion were set beforehand, and none uses the key: {grounds}.{judged}"]
 
 
 def departure_sentences(report: Report) -> list[str]:

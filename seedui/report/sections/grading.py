@@ -39,23 +39,25 @@ def _verdicts(grading: Grading) -> Iterator[str]:
         yield f"a judge model's reading of {count(grading.read_by_judge, 'reply', 'replies')}"
 
 
+def sample_findings(report: Report) -> list[str]:
+    """What the sample that the authors graded makes of the findings."""
+    if not (scores := [(name, score.checked) for name, score in _scores(report) if score.checked]):
+        return []
+    shown = (f"{name} {with_interval(each.accuracy, each.low, each.high)}" for name, each in scores[:2])
+    text = f"Corrected by a random sample that the authors graded: {'; '.join(shown)}."
+    for name, gap in _gaps(report)[:1]:
+        if found := gap.checked:
+            bounds = "" if found.low is None else f" ({signed_span(found.low, found.high)})"
+            clear = "a" if found.lead else "no"
+            text += f" {name} is then {signed(found.gap)} points{bounds}, which is {clear} clear difference."
+    return [text]
+
+
 def first_page(report: Report) -> list[Block]:
     """For after the findings: what the check makes of them, and what is left to grade."""
     if not (grading := report.grading):
         return []
-    blocks: list[Block] = []
-    scores = [(name, score.checked) for name, score in _scores(report) if score.checked]
-    if scores:
-        shown = (f"{name} {with_interval(each.accuracy, each.low, each.high)}" for name, each in scores[:2])
-        text = f"Corrected by a random sample that the authors graded: {'; '.join(shown)}."
-        for name, gap in _gaps(report)[:1]:
-            if found := gap.checked:
-                bounds = "" if found.low is None else f" ({signed_span(found.low, found.high)})"
-                clear = "a" if found.lead else "no"
-                text += (
-                    f" {name} is then {signed(found.gap)} points{bounds}, which is {clear} clear difference."
-                )
-        blocks.append(Text(text))
+    blocks: list[Block] = [*map(Text, sample_findings(report))]
     if grading.ungraded and not report.original_keys:
         waiting = count(grading.ungraded, "ungraded answer")
         blocks.append(

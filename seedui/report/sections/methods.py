@@ -158,9 +158,10 @@ def _who(report: Report) -> list[str]:
     when = first and (f", on {first}" if first == last else f", from {first} to {last}")
     if when and report.undated:
         when += f" (but for {report.undated:,} with no date)"
+    share = "all" if 1 < human.items == report.dataset.items else f"{human.items:,} of the"
     sentences = [
         f"{annotators(human.annotators, report.simulated)} gave "
-        f"{count(human.answers, 'counted answer')} to {human.items:,} of the "
+        f"{count(human.answers, 'counted answer')} to {share} "
         f"{count(report.dataset.items, 'item')} of {title(report.dataset.credit.title)}{when}."
     ]
     if len(report.arms) > 1:
