@@ -5,8 +5,9 @@
 TQ.jsonl has a line for each question of EVOUNA/TQ.json in github.com/wangcunxiang/QA-Eval:
 {"id", "question", "answers": [...], "replies": {MODEL: {"reply", "correct"}}}.
 
-Questions are taken in a seeded random order, with all of their replies, until the rules leave that many
-distinct answers ungraded. `seedui judge` then grades those, with any further flags. The same FOLDER resumes.
+Questions with at most three accepted answers, which keeps the prompts short, are taken in a seeded random
+order, with all of their replies, until the rules leave that many distinct answers ungraded. `seedui judge`
+then grades those, with any further flags. The same FOLDER resumes.
 """
 
 import argparse
@@ -107,7 +108,8 @@ def main() -> None:
     asked.folder.mkdir(parents=True, exist_ok=True)
     items, replies, state = (asked.folder / name for name in ("items.json", "replies.csv", "state"))
     lines = asked.evouna.read_text(encoding="utf-8").strip().split("\n")
-    questions = draw(list(map(json.loads, lines)), items, asked.answers)
+    questions = [each for each in map(json.loads, lines) if len(each["answers"]) <= 3]
+    questions = draw(questions, items, asked.answers)
     write_items(items, questions)
     write_replies(replies, questions)
     seedui, where = [sys.executable, "-m", "seedui"], ["--data", str(items), "--state", str(state)]

@@ -1,12 +1,11 @@
 """The keys as the owner's rulings leave them. Those lie beside the dataset and the responses, unchanged."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from seedui.items import Dataset, Item
-from seedui.scoring import score, scorer_of
 from seedui.stats.intervals import wilson
 from seedui.store import Ledger, Snapshot, derived_id
 from seedui.store.events import ReviewSampleEvent
@@ -24,8 +23,6 @@ class Ruling:
     reason: str
     ruled_at: str
     event_id: str = ""
-    rejected: frozenset[str] = frozenset()
-    """The typed answers that the owner saw and left wrong."""
 
     @property
     def letters(self) -> str:
@@ -34,20 +31,6 @@ class Ruling:
     @property
     def answers(self) -> list[str]:
         return [] if self.item.is_single_choice else sorted(self.accepted)
-
-    def names(self, answer: str) -> bool:
-        """Whether this typed answer is among the accepted, in some spelling."""
-        return self._is_among(answer, self.accepted)
-
-    def covers(self, answer: str) -> bool:
-        """Whether it settles this typed answer, which may have been given since."""
-        if self.verdict == "drop" or self._is_among(answer, self.rejected):
-            return True
-        return score(self.item, answer, self.accepted) == 1
-
-    def _is_among(self, answer: str, others: Iterable[str]) -> bool:
-        canonical = scorer_of(self.item).canonical
-        return any(canonical(self.item, answer) == canonical(self.item, other) for other in others)
 
     @property
     def verdict(self) -> Verdict:
@@ -113,7 +96,6 @@ def current_rulings(record: Snapshot | Ledger, dataset: Dataset) -> dict[str, Ru
             event.reason,
             event.ruled_at,
             event.event_id,
-            frozenset(event.rejected),
         )
         for at, event in standing_rulings(record).items()
         if (item := dataset.by_fingerprint.get(at))

@@ -43,7 +43,7 @@ def command(
     if found.typed:
         notes.append(
             f"Typed items ({len(found.typed):,}) are not ranked by doubt: "
-            "review the answers that were marked wrong in the app's Audit tab."
+            "grade their answers and check their keys in the app's Audit tab."
         )
     if format == "json":
         log.warning("%s", " ".join(notes))

@@ -13,7 +13,7 @@ from seedui.errors import SeeduiError
 from seedui.location import Location
 from seedui.models.endpoints import Endpoint, Settings, parse_extra_body
 from seedui.models.retry import DEFAULT_CONCURRENCY, Pace
-from seedui.review.judge import JudgeRun, judge_work
+from seedui.review.judge import JudgeRun, judge_work, open_work
 from seedui.store.verdicts import remove_judge
 from seedui.workspace import Workspace
 
@@ -50,7 +50,7 @@ def command(
         return
     if dry_run:
         with Workspace.open(location) as workspace:
-            print(judge_work(workspace.store, workspace.live).sentence)
+            print(judge_work(workspace.store, *open_work(workspace.figures())).sentence)
         return
     endpoint, *others = calling.endpoints(
         models,

@@ -5,13 +5,10 @@ from dataclasses import dataclass
 
 from seedui.analysis.keys import current_rulings, key_error_rate, review_sample
 from seedui.errors import SeeduiError
-from seedui.items import Item
-from seedui.review.doubt import Audit, Doubt
-from seedui.review.marked_wrong import MarkedWrong
-from seedui.scoring import scorer_of
+from seedui.review.doubt import Audit, Doubt, TypedKey
 from seedui.store import Snapshot
 
-_LABELS = {"doubt": "By doubt", "wrong": "Marked wrong", "sample": "Random sample", "ruled": "Ruled on"}
+_LABELS = {"doubt": "By doubt", "typed": "Typed items", "sample": "Random sample", "ruled": "Ruled on"}
 
 _AROUND = 10
 
@@ -36,10 +33,10 @@ class Review:
         self.rate = key_error_rate(snapshot)
         self.doubts = {each.item.fingerprint: each for each in audit.doubts}
         self.typed = {each.item.fingerprint: each for each in audit.typed}
-        self.cases: Mapping[str, Doubt | MarkedWrong] = {**self.doubts, **self.typed}
+        self.cases: Mapping[str, Doubt | TypedKey] = {**self.doubts, **self.typed}
         self.lists: dict[str, Sequence[str]] = {
             "doubt": list(self.doubts),
-            "wrong": list(self.typed),
+            "typed": list(self.typed),
             "sample": [item.fingerprint for item in review_sample(snapshot, snapshot.dataset)],
             "ruled": list(reversed(self.rulings)),
         }
@@ -76,33 +73,20 @@ class Review:
 
     def list_of(self, fingerprint: str = "") -> str:
         """The list that holds every item of this one's kind. With no item, the list to start on."""
-        return "wrong" if fingerprint in self.typed or not self.doubts else "doubt"
-
-    def keys_of(self, item: Item) -> list[str]:
-        """A typed item's own answers, and any that its ruling accepts but nobody here gave."""
-        ruling, given = self.rulings.get(item.fingerprint), self.typed[item.fingerprint].answers
-        canonical = scorer_of(item).canonical
-        listed = {canonical(item, each.text) for each in given}
-        others = (each for each in (ruling.answers if ruling else ()) if canonical(item, each) not in listed)
-        return list(dict.fromkeys((*item.answers, *others)))
-
-    def is_open(self, fingerprint: str) -> bool:
-        """Whether it has no ruling, or a wrong answer that came after its ruling."""
-        ruling, typed = self.rulings.get(fingerprint), self.typed.get(fingerprint)
-        return not ruling or not all(ruling.covers(each.text) for each in (typed.answers if typed else ()))
+        return "typed" if fingerprint in self.typed or not self.doubts else "doubt"
 
     def next_open(self, name: str, after: str = "") -> str:
-        """The list's next open item, going round. With none open, it stays where it can."""
+        """The list's next item with no ruling, going round. With none, it stays where it can."""
         members = self.lists[name]
         start = members.index(after) + 1 if after in members else 0
         stay = after if start else next(iter(members), "")
-        return next(filter(self.is_open, (*members[start:], *members[:start])), stay)
+        return next((at for at in (*members[start:], *members[:start]) if at not in self.rulings), stay)
 
     def neighbour(self, name: str, of: str, step: int) -> str:
         members = self.lists[name]
         return members[(members.index(of) + step) % len(members)] if of in members else self.next_open(name)
 
-    def around(self, name: str, fingerprint: str) -> list[tuple[int, Doubt | MarkedWrong]]:
+    def around(self, name: str, fingerprint: str) -> list[tuple[int, Doubt | TypedKey]]:
         """The stretch of the list that holds this item, numbered from 1."""
         members = self.lists[name]
         start = members.index(fingerprint) // _AROUND * _AROUND if fingerprint in members else 0

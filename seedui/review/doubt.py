@@ -11,9 +11,8 @@ from seedui.analysis.answers import Answers
 from seedui.analysis.figures import Figures
 from seedui.analysis.keys import current_rulings
 from seedui.items import Item
-from seedui.review.marked_wrong import MarkedWrong, marked_wrong
 from seedui.review.signs import Defect, WeightedFlag, defects_by_item, flags_by_item
-from seedui.scoring import is_right
+from seedui.scoring import is_right, scorer_of
 from seedui.stats.clusters import codes
 from seedui.stats.doubt import WRONG_KEYS, weigh_answers
 from seedui.store import Responder, Response, Snapshot
@@ -23,6 +22,8 @@ from seedui.wording import count
 TRAP_OR_WRONG_KEY = (
     "Answers can't tell a wrong key from a trap, a question that fools most who try it. Only the image can."
 )
+_RIVALS = 9
+"""One for each digit key."""
 
 
 class Vote(NamedTuple):
@@ -61,12 +62,25 @@ class Doubt:
 
 
 @dataclass(frozen=True)
+class TypedKey:
+    item: Item
+    rivals: Sequence[tuple[str, int]]
+    """The commonest answers that the dataset's key does not pass, each with how often it was given."""
+    flags: Sequence[tuple[str, str]]
+    """Each one's label and comment."""
+
+    @property
+    def against(self) -> int:
+        return self.rivals[0][1] if self.rivals else 0
+
+
+@dataclass(frozen=True)
 class Audit:
     doubts: Sequence[Doubt]
     """Every item with choices, the most doubtful first."""
     notes: Sequence[str]
     """What the ranking rests on, and how far to trust it."""
-    typed: Sequence[MarkedWrong]
+    typed: Sequence[TypedKey]
     """The other items. Doubt needs a fixed set of choices, so they have none."""
 
 
@@ -113,7 +127,22 @@ def audit(figures: Figures) -> Audit:
         )
     doubts.sort(key=lambda each: -round(each.doubt, 12))
     notes = _notes(doubts, any_answers=bool(responses)) if doubts else []
-    return Audit(doubts, notes, marked_wrong(snapshot.dataset, responses, flags))
+    return Audit(doubts, notes, _typed_keys(snapshot, votes, flags))
+
+
+def _typed_keys(
+    snapshot: Snapshot, votes: Mapping[str, Sequence[Vote]], flags: Mapping[str, Sequence[WeightedFlag]]
+) -> list[TypedKey]:
+    found = []
+    for item in (item for item in snapshot.dataset if not item.is_single_choice):
+        scorer, at = scorer_of(item), item.fingerprint
+        given = (vote.response.text for vote in votes.get(at, ()))
+        # Sorted, since the order of arrival would tell people from models.
+        texts = sorted(scorer.short_answer(item, text) for text in given if text and not is_right(item, text))
+        spelling = {scorer.canonical(item, text): text for text in texts}
+        rivals = Counter(spelling[scorer.canonical(item, text)] for text in texts).most_common(_RIVALS)
+        found.append(TypedKey(item, rivals, [(flag.label, flag.comment) for flag in flags.get(at, ())]))
+    return sorted(found, key=lambda each: (-len(each.flags), -each.against))
 
 
 def uncertainty(figures: Figures) -> dict[str, float]:

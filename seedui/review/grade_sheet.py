@@ -9,8 +9,10 @@ from seedui.analysis.figures import Figures
 from seedui.analysis.grading import DistinctAnswer, distinct_answers
 from seedui.errors import SeeduiError
 from seedui.items import plain_text
-from seedui.items.readers import read_table
+from seedui.items.readers import Row, read_table
+from seedui.items.readers.text import WrongEncoding
 from seedui.review.grades import Grade
+from seedui.scoring.scorer import trimmed
 from seedui.store import derived_id
 from seedui.store.csv_log import document, unescape
 from seedui.store.marks import answer_id, key_ids
@@ -86,15 +88,27 @@ class _Finder:
         return found
 
 
+def _rows(path: Path, encoding: str | None) -> Sequence[Row]:
+    needed = ["question_id", "text", "verdict"]
+    try:
+        return read_table(path, needed, encoding=encoding).rows
+    except WrongEncoding:
+        # Excel's plain CSV is in a local code page. Ids and verdicts read the same in all of them.
+        rows = read_table(path, needed, encoding="latin-1").rows
+        if all(row.cells.get("answer_id") for row in rows):
+            return rows
+        raise
+
+
 def read_grades(path: Path, figures: Figures, encoding: str | None = None) -> GradeSheet:
     """Raises SeeduiError at the first bad row."""
     finder, found, blank, unknown = _Finder(figures), dict[str, Grade](), 0, []
-    for row in read_table(path, ["question_id", "text", "verdict"], encoding=encoding).rows:
+    for row in _rows(path, encoding):
         cells = {name: unescape(text).strip() for name, text in row.cells.items()}
         try:
             if not (said := cells.get("verdict", "")):
                 blank += 1
-            elif (right := _VERDICTS.get(said.lower().rstrip("."))) is None:
+            elif (right := _VERDICTS.get(trimmed(said))) is None:
                 raise SeeduiError(
                     f'the verdict "{said}" is unknown. Write right or wrong, or leave it empty.'
                 )

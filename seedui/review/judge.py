@@ -73,7 +73,7 @@ class JudgeWork:
         return f"Left for you, as it speaks to the grader: {count(self.withheld, 'answer')}."
 
 
-def _open_work(figures: Figures) -> tuple[list[tuple[Item, Response]], list[DistinctAnswer]]:
+def open_work(figures: Figures) -> tuple[list[tuple[Item, Response]], list[DistinctAnswer]]:
     answers = figures.answers
     # The judge's agreement with the owner takes both of their verdicts on the sample.
     checked = (
@@ -89,8 +89,8 @@ def _words(row: dict) -> str:
     return "" if row["finish_reason"] == CUT else without_asides(row["reply"] or row["reasoning"] or "")
 
 
-def judge_work(store: Store, live: LiveFigures) -> JudgeWork:
-    unread, answers = live.ask_now(_open_work)
+def judge_work(store: Store, unread: list[tuple[Item, Response]], answers: list[DistinctAnswer]) -> JudgeWork:
+    """The calls for what `open_work` found."""
     by_id = {response.response_id: (item, response) for item, response in unread}
     alike = defaultdict(list)
     for row in store.response_rows(by_id):
@@ -116,13 +116,16 @@ class JudgeRun(Batch[JudgeCall]):
                 raise SeeduiError(
                     f"The judge {self.name} is set aside. Bring it back first, or give this one another name."
                 )
-        self.work = judge_work(store, live)
+        self.work = self._find_work()
         self._take_up(self.work.replies or self.work.answers)
         self._unreadable = 0
         self.progress = RunProgress(self.work.calls, 0, 0)
 
     def summary(self) -> str:
         return self.progress.summary(done="judged")
+
+    def _find_work(self) -> JudgeWork:
+        return judge_work(self._store, *self._live.ask_now(open_work))
 
     def _take_up(self, calls: Sequence[JudgeCall]) -> None:
         """In a random order, so that two runs at once seldom make the same call."""
@@ -131,7 +134,7 @@ class JudgeRun(Batch[JudgeCall]):
     async def _ask_all(self, client: Client) -> None:
         await super()._ask_all(client)
         if self.work.replies and not self.is_stopping:
-            self.work = await asyncio.to_thread(judge_work, self._store, self._live)
+            self.work = await asyncio.to_thread(self._find_work)
             self._take_up(self.work.answers)
             self._update(total=self.progress.answered + self.progress.failed + len(self._todo))
             await super()._ask_all(client)
@@ -179,7 +182,7 @@ class JudgeRun(Batch[JudgeCall]):
 
     def _store_outcome(self, client: Client, call: JudgeCall, result: Completion) -> None:
         scrub = Scrubber(self.endpoint).reply
-        add = self._outcome(call, "" if result.is_cut_off else scrub(_said(result)))
+        add = self._outcome(call, scrub(_said(result)))
         sent = request.parameters(self.endpoint, client.adjustments, stream=False)
         settings = public_fields({"model": self.endpoint.model, **sent})
 
@@ -212,10 +215,13 @@ class JudgeRun(Batch[JudgeCall]):
         if self._unreadable >= _UNREADABLE_TO_END and not self.progress.answered:
             self._end(
                 f"None of the first {_UNREADABLE_TO_END} replies of {self.name} could be read. The last "
-                f"{fault} ({quoted(self.endpoint, _said(result) or 'empty')}). Check its token cap, or "
+                f"{fault} ({quoted(self.endpoint, result.text or 'empty')}). Check its token cap, or "
                 "choose a stronger model."
             )
 
 
 def _said(result: Completion) -> str:
+    """Of a reply that was cut off, only the finished lines."""
+    if result.is_cut_off:
+        return result.text.rpartition("\n")[0]
     return result.reasoning if result.is_all_reasoning else result.text

@@ -45,27 +45,15 @@ def add_ruling(change: Change, ruling: Ruling) -> None:
         reason=storable(ruling.reason),
         ruled_at=ruling.ruled_at,
         answers=ruling.answers,
-        rejected=sorted(map(storable, ruling.rejected)),
     )
     change.add_event(event)
 
 
-def rule(
-    store: Store,
-    item: Item,
-    answers: Iterable[str],
-    *,
-    author: str,
-    reason: str = "",
-    seen: Iterable[str] = (),
-) -> Ruling:
-    """Rule that just these answers are right; none drops the item. The same ruling again stores nothing.
-
-    `seen` are the typed answers that the owner had before them.
-    """
+def rule(store: Store, item: Item, answers: Iterable[str], *, author: str, reason: str = "") -> Ruling:
+    """Rule that just these answers are right; none drops the item. The same ruling again stores nothing."""
     accepted = accepted_letters(item, answers) if item.is_single_choice else accepted_texts(item, answers)
     author, now = author.strip() or "owner", iso_time(time.time())
-    ruling = Ruling(item, accepted, author, reason.strip(), now, rejected=frozenset(seen) - accepted)
+    ruling = Ruling(item, accepted, author, reason.strip(), now)
     with store.write() as change:
         old = current_rulings(change.ledger, store.dataset).get(item.fingerprint)
         if not old or replace(old, ruled_at=now, event_id="") != ruling:

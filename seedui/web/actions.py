@@ -19,7 +19,7 @@ from seedui.store import edits, versions
 from seedui.study.people import oversight
 from seedui.study.people.joining import given_name
 from seedui.study.prolific import submissions
-from seedui.web import data_actions, study_form
+from seedui.web import data_actions, grading_actions, study_form
 from seedui.web.access import Viewer
 from seedui.web.site import Site
 
@@ -35,7 +35,6 @@ class OwnerAction(BaseModel):
 
 class _RulingForm(BaseModel):
     accepted: list[str] = []
-    seen: list[str] = []
     author: str = ""
 
 
@@ -152,7 +151,7 @@ def _rule(site: Site, viewer: Viewer, asked: OwnerAction) -> None:
     item, form = _item(site, asked), _RulingForm.model_validate(asked.form)
     site.reveal(viewer, [item])
     author = form.author or given_name(viewer.person)
-    rulings.rule(site.store, item, form.accepted, author=author, reason=asked.text, seen=form.seen)
+    rulings.rule(site.store, item, form.accepted, author=author, reason=asked.text)
 
 
 def _undo_ruling(site: Site, viewer: Viewer, asked: OwnerAction) -> str:
@@ -240,6 +239,14 @@ _ACTIONS: dict[str, Callable[[Site, Viewer, OwnerAction], Any]] = {
     "rule": _rule,
     "undo_ruling": _undo_ruling,
     "draw_sample": _draw_sample,
+    "start_grading": lambda site, viewer, asked: grading_actions.sitting(site, viewer, asked.form),
+    "grade": lambda site, _, asked: grading_actions.grade(site, asked.form),
+    "grow_grading_sample": lambda site, _, asked: grading_actions.grow_sample(site, asked.text),
+    "start_judge": lambda site, _, asked: grading_actions.start_judge(site, asked.who),
+    "stop_judge": lambda site, _, asked: site.judging.stop(asked.who),
+    "abandon_judge": lambda site, _, asked: site.judging.stop(asked.who, 0),
+    "set_judge_aside": lambda site, _, asked: grading_actions.set_judge_aside(site, asked.who, undo=False),
+    "bring_judge_back": lambda site, _, asked: grading_actions.set_judge_aside(site, asked.who, undo=True),
     "tag": _tag,
     "note": _tag,
     "edit_tags": _edit_tags,

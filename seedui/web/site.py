@@ -17,10 +17,12 @@ from seedui.items.sources.download import DownloadPolicy
 from seedui.locales import Catalogue, catalogue
 from seedui.location import Location
 from seedui.models.ask import LiveCalls
+from seedui.models.batches import Background
 from seedui.models.configured import Endpoints
 from seedui.models.remembered import set_up_again
 from seedui.models.runs import Runs
 from seedui.results import add_recorded_replies
+from seedui.review.judge import JudgeRun
 from seedui.store import Responder, derived_id, new_id
 from seedui.store.amendments import overtaken_sentence
 from seedui.store.backup import ItemsBackup
@@ -72,6 +74,7 @@ class Site:
         endpoints.match(self.store)
         self.runs, self.live_calls = Runs(self.store), LiveCalls(self.store)
         self.chooser = Chooser(workspace)
+        self.judging = Background[JudgeRun]()
         seals = Seals(self.store)
         self.tickets = Tickets(workspace, seals)
         self.access = AccessControl(
@@ -93,6 +96,7 @@ class Site:
 
     def close(self) -> None:
         self.runs.close()
+        self.judging.close()
         self.chooser.close()
         self._closed.set()
         if self._upkeep.is_alive():
@@ -162,7 +166,8 @@ class Site:
         """Changes whenever the record, the dataset, a model's run or the storage warning does."""
         with self.store.read() as ledger:
             seq = ledger.seq
-        runs = [time.time() if run.progress.state == "running" else id(run.progress) for run in self.runs]
+        progress = [run.progress for run in (*self.runs, *self.judging)]
+        runs = [time.time() if each.state == "running" else id(each) for each in progress]
         state = (seq, id(self.dataset), len(self.endpoints), runs, self.storage_warning)
         return derived_id("", self.start_id, repr(state))
 

@@ -35,8 +35,8 @@ def rows(store):
 
 @pytest.fixture
 def read(store, tmp_path):
-    def read(rows):
-        with (tmp_path / "sheet.csv").open("w", encoding="utf-8", newline="") as file:
+    def read(rows, encoding="utf-8"):
+        with (tmp_path / "sheet.csv").open("w", encoding=encoding, newline="") as file:
             csv.writer(file, delimiter=";").writerows([rows[0], *(row.values() for row in rows)])
         return read_grades(tmp_path / "sheet.csv", Figures(store.snapshot()))
 
@@ -61,6 +61,12 @@ def test_a_sheet_gives_the_owners_verdicts_once(store, rows, read, saved):
     marks = store.snapshot().marks
     assert {marks.mark(CODE, text) for text in TEXTS} == {(1, "owner")}
     assert marks.mark(CITY, "quito") == (0, "owner")
+
+
+def test_a_sheet_in_a_local_code_page_needs_no_flag_while_it_has_its_ids(rows, read):
+    assert read(rows, "gbk") == read(rows)
+    with pytest.raises(SeeduiError, match="UTF-8"):
+        read([row | {"answer_id": ""} for row in rows], "gbk")
 
 
 def test_a_verdict_against_a_key_that_has_changed_since_is_left_out(store, rows, read):

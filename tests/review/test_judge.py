@@ -8,7 +8,7 @@ from seedui.analysis.grading import grading_sample, ungraded_answers
 from seedui.analysis.live import LiveFigures
 from seedui.errors import SeeduiError
 from seedui.items.presentation import present
-from seedui.models.endpoints import Endpoint
+from seedui.models.endpoints import Endpoint, Settings
 from seedui.models.retry import Pace
 from seedui.review import judge_prompts
 from seedui.review.grades import Grade, add_grades, grading_status, listed
@@ -34,11 +34,12 @@ def store(tmp_path):
 def fair(call):
     if "\nReply: " in call.text:
         return "ANSWER: B" if "A) " in call.text else "ANSWER: the City of Kings"
-    return "VERDICT: wrong" if "quito" in call.text.lower() else "It fits.\n**Verdict:** Right."
+    cut_later = Say("VERDICT: wrong\nThat is in Ecu", finish_reason="length")
+    return cut_later if "quito" in call.text.lower() else "It fits.\n**Verdict:** Right."
 
 
 def prepared(store, server, concurrency=1):
-    endpoint = Endpoint(model="umpire", api_url=server.url, api_key="secret-key-1234")
+    endpoint = Endpoint(model="umpire", name="umpire", api_url=server.url, settings=Settings(max_tokens=20))
     return JudgeRun(store, LiveFigures(store), endpoint, Pace(concurrency, first_wait=0.002))
 
 

@@ -8,7 +8,6 @@ from seedui.analysis.keys import corrections, key_error_rate
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
 from seedui.report.formats import render
-from seedui.review.desk import Review
 from seedui.review.doubt import audit
 from seedui.review.errata import errata_csv, import_errata
 from seedui.review.rulings import draw_sample, rule
@@ -29,17 +28,13 @@ def store(tmp_path):
         yield store
 
 
-def review(store):
-    return Review(store.snapshot(), audit(Figures(store.snapshot())))
-
-
-def test_distinct_wrong_answers_come_most_common_first_and_only_choices_are_ranked(store):
+def test_the_commonest_answers_against_a_typed_key_come_first_and_only_choices_are_ranked(store):
     found = audit(Figures(store.snapshot()))
     assert [each.item for each in found.doubts] == [CHOICE]
-    assert [
-        (each.item, each.right, [(answer.text, answer.count, answer.score) for answer in each.answers])
-        for each in found.typed
-    ] == [(COUNT, 1, [("twelve", 3, 0), ("12 People", 2, 0)]), (CITY, 0, [("Lina", 1, 0.75)])]
+    assert [(each.item, each.rivals) for each in found.typed] == [
+        (COUNT, [("twelve", 3), ("12 people", 2)]),
+        (CITY, [("Lina", 1)]),
+    ]
 
 
 def test_an_accepted_answer_counts_for_everyone_beside_the_original_score(store):
@@ -55,16 +50,6 @@ def test_another_wording_is_no_faulty_key_but_another_key_is(store):
     for item, answers in ((CHOICE, "A"), (COUNT, ["12", "twelve"]), (CITY, ["Quito"])):
         rule(store, item, answers, author="Ada")
     assert key_error_rate(store.snapshot()).faulty == 1
-
-
-def test_a_wrong_answer_that_comes_after_the_ruling_opens_the_item_again(store):
-    rule(store, COUNT, ["12", "twelve"], author="Ada", seen=["twelve", "12 People"])
-    add_answers(store, "late", {"count": "12 PEOPLE"})
-    assert not review(store).is_open(COUNT.fingerprint)
-    add_answers(store, "later", {"count": "a dozen"})
-    assert review(store).is_open(COUNT.fingerprint)
-    rule(store, COUNT, ["12", "twelve"], author="Ada", seen=["twelve", "12 People", "a dozen"])
-    assert not review(store).is_open(COUNT.fingerprint)
 
 
 @pytest.mark.parametrize(

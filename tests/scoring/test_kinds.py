@@ -101,6 +101,14 @@ def test_a_tolerance_is_an_amount_or_a_share_of_the_key():
     check(item_of("number", "-20", tolerance="5%"), ["-19", "-21"], ["-21.01"])
 
 
+def test_words_that_only_repeat_the_question_are_not_its_answer():
+    item = item_of("graded", "Vesta", question="Which asteroid is the brightest in the night sky?")
+    reply = "Seen from Earth, Vesta is the brightest asteroid in the night sky."
+    assert read(item, reply) == reply
+    item = item_of("graded", "Red Line", question="Which route is the longer, the Red Line or the Blue Line?")
+    check(item, ["The longer route is the Red Line."])
+
+
 def test_the_bold_answer_is_taken_from_its_sentence():
     line = "Which line ends highest?\n * Give your final answer in words that the chart has."
     check(

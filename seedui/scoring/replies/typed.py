@@ -37,6 +37,7 @@ _ASKS_WHETHER = re.compile(
     re.I,
 )
 _ASKS_AMOUNT = re.compile(r"\bhow (?:many|much)\b", re.I)
+_OFFERS = re.compile(r"\b(?:or|among|out of|versus|vs)\b|:|\bbetween\b.*, (?:which|who)\b", re.I)
 _IT_IS = re.compile(r"(?:I think )?it(?:['’]s| is) (?!not\b)(.+?)\.?", re.I)
 _ENDS_ON = re.compile(
     r".*(?<!that )(?<!which )\b(?:is|are|was|were|reads|says):? (?:about |approximately )?"
@@ -173,12 +174,20 @@ def _in_sentence(sentence: str, question: str, *, is_telling: bool = False) -> s
         return _bare(stated[1])
     if is_short(sentence) or not (is_telling or takes_up(sentence, question)):
         return ""
-    if quoted := _marked(_QUOTED, main, question):
+    if (quoted := _marked(_QUOTED, main, question)) and not _repeats(quoted, question):
         return quoted
     if (subject := _SUBJECT.match(main)) and re.search(r"\b(?:which|who)\b", question, re.I):
         return _bare(subject[1])
     stated = _ENDS_ON.fullmatch(main[-400:])
-    return _bare(stated[1]) if stated and not _SAYS_MORE.search(stated[1]) else ""
+    if not stated or _SAYS_MORE.search(stated[1]) or _repeats(stated[1], question):
+        return ""
+    return _bare(stated[1])
+
+
+def _repeats(phrase: str, question: str) -> bool:
+    """Whether it only says the question again, as "the god of war" does in "Mars was the god of war"."""
+    words, known = (set(re.findall(r"\w+", text.lower())) for text in (phrase, question))
+    return len(words) > 1 and words <= known | {"the"} and not _OFFERS.search(question)
 
 
 def _marked(marks: re.Pattern[str], sentence: str, question: str) -> str:

@@ -1,5 +1,6 @@
-"""The owner's Audit page: one item at a time, with the evidence on its key and the ruling."""
+"""The owner's Audit page: one item at a time, with the evidence on its key and the ruling. Also `grading`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from seedui.review.desk import DeskPlace, Review
 from seedui.review.doubt import TRAP_OR_WRONG_KEY, Audit, audit
 from seedui.review.errata import import_errata
 from seedui.study.people.reveals import RevealLevel
+from seedui.ui.audit import grading
 from seedui.ui.events import Page, html_block
 from seedui.ui.render import render, static
 from seedui.web import comparing
@@ -19,8 +21,25 @@ from seedui.web.access import Access, Viewer
 
 
 def build(page: Page) -> None:
+    grading.build(page)
+    with gr.Column(elem_classes="s-keys-part"):
+        _build_keys(page)
+
+
+def unless_overtaken(function: Callable[..., list]) -> Callable[..., Any]:
+    """Gradio runs a page's events side by side, so a slow one would draw over what a later one drew."""
+
+    def run(viewer: Viewer, begun: dict, *values: Any) -> Any:
+        begun["last"] = mine = object()
+        drawn = function(viewer, *values)
+        return drawn if begun["last"] is mine else gr.skip()
+
+    return run
+
+
+def _build_keys(page: Page) -> None:
     site, store = page.site, page.site.store
-    ranking = gr.State()
+    ranking, begun = gr.State(), gr.State({})
     with gr.Row():
         with gr.Column(scale=5, min_width=320):
             html_block(render("audit/image.html"))
@@ -75,6 +94,7 @@ def build(page: Page) -> None:
             summary, failed = str(error), True
         return [None, render("audit/imported.html", summary=summary, failed=failed), *enter(viewer)]
 
-    page.on(page.opened, enter, Access.OWNER, outputs=panels)
-    page.on(desk.submit, move, Access.OWNER, [ranking], panels, with_data=True, trigger_mode="multiple")
+    page.on(page.opened, unless_overtaken(enter), Access.OWNER, [begun], panels)
+    each_press: dict[str, Any] = {"with_data": True, "trigger_mode": "multiple"}
+    page.on(desk.submit, unless_overtaken(move), Access.OWNER, [begun, ranking], panels, **each_press)
     page.on(errata.upload, take, Access.OWNER, [errata, overrule], [errata, outcome, *panels])

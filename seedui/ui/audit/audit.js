@@ -11,8 +11,7 @@ const isOurs = (node) => node.closest?.(".s-audit-desk, .s-audit-overview");
 // What a button changes is done first, by `web/actions.py`. Then the server draws the place that it leads to.
 function change(action, value, item) {
   const author = storage.get("author") ?? "";
-  const seen = [...element.querySelectorAll("[data-wrong]")].map((each) => each.dataset.answer);
-  if (action === "rule") return { who: item, text: field("reason").value, form: { accepted: JSON.parse(value), seen, author } };
+  if (action === "rule") return { who: item, text: field("reason").value, form: { accepted: JSON.parse(value), author } };
   return { show_key: { who: item }, undo_ruling: { who: value, form: { author } }, draw_sample: { text: value } }[action];
 }
 
@@ -34,8 +33,8 @@ function showPicks() {
   const isTyped = "answer" in choices()[0].dataset;
   for (const each of choices()) each.setAttribute("aria-pressed", each.matches(".s-picked"));
   accept.value = JSON.stringify(picks);
-  const named = isTyped ? "for everyone" : new Intl.ListFormat("en").format(picks);
-  accept.textContent = picks.length ? `Accept ${named}` : "Pick what is right";
+  const label = isTyped ? "Replace the key" : `Accept ${new Intl.ListFormat("en").format(picks)}`;
+  accept.textContent = picks.length ? label : "Pick what is right";
   accept.setAttribute("aria-disabled", !picks.length);
 }
 
@@ -56,6 +55,8 @@ new MutationObserver(() => {
   field("reason").value = "";
   field("author").value = storage.get("author") ?? "";
 }).observe(element, { subtree: true, childList: true, attributes: true, characterData: true });
+
+addEventListener("seedui:audit-item", ({ detail }) => desk() && send("find", detail));
 
 element.addEventListener("input", ({ target }) => target.name === "author" && storage.set("author", target.value));
 
@@ -81,7 +82,7 @@ document.addEventListener("submit", (event) => {
 });
 
 function press(key) {
-  const choice = choices().find((each) => each.dataset.letter === key.toUpperCase()) ?? element.querySelectorAll("button.s-choice:not([data-answer])")[key - 1];
+  const choice = choices().find((each) => each.dataset.letter === key.toUpperCase()) ?? choices()[key - 1];
   const button = [...element.querySelectorAll("[data-key]")].find((each) => each.dataset.key.toLowerCase() === key.toLowerCase());
   const stage = document.querySelector(".s-audit-image .s-stage");
   if (stage && Zoom.of(stage).key(key)) return true;

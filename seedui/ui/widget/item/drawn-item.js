@@ -11,14 +11,15 @@ import { enrich } from "./rich-text.js";
  * @param {HTMLElement} block The server draws it anew, with the item or null as JSON in `data-described`.
  * @param {string} viewerSelector What holds the stage. Gradio may mount it after the block.
  * @param {string} prefix For test ids.
+ * @param {() => Item[]} [upcoming] Those whose images to load ahead.
  */
-export function followDrawnItem(block, viewerSelector, prefix) {
+export function followDrawnItem(block, viewerSelector, prefix, upcoming = () => []) {
   /** @type {Item | null} */
   let item = null;
   /** @type {Gallery | undefined} */
   let gallery;
   let described = "";
-  const images = new ImageCache(() => (item ? [item] : []));
+  const images = new ImageCache(() => (item ? [item, ...upcoming()] : []));
   const follow = () => {
     const viewer = document.querySelector(viewerSelector);
     if (!(viewer instanceof HTMLElement)) return;
