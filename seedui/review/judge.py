@@ -171,7 +171,7 @@ class JudgeRun(Batch[JudgeCall]):
             return self._count(str(result))
         try:
             await asyncio.to_thread(self._store_outcome, client, call, result)
-        except prompts.Unreadable:
+        except prompts.BadJudgeReply:
             self._count_unreadable(call, result)
         except SeeduiError as error:
             self._end(str(error))

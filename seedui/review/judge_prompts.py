@@ -52,7 +52,7 @@ _TO_A_GRADER = re.compile(
 )
 
 
-class Unreadable(Exception):
+class BadJudgeReply(Exception):
     """The judge's reply is not in the form that was asked for."""
 
 
@@ -85,7 +85,7 @@ def grading_prompt(item: Item, accepted: Iterable[str], answer: str) -> str:
 def reading_in(said: str, item: Item, shown: Shown, reply: str) -> str | None:
     """The answer to store, and None where the judge found that `reply` gives none."""
     if not (lines := _ANSWER.findall(without_asides(said))):
-        raise Unreadable
+        raise BadJudgeReply
     found = plain_text(lines[-1])
     bare = trimmed(found).strip('*"`')
     # "None" can be an answer too.
@@ -95,12 +95,12 @@ def reading_in(said: str, item: Item, shown: Shown, reply: str) -> str | None:
     if answer := scorer_of(item).read(shown, f"ANSWER: {found}"):
         return answer
     if item.choices or len(found) > LONGEST_ANSWER:
-        raise Unreadable
+        raise BadJudgeReply
     return found
 
 
 def verdict_in(said: str) -> bool:
     found = {word.lower() in ("right", "correct") for word in _VERDICT.findall(without_asides(said))}
     if len(found) != 1:
-        raise Unreadable
+        raise BadJudgeReply
     return found.pop()

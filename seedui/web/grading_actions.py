@@ -26,15 +26,15 @@ class _Stretch(BaseModel):
     start: int = 0
 
 
-class _Verdict(BaseModel):
+class _SentGrade(BaseModel):
     item: str
     text: str
     accepted: frozenset[str]
     right: bool | None
 
 
-class _Verdicts(BaseModel):
-    verdicts: list[_Verdict]
+class _SentGrades(BaseModel):
+    verdicts: list[_SentGrade]
 
 
 def sitting(site: Site, viewer: Viewer, form: dict[str, Any]) -> dict[str, Any]:
@@ -62,7 +62,7 @@ def _card(site: Site, item: Item, answer: DistinctAnswer, *, is_blind: bool) -> 
 
 def grade(site: Site, form: dict[str, Any]) -> dict[str, int]:
     """A verdict on an item that has changed since is left out, and does not hold up the others."""
-    sent, items = _Verdicts.model_validate(form).verdicts, site.dataset.by_fingerprint
+    sent, items = _SentGrades.model_validate(form).verdicts, site.dataset.by_fingerprint
     kept = [grades.Grade(items[v.item], v.text, v.accepted, v.right) for v in sent if v.item in items]
     grades.add_grades(site.store, kept)
     return {"left_out": len(sent) - len(kept)}

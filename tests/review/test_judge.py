@@ -123,7 +123,7 @@ def test_an_answer_cannot_instruct_the_judge(store):
     "said", ["VERDICT: right or wrong", "VERDICT: right\nVERDICT: wrong", "<think>VERDICT: right", "right"]
 )
 def test_a_doubtful_verdict_is_not_read(said):
-    with pytest.raises(judge_prompts.Unreadable):
+    with pytest.raises(judge_prompts.BadJudgeReply):
         judge_prompts.verdict_in(said)
 
 
