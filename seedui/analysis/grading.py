@@ -88,7 +88,7 @@ def sampled_rows(answers: Answers) -> list[SampledRow]:
     So the sample stays a random one as answers and models come and go, and a release gives the same one.
     """
     seed, size = sample_draw(answers.snapshot)
-    if not size:
+    if not size or answers.snapshot.original_keys:
         return []
     row_names = [
         (each.responder_id,) if each.kind == "model" else (each.details.arm, each.details.cohort)

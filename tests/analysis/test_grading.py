@@ -146,6 +146,7 @@ def test_a_finished_sample_corrects_a_biased_judge_and_takes_back_its_lead(wordy
     assert model.checked.graded == report.human.checked.graded == 20
     assert model.checked.low < 0.9 < model.checked.high and model.checked.accuracy > 0.75
     assert gap.checked.low < -0.3 < gap.checked.high and gap.lead < 1
+    assert not report_of(wordy, original_keys=True).grading.sampled
     people, models = report.grading.agreement_on_people, report.grading.agreement_on_models
     assert (people.share, people.too_kind, models.too_kind, models.answers) == (0, 20, 0, 20)
 
