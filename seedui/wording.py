@@ -47,7 +47,7 @@ class Estimate(Accuracy, Protocol):
     def high(self) -> float | None: ...
 
 
-class Difference(Protocol):
+class BoundedGap(Protocol):
     @property
     def gap(self) -> float: ...
     @property
@@ -97,7 +97,7 @@ def score_in_words(score: Estimate) -> str:
     return "at least " * score.is_lower_bound + with_interval(score.accuracy, score.low, score.high)
 
 
-def gap(found: Difference) -> str:
+def gap(found: BoundedGap) -> str:
     """In points, and as a range where ungraded answers leave it open."""
     return signed(found.gap) if found.at_least is None else signed_span(found.at_least, found.at_most)
 

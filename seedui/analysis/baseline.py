@@ -12,7 +12,7 @@ from seedui.items.grouping import in_order
 from seedui.stats.clusters import Clusters, Distinct
 from seedui.stats.intervals import accuracies
 from seedui.stats.weights import Weights
-from seedui.store.marks import Mark
+from seedui.store.marks import Grade
 
 LEVEL = 0.05
 """Of every test, to match the 95% intervals."""
@@ -27,7 +27,7 @@ class Tally:
     ungraded: int = 0
 
     @classmethod
-    def of(cls, marks: Sequence[Mark]) -> "Tally":
+    def of(cls, marks: Sequence[Grade]) -> "Tally":
         scores = [each.score for each in marks]
         return cls(scores.count(1.0), len(scores), sum(scores), sum(each.is_ungraded for each in marks))
 

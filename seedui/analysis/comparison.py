@@ -10,7 +10,7 @@ import numpy as np
 from seedui import wording
 from seedui.analysis.answers import Answers
 from seedui.analysis.baseline import Baseline, HumanAnswers, Score, Split, weighted_scores
-from seedui.analysis.leads import Difference, MarkedGap, adjusted, against_people, between, differences
+from seedui.analysis.leads import MarkedGap, RawGap, adjusted, against_people, between, differences
 from seedui.analysis.majority import majority
 from seedui.analysis.model_scores import ModelRows
 from seedui.analysis.roster import Roster
@@ -149,7 +149,7 @@ class Comparison:
         answers, size = self._answers, len(subsets.names)
         clusters = answers.item_cluster
         whole, by_subset = Clusters(clusters), Clusters(clusters, None, subsets.part, size)
-        found, overall, parts = [], list[Difference](), list[Difference]()
+        found, overall, parts = [], list[RawGap](), list[RawGap]()
         for a, b in combinations(range(len(self._names)), 2):
             if (shared := self._answered[a] & self._answered[b]).any():
                 places = self._places[a], self._places[b]
@@ -213,7 +213,7 @@ class Comparison:
     def _versus(self, crowd: HumanAnswers, by_item: Clusters) -> list[HumanGap | None]:
         """Model by model, and within each, part by part."""
         answers, people, parts = self._answers, np.flatnonzero(crowd.rows), by_item.parts
-        found, alone, annotators, human = list[Difference](), list[Score](), [], []
+        found, alone, annotators, human = list[RawGap](), list[Score](), [], []
         for m, places in enumerate(self._places):
             shared = self._answered[m][crowd.item]
             weights = crowd.weights(shared)

@@ -61,7 +61,9 @@ class Figures:
     def plan(self, goal: Goal) -> Plan:
         """With the baseline's answers so far as the pilot."""
         pilot = self.answers.select(self.answers.of(Category.HEADLINE))
-        return plan_study(goal, self.snapshot.dataset, pilot, simulated=self.answers.simulated)
+        return plan_study(
+            goal, self.snapshot.dataset, pilot, self.snapshot.marks, simulated=self.answers.simulated
+        )
 
     def _once(self, name: Hashable, make: Callable[[], T]) -> T:
         with self._lock:

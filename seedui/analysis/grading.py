@@ -14,7 +14,7 @@ from seedui.items import Item
 from seedui.scoring import scorer_of
 from seedui.stats.clusters import codes
 from seedui.store import Response, derived_id
-from seedui.store.marks import Mark, answer_id
+from seedui.store.marks import Grade, answer_id
 from seedui.store.verdicts import sample_draw
 from seedui.study.counting import ACCOUNTS, Category
 
@@ -33,7 +33,7 @@ class DistinctAnswer:
     text: str
     """The short answer, in its commonest spelling."""
     count: int
-    mark: Mark
+    mark: Grade
     is_settled: bool
     """Whether the rule alone is sure of its score."""
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from seedui.analysis.answers import NO_ARM, Answers
 from seedui.analysis.baseline import Baseline, HumanAnswers, Split
-from seedui.analysis.leads import Difference, MarkedGap, adjusted, against_people
+from seedui.analysis.leads import MarkedGap, RawGap, adjusted, against_people
 from seedui.analysis.weights import SubsetWeights
 from seedui.scoring import scorer_of
 from seedui.stats.group_gap import group_difference
@@ -71,7 +71,7 @@ def group_gaps(answers: Answers, groups: Rows) -> list[GroupGap]:
         )
         earned = answers.earned[rows]
         if each := compare(earned.score):
-            difference = Difference(each.gap, each.items, each.one_image)
+            difference = RawGap(each.gap, each.items, each.one_image)
             shared = np.isin(item, item[is_second]) & np.isin(item, item[~is_second])
             if ungraded := int(earned.open[shared].sum()):
                 least, most = (compare(earned.score + earned.open * side) for side in (is_second, ~is_second))

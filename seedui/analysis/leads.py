@@ -66,12 +66,13 @@ class MarkedGap:
 
 
 @dataclass(frozen=True)
-class Difference:
+class RawGap:
     """A gap on its way to being a `MarkedGap`."""
 
     gap: Gap
     count: int
     one_image: bool
+    """Or one annotator, which `against_people` tells first."""
     p_value: float | None = None
     """Set by `adjusted`."""
     ungraded: int = 0
@@ -80,7 +81,7 @@ class Difference:
     original: float | None = None
     checked: CheckedGap | None = None
 
-    def left_open(self, least: Gap, most: Gap, ungraded: int) -> "Difference":
+    def left_open(self, least: Gap, most: Gap, ungraded: int) -> "RawGap":
         if least.value == most.value:
             return replace(self, ungraded=ungraded)
         gap = spanning(least, self.gap, most)
@@ -102,13 +103,12 @@ class Difference:
 
 def differences(
     answers: Answers, clusters: Clusters, first: np.ndarray, second: np.ndarray, weight: np.ndarray
-) -> list[Difference]:
+) -> list[RawGap]:
     """For each part, the mean of paired differences. `first` and `second` are rows of `answers`."""
     one, other = answers.earned[first], answers.earned[second]
     lead = (one.score - other.score) * (used := weight > 0)
     moments = clusters.moments(lead, weight)
-    # With one annotator there is no test either, which the caller knows of.
-    found = list(map(Difference, gaps(moments), moments.count.tolist(), (~moments.defined).tolist()))
+    found = list(map(RawGap, gaps(moments), moments.count.tolist(), (~moments.defined).tolist()))
     if one.original is not None and other.original is not None:
         means = clusters.moments(one.original - other.original, weight).mean.tolist()
         found = [replace(each, original=mean) for each, mean in zip(found, means, strict=True)]
@@ -121,11 +121,11 @@ def differences(
         part = np.full(len(answers.responses), -1)
         part[first[used]] = part[second[used]] = clusters.part[used]
         ungraded = np.bincount(part[answers.ungraded & (part >= 0)], minlength=clusters.parts).tolist()
-        found = list(map(Difference.left_open, found, least, most, ungraded))
+        found = list(map(RawGap.left_open, found, least, most, ungraded))
     return found
 
 
-def adjusted(family: Sequence[Difference]) -> list[Difference]:
+def adjusted(family: Sequence[RawGap]) -> list[RawGap]:
     """With p-values adjusted across all of these by Holm's method."""
     own = holm([each.gap.p_value for each in family])
     checked = holm([each.checked.p_value if each.checked else None for each in family])
@@ -135,7 +135,7 @@ def adjusted(family: Sequence[Difference]) -> list[Difference]:
     ]
 
 
-def against_people(people: str, model: str, found: Difference, annotators: int) -> str:
+def against_people(people: str, model: str, found: RawGap, annotators: int) -> str:
     if annotators < 2:
         return "Too few annotators to tell: one person's answers say little about people in general."
     is_unclear = not found.one_image and found.p_value is not None and found.p_value >= LEVEL
@@ -144,7 +144,7 @@ def against_people(people: str, model: str, found: Difference, annotators: int) 
     return between(people, model, found)
 
 
-def between(first: str, second: str, found: Difference) -> str:
+def between(first: str, second: str, found: RawGap) -> str:
     gap = found.gap
     if found.one_image:
         return "Too few items to tell: the shared ones all show one image."

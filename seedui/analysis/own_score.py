@@ -8,7 +8,7 @@ from seedui.analysis.baseline import Tally
 from seedui.items import Dataset, Item
 from seedui.models.runs import Run
 from seedui.store import Ledger, Responder, Response, Store
-from seedui.store.marks import Mark
+from seedui.store.marks import Grade
 from seedui.study.assignment import TASK_PHASES
 from seedui.study.counting import Category, in_own_score, set_apart
 from seedui.wording import accuracy
@@ -26,7 +26,7 @@ class SharedScore:
     person_ungraded: int
 
 
-def _scores(ledger: Ledger, dataset: Dataset, who: str) -> Iterator[tuple[Item, Mark]]:
+def _scores(ledger: Ledger, dataset: Dataset, who: str) -> Iterator[tuple[Item, Grade]]:
     items = dataset.by_fingerprint
     for fingerprint, response in ledger.answers(who).items():
         if in_own_score(ledger, response, items) and (item := items.get(fingerprint)):

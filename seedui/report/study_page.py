@@ -89,4 +89,4 @@ def changes_so_far(figures: Figures) -> tuple[list[VersionChange], list[str]]:
 def outlook_of(figures: Figures, settings: StudySettings, goal: Goal) -> Outlook:
     """With the baseline's answers so far as the pilot."""
     pilot = figures.answers.select(figures.answers.of(Category.HEADLINE))
-    return outlook(settings, goal, figures.snapshot.dataset, pilot)
+    return outlook(settings, goal, figures.snapshot.dataset, pilot, figures.snapshot.marks)

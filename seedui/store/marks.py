@@ -23,7 +23,7 @@ MARKING_EVENTS = (RulingEvent, UndoRulingEvent, VerdictEvent, ReadingEvent, Judg
 MarkedBy = Literal["rule", "judge", "owner", "ungraded"]
 
 
-class Mark(NamedTuple):
+class Grade(NamedTuple):
     score: float
     """From 0 to 1, and 0 while it is ungraded."""
     by: MarkedBy
@@ -43,17 +43,17 @@ class Mark(NamedTuple):
 
 # Figures and running scores ask again with each answer, so these are kept for as long as the item lives.
 _KEY_IDS: WeakKeyDictionary[Item, dict[frozenset[str], list[str]]] = WeakKeyDictionary()
-_BY_RULE: WeakKeyDictionary[Item, dict[tuple[str, frozenset[str]], Mark]] = WeakKeyDictionary()
+_BY_RULE: WeakKeyDictionary[Item, dict[tuple[str, frozenset[str]], Grade]] = WeakKeyDictionary()
 
 
-def _by_rule(item: Item, answer: str | None, accepted: frozenset[str]) -> Mark:
+def _by_rule(item: Item, answer: str | None, accepted: frozenset[str]) -> Grade:
     if answer is None:
-        return Mark(0.0, "rule")
+        return Grade(0.0, "rule")
     known = _BY_RULE.setdefault(item, {})
     if not (mark := known.get((answer, accepted))):
         earned = scoring.score(item, answer, accepted)
         is_settled = earned == 1 or scoring.settles(item, answer, accepted)
-        mark = known[answer, accepted] = Mark(earned, "rule" if is_settled else "ungraded")
+        mark = known[answer, accepted] = Grade(earned, "rule" if is_settled else "ungraded")
     return mark
 
 
@@ -114,15 +114,15 @@ class Marks:
         """Whether the rule alone is sure of the score."""
         return not _by_rule(item, answer, self.accepted(item)).is_ungraded
 
-    def of(self, item: Item, response: Response) -> Mark:
+    def of(self, item: Item, response: Response) -> Grade:
         return self.mark(item, self.answer(response))
 
-    def mark(self, item: Item, answer: str | None) -> Mark:
+    def mark(self, item: Item, answer: str | None) -> Grade:
         ruled = _by_rule(item, answer, self.accepted(item))
         if answer is not None and (verdict := self.verdict(item, answer)):
             # "Wrong" denies the full score. It leaves the part of a point that a benchmark's rule gives.
             denied = 0.0 if ruled.is_right else ruled.score
-            return Mark(1.0 if verdict.right else denied, "judge" if verdict.judge else "owner")
+            return Grade(1.0 if verdict.right else denied, "judge" if verdict.judge else "owner")
         return ruled
 
     def verdict(self, item: Item, answer: str) -> VerdictEvent | None:

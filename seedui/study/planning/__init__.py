@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from seedui.items import Dataset
-from seedui.scoring import score
 from seedui.stats import planning
 from seedui.stats.clusters import codes
 from seedui.store import Response
+from seedui.store.marks import ORIGINAL_KEYS, Marks
 from seedui.study.planning.designs import (
     BENCHMARK,
     FULL_ANSWERS,
@@ -83,7 +83,7 @@ class _Basis(NamedTuple):
     """The pilot's. Empty where there are too few to plan from."""
 
 
-def _basis(dataset: Dataset | None, pilot: Iterable[Response]) -> _Basis:
+def _basis(dataset: Dataset | None, pilot: Iterable[Response], marks: Marks) -> _Basis:
     if dataset is None or dataset.fallback_reason:
         return _Basis(BENCHMARK, planning.assumed_spread(), [])
     pool, answers = PlannedItems.of(dataset), list(pilot)
@@ -92,7 +92,7 @@ def _basis(dataset: Dataset | None, pilot: Iterable[Response]) -> _Basis:
         return _Basis(pool, planning.assumed_spread(), [])
     items = [dataset.by_fingerprint[answer.fingerprint] for answer in answers]
     spread = planning.pilot_spread(
-        [score(item, answer.answer) for answer, item in zip(answers, items, strict=True)],
+        [marks.of(item, answer).score for answer, item in zip(answers, items, strict=True)],
         who,
         codes(item.fingerprint for item in items),
         codes(dataset.clusters[item.fingerprint] for item in items),
@@ -113,9 +113,15 @@ class Outlook:
     """Of the headline, as a share. None with one annotator or one image."""
 
 
-def outlook(settings: StudySettings, goal: Goal, dataset: Dataset, pilot: Iterable[Response] = ()) -> Outlook:
+def outlook(
+    settings: StudySettings,
+    goal: Goal,
+    dataset: Dataset,
+    pilot: Iterable[Response] = (),
+    marks: Marks = ORIGINAL_KEYS,
+) -> Outlook:
     """Over all cohorts and arms. `goal` gives the pay and the pace."""
-    pool, spread, pilots = _basis(dataset, pilot)
+    pool, spread, pilots = _basis(dataset, pilot, marks)
     seconds, arms = _pace(goal, pilots)[0], max(1, len(settings.arms))
     size = min(settings.items or pool.items, pool.items)
 
@@ -143,10 +149,15 @@ def outlook(settings: StudySettings, goal: Goal, dataset: Dataset, pilot: Iterab
 
 
 def plan_study(
-    goal: Goal, dataset: Dataset | None = None, pilot: Iterable[Response] = (), *, simulated: bool = False
+    goal: Goal,
+    dataset: Dataset | None = None,
+    pilot: Iterable[Response] = (),
+    marks: Marks = ORIGINAL_KEYS,
+    *,
+    simulated: bool = False,
 ) -> Plan:
     """`pilot` is people's counted answers to `dataset`. With no dataset, the plan is for the benchmark."""
-    pool, spread, answers = _basis(dataset, pilot)
+    pool, spread, answers = _basis(dataset, pilot, marks)
     from_pilot, who = bool(answers), {answer.responder_id for answer in answers}
     seconds, pace = _pace(goal, answers)
     found = search(goal, spread, pool, seconds)
