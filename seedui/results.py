@@ -15,6 +15,7 @@ from seedui.importers.batch import Batch, OtherDataset, write
 from seedui.importers.harness.conversion import HarnessImporter, under_their_models, without_unjudged_copies
 from seedui.importers.harness.matching import match
 from seedui.importers.harness.run import Origin
+from seedui.importers.scales import to_pixels
 from seedui.importers.summary import ImportedResponder, Summary
 from seedui.importers.table import TableImporter, merging, placing
 from seedui.items import sample_folder
@@ -43,6 +44,7 @@ def import_results(
     into_study: bool = False,
     label: str | None = None,
     merge: bool = False,
+    coordinates: str = "",
     renew_removed: bool = True,
 ) -> Summary:
     """Add the responses in these files, folders or zips to the store: all of them, or none.
@@ -50,8 +52,8 @@ def import_results(
     `name` is for a harness's model, in place of the one in its files. `encoding` is for a text file that
     is not Unicode. `into_study` counts people in the study that is run here. A `label` keeps a table's
     responders apart from others of their names, and `merge` takes them for the same though their answers
-    differ. With `renew_removed`, a table's model that was removed comes in anew. Raises SeeduiError, with
-    nothing added, where any file is wrong.
+    differ. `coordinates` is the scale of models' clicks. With `renew_removed`, a table's model that was
+    removed comes in anew. Raises SeeduiError, with nothing added, where any file is wrong.
     """
     store.dataset = with_versions(store, store.dataset)
     found = FoundResults(encoding)
@@ -79,6 +81,9 @@ def import_results(
     for path, rows in found.tables.items():
         tables.add(rows, found.releases.get(path.parent))
     unused = tables.finish()
+    found.notes += to_pixels(
+        (*models.batches.values(), *models.variants.values(), *tables.batches.values()), coordinates
+    )
 
     from_runs = [*models.batches.values(), *models.variants.values()]
     entries = [entry for batch in (*from_runs, *tables.batches.values()) for entry in batch.entries]
@@ -167,6 +172,7 @@ def import_uploads(
     into_study: bool = False,
     label: str = "",
     merge: bool = False,
+    coordinates: str = "",
 ) -> Summary:
     """Import the files, and delete them whether or not that works."""
     paths = list(dict.fromkeys(map(Path, uploads)))
@@ -180,7 +186,15 @@ def import_uploads(
                 folder = Path(scratch, str(copies[path.name]), _UPLOADED_MODEL)
                 folder.mkdir(parents=True, exist_ok=True)
                 gathered.append(shutil.move(path, folder / path.name))
-            return import_results(store, gathered, name=name, into_study=into_study, label=label, merge=merge)
+            return import_results(
+                store,
+                gathered,
+                name=name,
+                into_study=into_study,
+                label=label,
+                merge=merge,
+                coordinates=coordinates,
+            )
     except WrongEncoding as error:
         raise SeeduiError(error.without_flag) from error
     finally:

@@ -149,5 +149,5 @@ def _differs(item: Item, response: Response) -> bool:
     if response.harness_correct is None:
         return False
     is_correct = is_right(item, response.answer)
-    misread = bool(item.choices) and (response.harness_choice or None) != response.choice
+    misread = item.is_single_choice and (response.harness_choice or None) != response.choice
     return misread or response.harness_correct != is_correct

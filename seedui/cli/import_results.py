@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from seedui.cli.flags import with_location
+from seedui.items.points import SCALES
 from seedui.location import Location
 from seedui.results import import_results
 from seedui.workspace import Workspace
@@ -31,6 +32,9 @@ def command(
     merge: Annotated[
         bool, typer.Option("--merge", help="Take one name for one responder, though their answers differ.")
     ] = False,
+    coordinates: Annotated[
+        str, typer.Option(help=f"The scale of a model's clicks: {', '.join(SCALES)}.")
+    ] = "",
 ) -> None:
     """Add another harness's results, or people's answers from a CSV. It adds all of them or none."""
     with Workspace.open(location, "add") as workspace:
@@ -42,5 +46,6 @@ def command(
             into_study=into_study,
             label=label,
             merge=merge,
+            coordinates=coordinates.lower(),
         )
         print(summary)

@@ -6,12 +6,13 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
+from PIL import Image
 
 from seedui import load_items
 from seedui.items.presentation import present
 from seedui.scoring import is_right, scorer_of
-from tests.items.forms import save
-from tests.support import outside_data, png, run_seedui
+from tests.items.forms import delimited, save
+from tests.support import outside_data, png, read_log, run_seedui
 
 
 def rows_of(*path):
@@ -39,8 +40,8 @@ def passes(item, reply):
     return is_right(item, scorer_of(item).read(present(item), reply))
 
 
-def imported_accuracy(run, data, state):
-    for command in (("import", run, "--data", data), ("report", "--format", "json")):
+def imported_accuracy(run, data, state, *flags):
+    for command in (("import", run, "--data", data, *flags), ("report", "--format", "json")):
         done = run_seedui(*command, "--state", state)
         assert done.returncode == 0, done.stderr
     (model,) = json.loads(done.stdout)["models"]
@@ -117,3 +118,27 @@ def test_the_typed_replies_that_math_visions_script_marks_right_are_found(tmp_pa
     )
     assert found[True, True] >= 0.97 * (found[True, True] + found[True, False]) > 0
     assert found[False, True] < 0.01 * found.total()
+
+
+def test_screenspot_pros_replies_give_the_published_score_and_each_verdict(tmp_path):
+    rows = rows_of("screenspot", "screenspot_pro.jsonl")
+    # The screenshots are not at hand, so blank ones of their sizes stand in.
+    for size in {tuple(row["img_size"]) for row in rows}:
+        Image.new("1", size).save(tmp_path / f"{size}.png")
+    shipped = ("id", "img_size", "instruction", "bbox", "ui_type")
+    items = [
+        {name: row[name] for name in shipped} | {"img_filename": f"{tuple(row['img_size'])}.png"}
+        for row in rows
+    ]
+    replies = [
+        {"responder": "m", "responder_kind": "model", "question_id": row["id"], "reply": row["reply"]}
+        for row in rows
+    ]
+    data, run = tmp_path / "items.json", tmp_path / "replies.csv"
+    data.write_text(json.dumps(items))
+    run.write_text(delimited(replies, ","), encoding="utf-8")
+    refused = run_seedui("import", run, "--data", data, "--state", tmp_path / "state")
+    assert refused.returncode and "--coordinates" in refused.stderr
+    assert round(100 * imported_accuracy(run, data, tmp_path / "state", "--coordinates", "1000"), 1) == 67.0
+    ours = {row["question_id"]: row["correct"] == "1" for row in read_log(tmp_path / "state")}
+    assert ours == {row["id"]: row["correct"] for row in rows}

@@ -9,6 +9,7 @@ from seedui.importers.table.merging import CLASH
 from seedui.results import import_uploads
 from seedui.store.edits import Editable
 from seedui.ui.events import Page, html_block
+from seedui.ui.models.scale import scale_field
 from seedui.ui.render import render, static
 from seedui.web.access import Access, Viewer
 
@@ -27,6 +28,7 @@ def build(page: Page) -> None:
             files = gr.File(
                 label="Files to import", file_count="multiple", height=170, scale=2, min_width=260
             )
+        scale = scale_field(page, "For a model's clicks. Pick it before you choose the files.")
         into_study = gr.Checkbox(
             label="Count a CSV's people in this study",
             info="Tick it before you choose the files. Otherwise they stay apart, as informal answers.",
@@ -54,26 +56,38 @@ def build(page: Page) -> None:
         return gr.skip() if now == before else (now, now)
 
     def take(
-        viewer: Viewer, uploads: list[str] | None, model: str, joins: bool, apart: str | None, same: bool
+        viewer: Viewer,
+        uploads: list[str] | None,
+        model: str,
+        joins: bool,
+        apart: str | None,
+        same: bool,
+        points: str,
     ) -> list[Any]:
         try:
             summary = import_uploads(
-                page.site.store, uploads or (), model, into_study=joins, label=apart or "", merge=same
+                page.site.store,
+                uploads or (),
+                model,
+                into_study=joins,
+                label=apart or "",
+                merge=same,
+                coordinates=points,
             )
         except SeeduiError as error:
             # On the page and not in a passing notice: it names a row and a fix.
             refusal = render("models/imports_outcome.html", error=str(error))
             choices = gr.Accordion(open=True) if error.code == CLASH else gr.skip()
-            return [refusal, choices, None, model, joins, apart, same]
+            return [refusal, choices, None, model, joins, apart, same, points]
         page.site.workspace.live.expire()
         done = render("models/imports_outcome.html", error="", summary=summary)
-        return [done, gr.Accordion(open=False), None, "", False, "", False]
+        return [done, gr.Accordion(open=False), None, "", False, "", False, ""]
 
     def offer_study(viewer: Viewer) -> gr.Checkbox:
         return gr.Checkbox(visible=bool(page.site.study))
 
     page.on(page.opened, offer_study, Access.OWNER, outputs=[into_study])
-    form = [files, name, into_study, label, merge]
+    form = [files, name, into_study, label, merge, scale]
     page.on(files.upload, take, Access.OWNER, form, [outcome, clash, *form], show_progress="minimal")
     changes = [page.opened, stored.input, outcome.change, page.at_news(5)]
     page.on(changes, list_stored, Access.OWNER, [drawn], [stored, drawn])
