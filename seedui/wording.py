@@ -90,11 +90,12 @@ def signed_span(low: float | None, high: float | None) -> str:
 
 
 def accuracy(score: Accuracy) -> str:
-    return AT_LEAST * score.is_lower_bound + percent(score.accuracy)
+    return (AT_LEAST if score.is_lower_bound else "") + percent(score.accuracy)
 
 
 def score_in_words(score: Estimate) -> str:
-    return "at least " * score.is_lower_bound + with_interval(score.accuracy, score.low, score.high)
+    text = with_interval(score.accuracy, score.low, score.high)
+    return f"at least {text}" if score.is_lower_bound else text
 
 
 def gap(found: BoundedGap) -> str:

@@ -26,7 +26,8 @@ def test_requirements_equal_the_projects_dependencies():
 
 def test_what_users_run_imports_only_what_a_plain_install_has():
     declared = {re.match(r"[\w-]+", line)[0] for line in read("requirements.txt").splitlines()}
-    allowed = {"seedui", *sys.stdlib_module_names}
+    # `compression` is in the standard library from Python 3.14, and is imported only there.
+    allowed = {"seedui", "compression", *sys.stdlib_module_names}
     allowed |= {
         name for name, owners in packages_distributions().items() if declared & set(map(str.lower, owners))
     }

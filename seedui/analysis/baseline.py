@@ -64,7 +64,7 @@ class Checked:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Marked:
+class MarkedScore:
     """What rulings, verdicts and the lack of them mean for an accuracy."""
 
     ungraded: int = 0
@@ -82,7 +82,7 @@ class Marked:
 
 
 @dataclass(frozen=True)
-class Score(Marked):
+class Score(MarkedScore):
     """An accuracy whose interval allows for the images alone."""
 
     accuracy: float | None
@@ -94,7 +94,7 @@ class Score(Marked):
 
 
 @dataclass(frozen=True)
-class Baseline(Marked):
+class Baseline(MarkedScore):
     """`low` and `high` are for people in general. They are None with one annotator or one image."""
 
     accuracy: float

@@ -11,7 +11,7 @@ from seedui.analysis.baseline import LEVEL, Baseline, Split
 from seedui.analysis.comparison import Comparison, ModelScore, Part
 from seedui.analysis.people import ENOUGH_ANSWERS, Quartiles
 from seedui.errors import SeeduiError
-from seedui.items.grouping import BLANK, OWN_COLUMNS, Grouping, grouping, metadata_columns
+from seedui.items.grouping import BLANK, OWN_COLUMNS, ItemGroups, grouping, metadata_columns
 from seedui.stats.significance import holm
 from seedui.study.counting import Category
 
@@ -120,7 +120,7 @@ class Breakdowns:
         ]
 
 
-def _layers(found: Grouping) -> Iterator[Split]:
+def _layers(found: ItemGroups) -> Iterator[Split]:
     """Splits that between them have each value once, and in none of which two values share an item."""
     items: dict[str, list[int]] = {value: [] for value in found.values}
     for n, values in enumerate(found.of_item):

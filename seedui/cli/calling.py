@@ -16,7 +16,7 @@ from rich.progress import BarColumn, TextColumn
 from rich.progress import Progress as Bar
 
 from seedui.errors import SeeduiError
-from seedui.models.batches import MOST_CONCURRENCY, SHUTDOWN_WAIT, Batch, RunProgress
+from seedui.models.batches import MOST_CONCURRENCY, SHUTDOWN_WAIT, CallBatch, RunProgress
 from seedui.models.configured import read_models_file
 from seedui.models.endpoints import Endpoint, Settings
 from seedui.models.prompts import DEFAULT_PROMPT, read_prompt
@@ -86,14 +86,14 @@ def _listed(path: Path, wanted: str) -> list[Endpoint]:
     return found
 
 
-def watch(run: Batch[Any], summary: Callable[[], str]) -> RunProgress:
+def watch(run: CallBatch[Any], summary: Callable[[], str]) -> RunProgress:
     """Make the calls, and show `summary` meanwhile."""
     with _stopping_on_signals(run):
         return asyncio.run(_watch(run, summary))
 
 
 @contextmanager
-def _stopping_on_signals(run: Batch[Any]) -> Iterator[None]:
+def _stopping_on_signals(run: CallBatch[Any]) -> Iterator[None]:
     """Ctrl-C waits for the calls in flight, and a second one abandons them."""
     handlers = {
         signal.SIGINT: lambda *_: run.stop(0) if run.is_stopping else run.stop(),
@@ -108,7 +108,7 @@ def _stopping_on_signals(run: Batch[Any]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-async def _watch(run: Batch[Any], summarise: Callable[[], str]) -> RunProgress:
+async def _watch(run: CallBatch[Any], summarise: Callable[[], str]) -> RunProgress:
     """A bar on a terminal, and a line now and then in a log."""
     console = Console(stderr=True)
     running = asyncio.create_task(run.run())

@@ -142,7 +142,8 @@ def status(
     for each in now.annotators:
         pace = "" if each.median_seconds is None else f"{each.median_seconds:.1f}"
         counted, score = each.contribution.counted, each.contribution.score
-        accuracy = "" if score.accuracy is None else AT_LEAST * score.is_lower_bound + f"{score.accuracy:.0%}"
+        bound = AT_LEAST if score.is_lower_bound else ""
+        accuracy = "" if score.accuracy is None else f"{bound}{score.accuracy:.0%}"
         marks = ("simulated" if each.simulated else "", each.excluded and f"excluded: {each.excluded}")
         notes = [*filter(None, marks), *each.notes]
         people.add_row(

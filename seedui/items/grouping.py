@@ -30,7 +30,7 @@ _SCALES = [
 
 
 @dataclass(frozen=True)
-class Grouping:
+class ItemGroups:
     values: tuple[str, ...]
     of_item: Sequence[tuple[str, ...]]
     """In the dataset's order. An item whose cell is a list has several."""
@@ -40,7 +40,7 @@ class Grouping:
         return any(len(each) > 1 for each in self.of_item)
 
 
-def grouping(dataset: Dataset, column: str) -> Grouping:
+def grouping(dataset: Dataset, column: str) -> ItemGroups:
     of_item: list[tuple[str, ...]]
     if column in OWN_COLUMNS:
         of_item = [(getattr(item, column) or BLANK,) for item in dataset]
@@ -48,7 +48,7 @@ def grouping(dataset: Dataset, column: str) -> Grouping:
         cells = [item.metadata.get(column, "") for item in dataset]
         members = _members(dict.fromkeys(cells))
         of_item = [members[cell] for cell in cells]
-    return Grouping(in_order(value for values in of_item for value in values), of_item)
+    return ItemGroups(in_order(value for values in of_item for value in values), of_item)
 
 
 def _members(cells: Iterable[str]) -> dict[str, tuple[str, ...]]:

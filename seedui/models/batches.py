@@ -81,7 +81,7 @@ class RunProgress:
         return ", ".join(parts)
 
 
-class Batch(ABC, Generic[Call]):
+class CallBatch(ABC, Generic[Call]):
     """`progress` and `stop` may be used from any thread. A subclass sets `progress` and `_todo`."""
 
     _ALL_REFUSED = "It has refused every call: check the settings."
@@ -228,10 +228,10 @@ class Batch(ABC, Generic[Call]):
         self.progress = replace(self.progress, **changes)
 
 
-Kind = TypeVar("Kind", bound=Batch[Any])
+Kind = TypeVar("Kind", bound=CallBatch[Any])
 
 
-class Background(Generic[Kind]):
+class BatchThreads(Generic[Kind]):
     """The latest batch of each model, each on a thread and an event loop of its own."""
 
     def __init__(self) -> None:

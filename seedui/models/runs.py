@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from seedui.errors import SeeduiError
 from seedui.items import Item
 from seedui.models import cuts, outcomes, request, resuming
-from seedui.models.batches import MOST_PER_SECOND, Background, Batch, RunProgress
+from seedui.models.batches import MOST_PER_SECOND, BatchThreads, CallBatch, RunProgress
 from seedui.models.client import Client, Completion
 from seedui.models.endpoints import Endpoint
 from seedui.models.faults import Fault
@@ -58,7 +58,7 @@ def _reopen_cuts(change: Change, endpoint: Endpoint, calls: Sequence[PlannedCall
     return reopened
 
 
-class Run(Batch[PlannedCall]):
+class Run(CallBatch[PlannedCall]):
     _ALL_REFUSED = "It has refused every item: check the settings, and that it takes images."
 
     def __init__(
@@ -122,7 +122,7 @@ class Run(Batch[PlannedCall]):
                 self._note(warning)
 
 
-class Runs(Background[Run]):
+class Runs(BatchThreads[Run]):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store

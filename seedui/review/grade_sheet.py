@@ -9,9 +9,8 @@ from seedui.analysis.figures import Figures
 from seedui.analysis.grading import DistinctAnswer, distinct_answers
 from seedui.errors import SeeduiError
 from seedui.items import plain_text
-from seedui.items.readers import Row, read_table
-from seedui.items.readers.text import WrongEncoding
-from seedui.review.grades import Grade
+from seedui.items.readers import read_table
+from seedui.review.grades import GivenVerdict
 from seedui.scoring.scorer import trimmed
 from seedui.store import derived_id
 from seedui.store.csv_log import document, unescape
@@ -34,7 +33,7 @@ _RETYPED = re.compile(
 
 @dataclass(frozen=True)
 class GradeSheet:
-    grades: Sequence[Grade]
+    grades: Sequence[GivenVerdict]
     blank: int
     unknown: Sequence[int]
     """The numbers of graded rows whose answer is not here, or whose item or key has changed since."""
@@ -88,22 +87,10 @@ class _Finder:
         return found
 
 
-def _rows(path: Path, encoding: str | None) -> Sequence[Row]:
-    needed = ["question_id", "text", "verdict"]
-    try:
-        return read_table(path, needed, encoding=encoding).rows
-    except WrongEncoding:
-        # Excel's plain CSV is in a local code page. Ids and verdicts read the same in all of them.
-        rows = read_table(path, needed, encoding="latin-1").rows
-        if all(row.cells.get("answer_id") for row in rows):
-            return rows
-        raise
-
-
 def read_grades(path: Path, figures: Figures, encoding: str | None = None) -> GradeSheet:
     """Raises SeeduiError at the first bad row."""
-    finder, found, blank, unknown = _Finder(figures), dict[str, Grade](), 0, []
-    for row in _rows(path, encoding):
+    finder, found, blank, unknown = _Finder(figures), dict[str, GivenVerdict](), 0, []
+    for row in read_table(path, ["question_id", "text", "verdict"], encoding=encoding).rows:
         cells = {name: unescape(text).strip() for name, text in row.cells.items()}
         try:
             if not (said := cells.get("verdict", "")):
@@ -115,7 +102,7 @@ def read_grades(path: Path, figures: Figures, encoding: str | None = None) -> Gr
             elif not (answer := finder.find(cells)):
                 unknown.append(row.number)
             else:
-                grade = Grade(answer.item, answer.text, answer.accepted, right)
+                grade = GivenVerdict(answer.item, answer.text, answer.accepted, right)
                 if found.setdefault(answer.answer_id, grade).right != right:
                     raise SeeduiError("an earlier row gives this answer the other verdict. Delete one.")
         except SeeduiError as error:

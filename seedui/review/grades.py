@@ -21,7 +21,7 @@ LISTS = {
 
 
 @dataclass(frozen=True)
-class Grade:
+class GivenVerdict:
     item: Item
     text: str
     accepted: frozenset[str]
@@ -63,7 +63,7 @@ def listed(figures: Figures, name: str, start: int, most: int) -> list[DistinctA
     return sorted(_lists(figures)[name], key=lambda each: each.item.fingerprint)[start : start + most]
 
 
-def changes(store: Store, grades: Iterable[Grade]) -> list[Grade]:
+def changes(store: Store, grades: Iterable[GivenVerdict]) -> list[GivenVerdict]:
     """Those that differ from the owner's standing verdicts. Of several on one answer, the last counts."""
     with store.read() as ledger:
         marks = ledger.marks
@@ -72,7 +72,7 @@ def changes(store: Store, grades: Iterable[Grade]) -> list[Grade]:
     return [each for each, verdict in standing if each.right != (verdict and verdict.right)]
 
 
-def add_grades(store: Store, grades: Sequence[Grade]) -> int:
+def add_grades(store: Store, grades: Sequence[GivenVerdict]) -> int:
     """All or none. Returns how many were new, so sending them again stores nothing."""
     new = changes(store, grades)
     with store.write() as change:

@@ -13,7 +13,7 @@ from seedui.errors import SeeduiError
 from seedui.items import Item
 from seedui.items.presentation import Presentation, Shown, present
 from seedui.models import request
-from seedui.models.batches import Batch, RunProgress
+from seedui.models.batches import CallBatch, RunProgress
 from seedui.models.client import Client, Completion
 from seedui.models.endpoints import Endpoint
 from seedui.models.faults import Fault, Scrubber, quoted
@@ -107,7 +107,7 @@ def judges(ledger: Ledger) -> dict[str, bool]:
     return {each.name: each.subject in ledger.marks.judges for each in ledger.events_of(JudgeEvent)}
 
 
-class JudgeRun(Batch[JudgeCall]):
+class JudgeRun(CallBatch[JudgeCall]):
     def __init__(self, store: Store, live: LiveFigures, endpoint: Endpoint, pace: Pace) -> None:
         super().__init__(endpoint, pace)
         self.name, self._store, self._live = endpoint.name, store, live

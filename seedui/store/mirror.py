@@ -43,7 +43,7 @@ class _MirrorState:
     marked_at: int = 0
 
 
-class _Source(NamedTuple):
+class _RowContext(NamedTuple):
     """What a row's cells take from the ledger."""
 
     responders: Mapping[str, Responder]
@@ -116,13 +116,13 @@ class Mirror:
         with self._store.read() as ledger:
             seq, withdrawn, responders = ledger.seq, list(ledger.withdrawn), dict(ledger.responders)
             edited_at, erasures = ledger.edited_at, set(ledger.erasures)
-            source = _Source(responders, ledger.marks, ledger.same_as, ledger.marked_at)
+            source = _RowContext(responders, ledger.marks, ledger.same_as, ledger.marked_at)
         try:
             self._update(source, seq, len(withdrawn), edited_at)
         finally:
             self.set_aside.erase(withdrawn, erasures, responders)
 
-    def _update(self, source: _Source, seq: int, withdrawals: int, edited_at: int) -> None:
+    def _update(self, source: _RowContext, seq: int, withdrawals: int, edited_at: int) -> None:
         # Only the first pass on a dataset compares keys: two processes with different ones must not undo
         # each other.
         dataset = self._store.dataset
@@ -180,18 +180,18 @@ class Mirror:
             line = file.readline()
         return next((columns for columns in csv_log.HEADERS if line == csv_log.header(columns)), None)
 
-    def _is_edited(self, source: _Source, seq: int) -> bool:
+    def _is_edited(self, source: _RowContext, seq: int) -> bool:
         """Whether the file holds anything but the start of the log, under the columns that it has."""
         columns = self._columns_in_file() or csv_log.COLUMNS
         # Until format 3 the file went by the original keys.
         forms = source, source._replace(marks=ORIGINAL_KEYS)
         return not any(_is_start_of(self.path, self._whole(each, seq, columns)) for each in forms)
 
-    def _whole(self, source: _Source, seq: int, columns: Sequence[str]) -> Iterator[bytes]:
+    def _whole(self, source: _RowContext, seq: int, columns: Sequence[str]) -> Iterator[bytes]:
         yield csv_log.header(columns)
         yield from self._lines(source, 0, seq, columns)
 
-    def _lines(self, source: _Source, after: int, upto: int, columns: Sequence[str]) -> Iterator[bytes]:
+    def _lines(self, source: _RowContext, after: int, upto: int, columns: Sequence[str]) -> Iterator[bytes]:
         rows = (
             csv_log.log_row(row, responder, self._store.dataset, source.marks, source.same_as)
             for row in self._store.rows(tables.responses, after, upto)
@@ -199,7 +199,7 @@ class Mirror:
         )
         return csv_log.lines(rows, columns)
 
-    def _rewrite(self, source: _Source, seq: int, *, ours: bool) -> None:
+    def _rewrite(self, source: _RowContext, seq: int, *, ours: bool) -> None:
         fresh = self.path.with_name(".responses.new")
         try:
             if self.path.exists():

@@ -63,7 +63,7 @@ def _card(site: Site, item: Item, answer: DistinctAnswer, *, is_blind: bool) -> 
 def grade(site: Site, form: dict[str, Any]) -> dict[str, int]:
     """A verdict on an item that has changed since is left out, and does not hold up the others."""
     sent, items = _SentGrades.model_validate(form).verdicts, site.dataset.by_fingerprint
-    kept = [grades.Grade(items[v.item], v.text, v.accepted, v.right) for v in sent if v.item in items]
+    kept = [grades.GivenVerdict(items[v.item], v.text, v.accepted, v.right) for v in sent if v.item in items]
     grades.add_grades(site.store, kept)
     return {"left_out": len(sent) - len(kept)}
 

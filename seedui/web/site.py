@@ -17,7 +17,7 @@ from seedui.items.sources.download import DownloadPolicy
 from seedui.locales import Catalogue, catalogue
 from seedui.location import Location
 from seedui.models.ask import LiveCalls
-from seedui.models.batches import Background
+from seedui.models.batches import BatchThreads
 from seedui.models.configured import Endpoints
 from seedui.models.remembered import set_up_again
 from seedui.models.runs import Runs
@@ -74,7 +74,7 @@ class Site:
         endpoints.match(self.store)
         self.runs, self.live_calls = Runs(self.store), LiveCalls(self.store)
         self.chooser = Chooser(workspace)
-        self.judging = Background[JudgeRun]()
+        self.judging = BatchThreads[JudgeRun]()
         seals = Seals(self.store)
         self.tickets = Tickets(workspace, seals)
         self.access = AccessControl(

@@ -9,7 +9,7 @@ def test_the_link_signs_in_over_a_restart_and_is_of_no_use_after_signing_out(ser
     server = serve()
     page = visit(server.url)
     models, way_in = page.get_by_role("tab", name="Models"), page.get_by_test_id("way-in")
-    expect(way_in).to_contain_text("Owner's tabs: open the owner's link")
+    expect(way_in).to_contain_text("Models tab and more: open the owner's link")
     expect(models).to_have_count(0)
     token = server.owner_secret
     link = f"{server.url}/#owner={token}"

@@ -63,10 +63,9 @@ def test_a_sheet_gives_the_owners_verdicts_once(store, rows, read, saved):
     assert marks.mark(CITY, "quito") == (0, "owner")
 
 
-def test_a_sheet_in_a_local_code_page_needs_no_flag_while_it_has_its_ids(rows, read):
-    assert read(rows, "gbk") == read(rows)
+def test_a_sheet_in_a_local_code_page_is_refused_with_the_cause(rows, read):
     with pytest.raises(SeeduiError, match="UTF-8"):
-        read([row | {"answer_id": ""} for row in rows], "gbk")
+        read(rows, "gbk")
 
 
 def test_a_verdict_against_a_key_that_has_changed_since_is_left_out(store, rows, read):

@@ -11,7 +11,7 @@ from seedui.items.presentation import present
 from seedui.models.endpoints import Endpoint, Settings
 from seedui.models.retry import Pace
 from seedui.review import judge_prompts
-from seedui.review.grades import Grade, add_grades, grading_status, listed
+from seedui.review.grades import GivenVerdict, add_grades, grading_status, listed
 from seedui.review.judge import JudgeRun
 from seedui.store import Store
 from seedui.store.verdicts import grow_sample, remove_judge
@@ -138,7 +138,7 @@ def test_no_answer_is_told_from_the_answer_none(said, reply, answer):
 def test_the_sample_is_graded_by_both_and_the_owner_never_sees_the_judges_verdict_on_it(store):
     with store.write() as change:
         grow_sample(change, 5)
-    add_grades(store, [Grade(CITY, "Quito", CITY.accepted, True)])
+    add_grades(store, [GivenVerdict(CITY, "Quito", CITY.accepted, True)])
     assert len(judge(store, fair)[1]) == 2
     assert marks_by_name(store)["Robot"] == (1, "owner")
     figures = Figures(store.snapshot())

@@ -17,24 +17,24 @@ from seedui.store.verdicts import add_judge, add_reading, add_verdict, sample_dr
 from seedui.wording import count, listed
 
 
-class _Part(BaseModel):
+class _Released(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
 
-class _Ruling(_Part):
+class _ReleasedRuling(_Released):
     fingerprint: str
     accepted: list[str]
     ruled_at: str
 
 
-class _Judge(_Part):
+class _Judge(_Released):
     name: str
     version: str
     prompts: dict[str, str]
     settings: dict[str, JsonValue]
 
 
-class _Verdict(_Part):
+class _Verdict(_Released):
     fingerprint: str
     text: str
     right: bool
@@ -43,15 +43,15 @@ class _Verdict(_Part):
     """Empty for the authors."""
 
 
-class _Reading(_Part):
+class _Reading(_Released):
     responder_id: str
     fingerprint: str
     answer: str | None
     judge: str
 
 
-class ReleasedGrades(_Part):
-    rulings: list[_Ruling] = []
+class ReleasedGrades(_Released):
+    rulings: list[_ReleasedRuling] = []
     judges: dict[str, _Judge] = {}
     verdicts: list[_Verdict] = []
     readings: list[_Reading] = []
@@ -91,7 +91,7 @@ class ReleasedGrades(_Part):
         seed, size = sample_draw(snapshot)
         return cls(
             rulings=[
-                _Ruling(fingerprint=at, accepted=sorted(each.accepted), ruled_at=each.ruled_at)
+                _ReleasedRuling(fingerprint=at, accepted=sorted(each.accepted), ruled_at=each.ruled_at)
                 for at, each in current_rulings(snapshot, snapshot.dataset).items()
             ],
             judges={id_: _Judge(**vars(each)) for id_, each in marks.judges.items() if id_ in judges},
@@ -172,7 +172,7 @@ def _check(item: Item, answers: list[str]) -> None:
             )
 
 
-def _ruling_event(item: Item, ruling: _Ruling) -> RulingEvent:
+def _ruling_event(item: Item, ruling: _ReleasedRuling) -> RulingEvent:
     _check(item, ruling.accepted)
     return RulingEvent(
         fingerprint=item.fingerprint,

@@ -159,7 +159,12 @@ def as_block(report: Report, table: MainTable, *, overall: bool = True) -> Table
     ids = {model.name: model.responder_id for model in report.models}
     models, end = table.of("model"), None if overall else -1
     shown = [*(row for row in table.rows if row.kind != "model"), *table.annotators, *models]
-    rows, beside = [], int(overall and _has_original(shown))
+    rows, has_original = [], overall and _has_original(shown)
+
+    def with_original(cells: list[str]) -> list[str]:
+        """The original keys' column has the counts of the one before it."""
+        return [*cells, cells[-1]] if has_original else cells
+
     for n, row in enumerate(shown):
         cells = row.cells[:end]
         figures = [cell.figure.rstrip("%") + _SIGNS[cell.differs] if cell else NOTHING for cell in cells]
@@ -167,8 +172,9 @@ def as_block(report: Report, table: MainTable, *, overall: bool = True) -> Table
             (cell.low, cell.high) if cell and cell.low is not None and cell.high is not None else None
             for cell in cells
         ]
-        figures += [wording.percent(row.overall.original if row.overall else None).rstrip("%")] * beside
-        intervals += [None] * beside
+        if has_original:
+            figures.append(wording.percent(row.overall.original if row.overall else None).rstrip("%"))
+            intervals.append(None)
         rows.append(
             TableRow(
                 [table.label(row), *figures],
@@ -180,28 +186,28 @@ def as_block(report: Report, table: MainTable, *, overall: bool = True) -> Table
         )
     parts = [report.breakdowns[table.column][name] for name in table.subsets]
     if report.human:
-        crowds = [*filter(None, (part.human for part in parts)), report.human][:end] + [report.human] * beside
+        crowds = [*filter(None, (part.human for part in parts)), report.human][:end]
         rows += [
-            TableRow(["Items", *(f"{each.items:,}" for each in crowds)], starts_group=True),
-            TableRow(["Answers", *(f"{each.answers:,}" for each in crowds)]),
+            TableRow(with_original(["Items", *(f"{each.items:,}" for each in crowds)]), starts_group=True),
+            TableRow(with_original(["Answers", *(f"{each.answers:,}" for each in crowds)])),
         ]
     elif models:
         columns = zip(*(row.cells[:end] for row in models), strict=True)
         most = [max((cell.items or 0 for cell in column if cell), default=0) for column in columns]
-        most += most[-1:] * beside
-        rows.append(TableRow(["Items", *(f"{each:,}" for each in most)], starts_group=True))
+        rows.append(TableRow(with_original(["Items", *(f"{each:,}" for each in most)]), starts_group=True))
     links = [
         None if part.of_people else Link(column=table.column, value=name)
         for name, part in zip(table.subsets, parts, strict=True)
     ]
+    totals = [table.last_column, ORIGINAL] if has_original else [table.last_column][:end]
     return Table(
         table.caption,
-        ["", *table.subsets, table.last_column][:end] + [ORIGINAL] * beside,
+        ["", *table.subsets, *totals],
         rows,
         notes=table.notes,
         is_main=True,
         label="main" if table.column == "subset" else f"main-{by_name(table.column)}",
-        links=[None, *links, *[None] * (overall + beside)],
+        links=[None, *links, *(None for _ in totals)],
         bold_means=_bold_means(report) if any(row.bold for row in rows) else "",
     )
 

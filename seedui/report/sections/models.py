@@ -185,7 +185,7 @@ def repeats(report: Report) -> list[Block]:
             [
                 model.name,
                 str(each.runs),
-                AT_LEAST * bool(each.ungraded) + percent(each.mean_accuracy),
+                (AT_LEAST if each.ungraded else "") + percent(each.mean_accuracy),
                 span(min(each.accuracies), max(each.accuracies)),
                 points(each.standard_deviation),
                 percent(each.same_answer),

@@ -62,7 +62,7 @@ def findings(report: Report, table: MainTable) -> list[str]:
         best, _ = ranked[0]
         gap = next(model.vs_human for model in report.models if model.name == best.name)
         assert gap
-        score = "at least " * gap.model.is_lower_bound + percent(gap.model.accuracy)
+        score = ("at least " if gap.model.is_lower_bound else "") + percent(gap.model.accuracy)
         sentences.append(f"{_highest(report, ranked)} scored {score} {_against_people(report, gap)}.")
         sentences += [_tally(report, table)] if len(ranked) > 1 else _by_subset(report, best)
     elif table.left_out:

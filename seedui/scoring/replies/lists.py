@@ -74,4 +74,4 @@ def _committed(reply: str, *, cut_off: bool) -> str:
 
 def _as_line(lines: re.Match[str]) -> str:
     parts = (re.sub(f"^{_BULLET}", "", line).rstrip(".") for line in lines[0].strip("\n").split("\n"))
-    return " " + ", ".join(parts) + "\n" * lines[0].endswith("\n")
+    return " " + ", ".join(parts) + ("\n" if lines[0].endswith("\n") else "")
