@@ -1,16 +1,14 @@
 """The Gradio app: a header, and one tab for each page."""
 
-import sys
 from typing import Any
 
 import gradio as gr
 from fastapi import FastAPI
-from starlette.responses import Response
-from starlette.routing import Route
 
 from seedui.locales import catalogue
 from seedui.ui import answer, audit, compare, data, models, results, study
 from seedui.ui.events import Page, html_block
+from seedui.ui.gradio_patches import replaced_scripts, rest_when_idle
 from seedui.ui.models import imports
 from seedui.ui.modules import module_script
 from seedui.ui.render import FOLDER, render, static
@@ -19,8 +17,6 @@ from seedui.web.router import Router
 from seedui.web.site import Site
 
 _LARGEST_UPLOAD = "4gb"
-# Gradio's page loads this script whatever the settings. With no answer from it, a host resizes no frame.
-_NO_RESIZER = Route("/static/js/iframeResizer.contentWindow.min.js", Response(media_type="text/javascript"))
 
 
 def build_pages(site: Site) -> gr.Blocks:
@@ -82,14 +78,6 @@ def _header(site: Site, viewer: Viewer | None) -> str:
     )
 
 
-def _rest_when_idle(pages: gr.Blocks) -> None:
-    """Gradio's queue looks for work a thousand times a second, and after each event has pandas sum up all
-    those before it, for a monitoring page that is off here."""
-    queue = pages._queue
-    queue.sleep_when_free, queue.progress_update_sleep_when_free = 0.02, 1
-    queue.ANAYLTICS_CACHE_FREQUENCY = sys.maxsize  # Gradio's spelling.
-
-
 def build_app(site: Site) -> Router:
     """The whole ASGI app."""
     script = module_script("gradio-main.js", catalogue())
@@ -99,7 +87,7 @@ def build_app(site: Site) -> Router:
     system = ("system-ui", "sans-serif")
     pages = build_pages(site)
     gradio = gr.mount_gradio_app(
-        FastAPI(openapi_url=None, routes=[_NO_RESIZER]),
+        FastAPI(openapi_url=None, routes=replaced_scripts()),
         pages,
         path="/",
         root_path=site.options.root_path or None,
@@ -125,5 +113,5 @@ def build_app(site: Site) -> Router:
         show_error=False,
         pwa=False,
     )
-    _rest_when_idle(pages)
+    rest_when_idle(pages)
     return Router(site, gradio, answer.study_page, pages.fns)

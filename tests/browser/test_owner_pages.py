@@ -11,6 +11,11 @@ from tests.model_server import ModelServer, Say
 from tests.server import PASSWORD, Person
 from tests.support import eventually
 
+NOTE_LAST_FRAME = """
+const requestFrame = requestAnimationFrame;
+window.requestAnimationFrame = (draw) => ((window.lastFrame = performance.now()), requestFrame(draw));
+"""
+
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
@@ -156,6 +161,16 @@ def test_a_network_cut_keeps_what_is_typed_and_the_page_goes_on(demo, visit, mod
     expect(page.get_by_test_id("live-models")).to_contain_text("half typed")
     press(page, "Remove half typed")
     expect(page.get_by_test_id("live-models")).not_to_contain_text("half typed")
+
+
+def test_an_idle_page_comes_to_rest(demo, visit):
+    page = visit("about:blank")
+    page.add_init_script(NOTE_LAST_FRAME)
+    page.goto(demo.owner_link)
+    tab(page, "Results")
+    expect(page.locator("#results-overview h2").first).to_be_visible()
+    # Each event asks for frames too, and Results looks for news every second.
+    page.wait_for_function("performance.now() - lastFrame > 2500", polling=200, timeout=40_000)
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
