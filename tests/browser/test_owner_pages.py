@@ -103,11 +103,17 @@ def test_a_new_model_joins_compare_and_can_be_renamed_and_removed(demo, visit, m
     tab(page, "Compare")
     columns = page.get_by_test_id("column")
     expect(columns).to_have_count(3)
+    # The address is typed before the page has heard from the server.
+    held = []
+    page.route("**/queue/join*", lambda route: held.append(route))
     tab(page, "Models")
+    eventually(lambda: page.title() and held)
     page.get_by_label("API URL").fill(model.url)
+    page.unroute("**/queue/join*")
+    expect(page.get_by_test_id("live-models")).to_contain_text("No live model yet")
     page.get_by_label("Model name").fill("tpyo")
     press(page, "Add model")
-    expect(page.get_by_test_id("live-models")).to_contain_text("tpyo")
+    expect(page.get_by_test_id("live-models")).to_contain_text(model.url)
     tab(page, "Compare")
     expect(columns.last).to_contain_text("tpyo")
     press(page, "Ask the models")
@@ -131,6 +137,8 @@ def test_a_new_model_joins_compare_and_can_be_renamed_and_removed(demo, visit, m
 def test_a_network_cut_keeps_what_is_typed_and_the_page_goes_on(demo, visit, model):
     page = visit(demo.owner_link)
     tab(page, "Models")
+    expect(page.get_by_label("API URL")).to_have_value("https://api.openai.com/v1")
+    expect(page.get_by_role("combobox", name="Provider")).to_have_value("OpenAI")
     page.get_by_label("API URL").fill(model.url)
     page.get_by_label("Model name").fill("half typed")
     verdict, trouble = page.get_by_test_id("model-verdict"), page.locator(".s-trouble")

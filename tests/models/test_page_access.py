@@ -14,5 +14,5 @@ def test_every_event_is_the_owners_and_the_public_layout_names_no_endpoint(store
     site = Site(Workspace(store), Options(), Endpoints([endpoint]))
     with gr.Blocks(analytics_enabled=False) as blocks, gr.Tabs() as tabs, gr.Tab("Models") as tab:
         models.build(Page(site, tabs, tab, html_block()))
-    assert {event.fn.access for event in blocks.fns.values()} == {Access.OWNER}
+    assert {event.fn.access for event in blocks.fns.values() if event.fn} == {Access.OWNER}
     assert "private" not in str(blocks.get_config_file()["components"])

@@ -31,6 +31,8 @@ from seedui.web.site import Site
 
 _OTHER = "Other"
 _TEMPLATE = "{question}\n{choices}\n"
+# In the browser, or a slow reply would put the usual address over one that is being typed.
+_UNLESS_TYPED = "(url, provider, ...usual) => (url ? [url, provider] : usual.slice(0, 2))"
 _KEY_HINT = (
     "Kept in memory, and sent to this URL alone. Leave it empty for a local server, or to use the "
     "provider's own variable, such as `OPENAI_API_KEY`."
@@ -87,6 +89,7 @@ def build(page: Page) -> None:
     scores = html_block()
     drawn_runs, drawn_scores = gr.State(None), gr.State(None)
     editing = gr.State("")
+    usual = [gr.Textbox(visible=False), gr.Textbox(visible=False)]
     typed_tests, listed_tests = gr.State([]), gr.State([])
     model_form = {
         "url": url,
@@ -129,9 +132,9 @@ def build(page: Page) -> None:
             gr.Button(interactive=bool(ids)),
         ]
 
-    def opened(viewer: Viewer, current: str | None, ticked: list[str] | None, typed_url: str) -> list[Any]:
+    def opened(viewer: Viewer, current: str | None, ticked: list[str] | None) -> list[Any]:
         names = list(site.dataset.subsets)
-        address = typed_url or public_url(default_url())
+        address = public_url(default_url())
         return [
             *listed(current),
             gr.CheckboxGroup(
@@ -251,10 +254,10 @@ def build(page: Page) -> None:
         [page.opened, live.input],
         opened,
         owner,
-        [chosen, subsets, url],
-        [*listing, subsets, circular, adding, url, provider],
+        [chosen, subsets],
+        [*listing, subsets, circular, adding, *usual],
         preprocess=False,
-    )
+    ).success(None, [url, provider, *usual], [url, provider], js=_UNLESS_TYPED)
     page.on(provider.input, preset, owner, [provider], [url, key, extra])
     page.on(prompt.input, show_template, owner, [prompt], [template])
     page.on(
