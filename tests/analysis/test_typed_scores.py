@@ -74,7 +74,7 @@ def test_there_is_no_mcnemar_on_fractions_and_no_chance_for_typed_answers(mixed)
     )
     text = render(report, "markdown")
     assert "McNemar" not in text
-    assert "Chance" not in text
+    assert "| Chance | 25.0 | – |" in text and "Chance is" not in text
     assert "On 1 item of the dataset, a typed answer is right if it is within 5%" in text
 
 

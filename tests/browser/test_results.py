@@ -73,10 +73,13 @@ def test_results_follow_the_answers_and_lead_to_the_log_and_to_compare(server, v
     saved = csv.DictReader(Path(download.value.path()).read_text(encoding="utf-8-sig").splitlines(True))
     assert [row["excluded"] for row in saved if row["responder_kind"] == "human"] == ["false"] * 24
 
+    page.set_viewport_size({"width": 700, "height": 768})
+    (rows := page.locator("#results-table .r-rows")).evaluate("(rows) => rows.scrollTo(40, 0)")
     with server.client() as client:
         Person(client, "Late").work(1)
     expect(overview.get_by_role("button", name="Late", exact=True)).to_be_visible(timeout=60_000)
     expect(overview.locator("details[open]")).to_have_count(1)
+    expect(rows).to_have_js_property("scrollLeft", 40)
 
     page.locator("#results-table [data-compare*=subtype]").first.click()
     expect(page.get_by_role("tab", name="Compare")).to_have_attribute("aria-selected", "true")
