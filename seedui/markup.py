@@ -64,31 +64,31 @@ def reply_html(text: str) -> Markup:
     return Markup(_reply_parser().render(_with_formulas_unbroken(text)).strip())
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     text: str
     style: Literal["plain", "bold", "maths"] = "plain"
 
 
-def text_runs(text: str) -> Iterator[Run]:
+def text_runs(text: str) -> Iterator[TextRun]:
     """A dataset's text, which may have maths and is no Markdown."""
     start = 0
     for found in _FORMULA.finditer(text):
-        yield from (Run(text[start : found.start()]), Run(_tex(found), "maths"))
+        yield from (TextRun(text[start : found.start()]), TextRun(_tex(found), "maths"))
         start = found.end()
-    yield Run(text[start:])
+    yield TextRun(text[start:])
 
 
-def reply_runs(text: str) -> Iterator[Run]:
+def reply_runs(text: str) -> Iterator[TextRun]:
     """A reply as running text, for a figure."""
     for block in _reply_parser().parse(_with_formulas_unbroken(text)):
         if block.type == "list_item_open":
-            yield Run(f"{block.info}. " if block.info else "• ")
+            yield TextRun(f"{block.info}. " if block.info else "• ")
         is_bold = False
         for token in block.children or ([block] if block.content else []):
             is_bold = token.nesting > 0 if token.tag == "strong" else is_bold
             style: Any = "maths" if token.type == "formula" else "bold" if is_bold else "plain"
-            yield Run(" " if token.tag == "br" else token.content, style)
-        yield Run(" | " if block.type in ("td_close", "th_close") else " ")
+            yield TextRun(" " if token.tag == "br" else token.content, style)
+        yield TextRun(" | " if block.type in ("td_close", "th_close") else " ")
 
 
 def _tex(found: re.Match[str]) -> str:

@@ -23,7 +23,7 @@ from seedui.analysis.examples import Example, ExampleReply
 from seedui.items import Picture
 from seedui.items.item import IMAGE_MARK
 from seedui.items.points import Size, coordinates_in, rescaled
-from seedui.markup import Run, reply_runs, text_runs
+from seedui.markup import TextRun, reply_runs, text_runs
 from seedui.report.document import one_line
 from seedui.report.formats import latex
 from seedui.report.formats.figures import drawing_into
@@ -35,7 +35,7 @@ _QUESTION_LINES, _OPTIONS_LINES, _REPLIES_LINES = 7, 12, 16
 _INK, _GREY, _RULE, _PEOPLE, _RIGHT, _WRONG = "#111827", "#4b5563", "#d5dbe5", "#0b63c5", "#166534", "#b3261e"
 _DPI = 400
 _NUMBERS = "①②③④"
-_CUT = Run(" […] ")
+_CUT = TextRun(" […] ")
 
 
 def write_examples(examples: Iterable[Example], folder: Path, cited_as: Path | None = None) -> list[Path]:
@@ -81,7 +81,7 @@ def _measured(text: str, style: str) -> _Word:
     return _Word(text, style, *size) if style == "maths" else _Word(text, style, size[0])
 
 
-def _words(run: Run, room: float) -> list[_Word]:
+def _words(run: TextRun, room: float) -> list[_Word]:
     """Maths that Matplotlib can't set, or that is wider than a line, shows as its TeX."""
     if run.style == "maths":
         tex = re.sub(r"\\(boxed|displaystyle)\b", "", re.sub(r"(?<!\\)%", r"\\%", run.text))
@@ -90,26 +90,26 @@ def _words(run: Run, room: float) -> list[_Word]:
                 return [word]
         except (ValueError, RecursionError):
             pass
-        return [word for each in _split([Run(run.text)]) for word in _words(each, room)]
+        return [word for each in _split([TextRun(run.text)]) for word in _words(each, room)]
     if (word := _measured(run.text, run.style)).width <= room / 2:
         return [word]
     return [_measured(char, run.style) for char in run.text]
 
 
-def _split(runs: Iterable[Run]) -> list[Run]:
+def _split(runs: Iterable[TextRun]) -> list[TextRun]:
     """Into words, single spaces and formulas."""
-    found: list[Run] = []
+    found: list[TextRun] = []
     for run in runs:
         text = one_line(run.text)
         for part in [text] if run.style == "maths" else re.findall(r"\s+|\S{1,40}", text):
             if not part.isspace():
-                found.append(Run(part, run.style))
+                found.append(TextRun(part, run.style))
             elif found and found[-1].text != " ":
-                found.append(Run(" ", found[-1].style if found[-1].style != "maths" else "plain"))
+                found.append(TextRun(" ", found[-1].style if found[-1].style != "maths" else "plain"))
     return found
 
 
-def _filled(runs: Iterable[Run], room: float, most: int) -> tuple[list[list[_Word]], bool]:
+def _filled(runs: Iterable[TextRun], room: float, most: int) -> tuple[list[list[_Word]], bool]:
     """Up to `most` lines, and whether all fitted."""
     lines: list[list[_Word]] = [[]]
     for word in (word for run in runs for word in _words(run, room)):
@@ -121,7 +121,7 @@ def _filled(runs: Iterable[Run], room: float, most: int) -> tuple[list[list[_Wor
     return lines, True
 
 
-def _lines(runs: Iterable[Run], room: float, most: int) -> list[list[_Word]]:
+def _lines(runs: Iterable[TextRun], room: float, most: int) -> list[list[_Word]]:
     """A text that is too long loses its middle, since a reply's answer and an item's question come last."""
     words = _split(runs)
     lines, fits = _filled(words, room, most)
@@ -133,7 +133,7 @@ def _lines(runs: Iterable[Run], room: float, most: int) -> list[list[_Word]]:
     return lines
 
 
-class _Page:
+class _Canvas:
     """Drawn from the top down, in points. The figure gets its height at the end."""
 
     def __init__(self) -> None:
@@ -153,7 +153,7 @@ class _Page:
         self.figure.text(x, self.y + _TYPE, text, look, transform=self._points)
 
     def paragraph(
-        self, runs: Iterable[Run], most: int, colour: str = _INK, left: float = 0, right: float = _WIDTH
+        self, runs: Iterable[TextRun], most: int, colour: str = _INK, left: float = 0, right: float = _WIDTH
     ) -> None:
         for line in _lines(runs, right - left - 2, most):
             self.y += max([0, *(word.height - word.depth - _TYPE for word in line)])
@@ -222,13 +222,13 @@ class _Page:
             self.figure.add_artist(Line2D(at[:1], at[1:], marker="o", ms=3, mec="white", mew=0.4, **look))
 
 
-def _item_text(text: str, style: str = "plain") -> list[Run]:
+def _item_text(text: str, style: str = "plain") -> list[TextRun]:
     runs = text_runs(IMAGE_MARK.sub(r"[Image \1]", text))
-    return [Run(run.text, "bold") if style == "bold" and run.style == "plain" else run for run in runs]
+    return [TextRun(run.text, "bold") if style == "bold" and run.style == "plain" else run for run in runs]
 
 
 def _draw(example: Example) -> Figure:
-    page = _Page()
+    page = _Canvas()
     page.images(example.images)
     if size := example.image_size:
         for answers, colour in ((example.accepted, _RIGHT), (example.clicks, _PEOPLE)):
@@ -247,11 +247,11 @@ def _draw(example: Example) -> Figure:
     return page.finished()
 
 
-def _options(page: _Page, example: Example) -> None:
+def _options(page: _Canvas, example: Example) -> None:
     bars = _WIDTH - _VOTES_WIDTH if example.voters else _WIDTH
     if not any(option.letter for option in example.options):
         key = "the green box" if example.image_size else " or ".join(example.accepted)
-        page.paragraph([Run("Key: ", "bold"), *_item_text(key)], 2, _RIGHT)
+        page.paragraph([TextRun("Key: ", "bold"), *_item_text(key)], 2, _RIGHT)
     if example.voters:
         people = wording.people(example.simulated).capitalize()
         page.text(_WIDTH - 1, f"{people} (n = {example.voters:,})", _GREY, align="right")
@@ -271,13 +271,13 @@ def _options(page: _Page, example: Example) -> None:
         page.y += 1
 
 
-def _reply(page: _Page, name: str, reply: ExampleReply, most: int) -> None:
+def _reply(page: _Canvas, name: str, reply: ExampleReply, most: int) -> None:
     verdicts = {None: ("not graded", _GREY), 1.0: ("✓ right", _RIGHT), 0.0: ("✗ wrong", _WRONG)}
     verdict, colour = verdicts.get(reply.score) or (f"✗ {reply.score:.2f} of a point", _WRONG)
     verdict = one_line(f"{verdict}: {reply.tag}" if reply.tag else verdict)
     page.rule()
     page.text(_WIDTH - 1, verdict, colour, align="right")
-    heading = [Run(f"{name}: ", "bold"), *text_runs(reply.answer or "no answer")]
+    heading = [TextRun(f"{name}: ", "bold"), *text_runs(reply.answer or "no answer")]
     page.paragraph(heading, 3, right=_WIDTH - _GAP - _measured(verdict, "plain").width)
     if reply.text.strip() not in ("", reply.answer):
         page.y += 1
