@@ -43,8 +43,10 @@ def screen_copy(picture: Picture, side: int) -> Picture | None:
     page.paste(smaller, mask=smaller if mode == "RGBA" else None)
     copy = None if is_photo else _saved(page, "png", icc_profile=profile, compress_level=3)
     if not copy or len(copy.data) > _LOSSLESS_BYTES:
+        # A larger copy is for finer pixels, which hide more loss.
+        quality = 90 if side == SIDES[0] else 80
         # Colour at full resolution, or coloured text would bleed.
-        copy = _saved(page, "jpeg", icc_profile=profile, quality=90, subsampling=0)
+        copy = _saved(page, "jpeg", icc_profile=profile, quality=quality, subsampling=0)
     return copy if 2 * len(copy.data) <= len(picture.data) else None
 
 
