@@ -5,13 +5,13 @@ Any page can open items here with `<button data-compare='JSON'>`. Every field is
 `comparing.filters`) and `columns` (responder ids, "you" or "votes").
 """
 
-import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Any
 
 import gradio as gr
+from starlette.concurrency import run_in_threadpool
 
 from seedui.compare import FILTERS, SideBySide
 from seedui.compare.errors import CONTRASTS
@@ -229,19 +229,19 @@ def build(page: Page) -> None:
     async def act_and_ask(
         viewer: Viewer, at: CompareState, text: str, part: str, kind: str, chosen: list[str], asked: dict
     ) -> AsyncGenerator[list, None]:
-        at, *drawn = await asyncio.to_thread(act, viewer, at, text, part, kind, chosen, asked, asking=True)
+        at, *drawn = await run_in_threadpool(act, viewer, at, text, part, kind, chosen, asked, asking=True)
         yield [at, *drawn]
         if not (item := site.dataset.by_id.get(at.question_id)):
             return
-        board = await asyncio.to_thread(comparing.board, site, viewer, chosen)
+        board = await run_in_threadpool(comparing.board, site, viewer, chosen)
         if not comparing.askable(site, viewer, board, item):
             return
-        level = await asyncio.to_thread(comparing.reveal_level, site, viewer, item, key_held=at.key_held)
+        level = await run_in_threadpool(comparing.reveal_level, site, viewer, item, key_held=at.key_held)
         shown = ""
         async for live in comparing.ask_models(site, viewer, board, item):
-            shown = await asyncio.to_thread(draw_answers, viewer, board, item, level, live)
+            shown = await run_in_threadpool(draw_answers, viewer, board, item, level, live)
             yield [gr.skip(), gr.skip(), gr.skip(), shown, gr.skip()]
-        *above, stored, record = await asyncio.to_thread(draw, viewer, at, text, part, kind, chosen, 0)
+        *above, stored, record = await run_in_threadpool(draw, viewer, at, text, part, kind, chosen, 0)
         # A failure that was not stored shows only among the live replies.
         yield [*above, shown or stored, record]
 
