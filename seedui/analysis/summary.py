@@ -51,6 +51,7 @@ class Source:
     average_over: str = ""
     official_average: str = ""
     """The benchmark's own `average_over`, which a report can be asked to set aside."""
+    has_choices: bool = True
 
     @property
     def is_typed(self) -> bool:
@@ -229,6 +230,7 @@ def summarise_answers(
             (*dataset.notes, *scorer_changes(snapshot)),
             dataset.average_over,
             official,
+            any(item.choices for item in dataset),
         ),
         simulated=answers.simulated,
         human=whole.human,

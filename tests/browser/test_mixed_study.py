@@ -63,7 +63,7 @@ def take_part(page):
         page.keyboard.type(check[1] if check else answers_to(text)[0])
         page.keyboard.press("Enter")
 
-    expect(page.get_by_text("Type your answer")).to_be_visible()
+    expect(page.get_by_text("Answer in the form")).to_be_visible()
     page.get_by_role("button", name="Start").click()
     answer()
     expect(page.locator(".s-verdict")).to_have_text("✗ Wrong. The answer is “square”.")

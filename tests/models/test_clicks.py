@@ -12,6 +12,7 @@ from seedui.models.run_plan import RunPlan
 from seedui.models.runs import Run
 from seedui.results import import_results
 from seedui.store import Store
+from tests.items.forms import delimited
 from tests.mixed_items import CLICK, ORDER, PLANETS, SELECT
 from tests.model_server import error
 from tests.models.test_images import size
@@ -90,3 +91,15 @@ def test_an_import_never_guesses_a_scale(store, answer, cause):
     with pytest.raises(SeeduiError, match=f"{cause}. Pass --coordinates"):
         imported(store, "reply", answer)
     assert not texts(store)
+
+
+def test_a_harnesss_list_of_letters_is_read_and_its_key_is_recognised(store):
+    rows = [
+        {"index": item.question_id, "question": item.question, **dict(zip("ABCD", PLANETS, strict=True))}
+        | {"answer": item.key.replace(", ", ""), "prediction": f"The answer is {item.key}."}
+        for item in (SELECT, ORDER)
+    ]
+    path = store.state.parent / "m_Planets.tsv"
+    path.write_text(delimited(rows, "\t"))
+    assert "key" not in str(import_results(store, path))
+    assert texts(store) == [SELECT.key, ORDER.key]

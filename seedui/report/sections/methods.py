@@ -5,6 +5,7 @@ from statistics import median
 
 from seedui.analysis.people import SMALL_WIDTH
 from seedui.analysis.summary import Report
+from seedui.items.item import TEXT_SCORERS
 from seedui.report.document import Block, Points, Text
 from seedui.report.sections import cohorts_and_arms, exclusions, models, people
 from seedui.report.sections.grading import grading_sentences, judge_set_up
@@ -243,7 +244,7 @@ def _design(report: Report) -> list[str]:
         arms = " in all arms" if len(report.arms) > 1 else ""
         sentences.append(f"Of the {filling.planned:,} answers planned{arms}, {filling.answers:,} count.")
     choices = "were shuffled" if study.shuffle_choices else "kept the dataset's order"
-    order = f", choices {choices}," if "choice" in report.dataset.scorers else ""
+    order = f", choices {choices}," if report.dataset.has_choices else ""
     required = "an answer" if report.dataset.is_typed else "a choice"
     sentences.append(f"Items came in a random order{order} and {required} was required.")
     if report.left_out["practice"]:
@@ -323,7 +324,7 @@ def pace(report: Report) -> list[str]:
 
 def _choice_order(report: Report) -> list[str]:
     """An import does not say what its harness showed, so only a run with its settings is vouched for."""
-    if "choice" not in report.dataset.scorers:
+    if not report.dataset.has_choices:
         return []
     known = [model for model in report.models if "settings" in model.details]
     sentences = []
@@ -342,11 +343,21 @@ def _choice_order(report: Report) -> list[str]:
 def grading(report: Report) -> list[str]:
     scorers, sentences = report.dataset.scorers, []
     for name, items in scorers.items():
-        answer = "a chosen option" if name == "choice" else "a typed answer"
+        answer = (
+            "a chosen option"
+            if name == "choice"
+            else "a typed answer"
+            if name in TEXT_SCORERS
+            else "an answer"
+        )
         where = (
             f"On {count(items, 'item')} of the dataset, {answer}" if len(scorers) > 1 else answer.capitalize()
         )
         sentences.append(f"{where} {SCORERS[name].rule}.")
+    if "point" in scorers and report.human:
+        sentences.append(
+            "Clicks are left out of agreement, and their majority vote is right where most lie in the box."
+        )
     if any(SCORERS[name].gives_fractions for name in scorers):
         sentences.append("Accuracy is the mean of these scores, and “right” means the full score.")
     if report.human and report.models:
