@@ -1,6 +1,7 @@
 """Write docs/commands.md from the commands themselves."""
 
 import inspect
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import EnumType
 from pathlib import Path
@@ -10,6 +11,7 @@ import typer
 
 from seedui.cli.main import build
 from seedui.location import Location
+from seedui.wording import listed
 
 SHARED = set(inspect.signature(Location).parameters)
 
@@ -21,13 +23,17 @@ INTRODUCTION = """# Commands
 Results go to standard output; progress and warnings go to standard error.
 Exit 0 is done, 1 is partly done, and 2 is bad input.
 
-| variable with no flag | what it sets |
-|---|---|
-| `SEEDUI_PASSWORD` | The owner's password, in place of [the owner's link](answering.md#who-is-the-owner). |
-| `SEEDUI_STUDY_TOML` | A study file's text, in place of `--study`. |
-| `OPENAI_API_KEY`, `OPENAI_BASE_URL` | The default [endpoint](models.md). |
-| `PROLIFIC_TOKEN`, `PROLIFIC_URL` | The token for [Prolific](prolific.md), and another address for its API. |
-| `HF_TOKEN`, `HF_HOME`, `HF_ENDPOINT`, `MODELSCOPE_ENDPOINT` | Downloads of [datasets](data.md). |
+A flag's environment variables are in brackets. These variables have no flag:
+
+- `SEEDUI_PASSWORD`: The owner's password, in place of [the owner's link](answering.md#who-is-the-owner).
+- `SEEDUI_STUDY_TOML`: A study file's text, in place of `--study`.
+- `OPENAI_API_KEY`, `OPENAI_BASE_URL`: The default [endpoint](models.md).
+- `PROLIFIC_TOKEN`, `PROLIFIC_URL`: The token for [Prolific](prolific.md), and another address for its API.
+- `HF_TOKEN`, `HF_HOME`, `HF_ENDPOINT`, `MODELSCOPE_ENDPOINT`: For downloads of [datasets](data.md).
+
+## Shared flags
+
+Every command takes these, unless it says otherwise.
 """
 
 
@@ -48,37 +54,47 @@ def values_of(hint: Any) -> list[str]:
     return [value for part in get_args(hint) for value in values_of(part)]
 
 
-def table(command: Any, parameters: list[Any]) -> list[str]:
-    hints, rows = get_type_hints(command.callback), []
-    for each in parameters:
-        is_flag = each.opts[0].startswith("-")
-        name = ", ".join(each.opts) if is_flag else each.name.upper() + "..." * (each.nargs == -1)
-        choices = r"\|".join(values_of(hints[each.name]))
-        default = getattr(each.default, "value", each.default)
-        variables = [each.envvar] if isinstance(each.envvar, str) else each.envvar or []
-        cells = (
-            f"`{name} {choices}`".replace(" `", "`"),
-            "required"
-            if each.required
-            else ""
-            if default is False or default in (None, "")
-            else f"`{default}`",
-            ", ".join(f"`{variable}`" for variable in variables),
-            (each.help or "").replace("|", r"\|"),
-        )
-        rows.append(f"| {' | '.join(cells)} |")
-    return ["| | default | variable | |", "|---|---|---|---|", *rows, ""] if rows else []
+def describe(parameter: Any, hint: Any) -> str:
+    """One line of the list: the name, any default and variables, and the help."""
+    is_flag = parameter.opts[0].startswith("-")
+    name = ", ".join(parameter.opts) if is_flag else parameter.name.upper() + "..." * (parameter.nargs == -1)
+    default = getattr(parameter.default, "value", parameter.default)
+    variables = [parameter.envvar] if isinstance(parameter.envvar, str) else parameter.envvar or []
+    defaults = [] if default is False or default in (None, "") else [f"default `{default}`"]
+    notes = ["required"] * parameter.required + defaults + [f"`{each}`" for each in variables]
+    usage = f"{name} {'|'.join(values_of(hint))}".strip()
+    brackets = f" ({', '.join(notes)})" if notes else ""
+    return f"- `{usage}`{brackets}: {parameter.help}"
+
+
+def described(command: Any) -> list[tuple[Any, str]]:
+    hints = get_type_hints(command.callback)
+    return [(each, describe(each, hints[each.name])) for each in command.params]
 
 
 def reference() -> str:
+    """A flag is described where it first comes, and later commands that have the same one point there."""
     commands = dict(leaves(typer.main.get_command(build()), "seedui"))
-    shared = [each for each in commands["seedui serve"].params if each.name in SHARED]
-    lines = [INTRODUCTION, "## Shared flags", "", *table(commands["seedui serve"], shared)]
+    shared = [line for each, line in described(commands["seedui serve"]) if each.name in SHARED]
+    parts = [INTRODUCTION.strip(), "\n".join(shared)]
+    first_in: dict[str, str] = {}
     for name, command in commands.items():
-        is_shared = {each.name for each in command.params} >= SHARED
-        lines += [f"## {name}", "", command.help + " Takes the shared flags." * is_shared, ""]
-        lines += table(command, [each for each in command.params if not (is_shared and each.name in SHARED)])
-    return "\n".join(lines)
+        own, taken, borrowed = [], [], defaultdict(list)
+        for parameter, line in described(command):
+            flag = f"`{parameter.opts[0]}`"
+            if line in shared:
+                taken.append(flag)
+            elif flag.startswith("`-") and first_in.setdefault(line, name) != name:
+                borrowed[first_in[line]].append(flag)
+            else:
+                own.append(line)
+        sentences = [command.help]
+        if len(taken) < len(shared):
+            sentences.append(f"Of the shared flags it takes {listed(taken) if taken else 'none'}.")
+        for other, flags in borrowed.items():
+            sentences.append(f"It takes {listed(flags)} as [`{other}`](#{other.replace(' ', '-')}) does.")
+        parts += [f"## {name}", " ".join(sentences), "\n".join(own)]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 if __name__ == "__main__":
