@@ -19,7 +19,8 @@ def command(
         list[Path],
         typer.Argument(
             metavar="FILE...",
-            help="Output of evalscope, lmms-eval or VLMEvalKit, or a responses CSV: files, folders or zips.",
+            help="Output of evalscope, Inspect, lmms-eval or VLMEvalKit, or a responses CSV: "
+            "files, folders or zips.",
         ),
     ],
     name: Annotated[str, typer.Option(help="What to call a harness's model, if not as its files do.")] = "",
