@@ -27,6 +27,7 @@ NAMES = (
     *("Qwen/Qwen2.5-VL-72B-Instruct", "gpt-4o-2024-08-06", "claude-3-5-sonnet (no image)"),
     *(f"InternVL2_5-{size}B" for size in range(1, 12)),
     "AModelWhoseNameHasNoPlaceAtWhichToBreakIt",
+    *("llava-1.5-7b", "llava-1.5-13b"),
 )
 PAPER = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\sloppy"
 
@@ -104,6 +105,10 @@ def test_the_report_fits_a_two_column_paper_and_leads_with_one_page(tmp_path, mo
         pages = [page for page in appendix if "a kind of diagram" in page and "Chance" in page]
         assert all(f"diagram {n} " in " ".join(pages) for n in range(63))
         assert sum("By subtype:" in page for page in appendix) == 1
+
+
+def test_a_table_too_long_for_one_column_takes_both(tmp_path):
+    assert_fits_a_paper(tmp_path, render_main_table(sized_report(tmp_path, 17, 3), Format.LATEX))
 
 
 def test_cohorts_and_arms_fit_too(tmp_path):

@@ -9,6 +9,7 @@ from seedui.report.formats.latex_text import NARROW, SMALL, escape, letters, pie
 
 _MOST_IN_COLUMN, _MOST_EXACT, _MOST_ACROSS = 4, 9, 13
 _MOST_LINES = 46
+_LINES_IN_COLUMN, _LETTERS_IN_COLUMN = 56, 50
 _FLOATS_HELD = 10
 _NAMES, _FIGURE = 180, 55
 """In points, the most that a table is stretched to, for its names and for each other column."""
@@ -19,7 +20,7 @@ _MACROS = r"""\setlength{\tabcolsep}{1.5pt}\def\room{56pt}
 \def\head#1{\stack bc{#1}}
 \def\name#1{\sbox2{#1}\ifdim\wd2>\room\parbox[t]{\room}{\raggedright\strut#1\strut}\else\usebox2\fi}
 \def\num#1{{\fontsize{9}{9.5}\selectfont#1}}
-\def\score#1#2{\stack tc{\num{#1}\\[-1pt]#2\\[2pt]}}"""
+\def\score#1#2{\stack tc{\num{#1}\\[-1pt]#2\\[1pt]}}"""
 _FIT = r"""% To fit the line, the names wrap, then the titles turn, and only then does the table shrink.
 \def\measure{\sbox0{\begin{tabular}{COLUMNS}\rows\end{tabular}}}\measure
 \ifdim\wd0>\linewidth\def\head#1{\rotatebox{90}{\stack cl{#1}}}\measure\fi
@@ -29,8 +30,10 @@ _FIT = r"""% To fit the line, the names wrap, then the titles turn, and only the
 
 
 def is_wide(table: Table) -> bool:
-    """Whether it spans both columns of a two-column paper."""
-    return len(table.header) - 1 > _MOST_IN_COLUMN
+    """Whether it spans both columns of a two-column paper. In one, the names, caption and notes wrap."""
+    words = letters(" ".join([table.caption, table.bold_means, *table.notes]))
+    lines = sum(_lines(row, NARROW) for row in table.rows) + words // _LETTERS_IN_COLUMN
+    return len(table.header) - 1 > _MOST_IN_COLUMN or lines > _LINES_IN_COLUMN
 
 
 def floats(table: Table) -> str:
@@ -74,13 +77,17 @@ def _pages(table: Table, columns: int) -> list[list[TableRow]]:
     longest = max(letters(line) for title in table.header for line in _title_lines(title))
     used, most = 0, _MOST_LINES - max(0, longest - NARROW) // 2
     for row in table.rows:
-        lines = max(math.ceil(letters(row.cells[0]) / room), 1 + any(row.intervals))
+        lines = _lines(row, room)
         if pages[-1] and used + lines > most:
             pages.append([])
             used = 0
         pages[-1].append(row)
         used += lines
     return pages
+
+
+def _lines(row: TableRow, room: int) -> int:
+    return max(math.ceil(letters(row.cells[0]) / room), 1 + any(row.intervals))
 
 
 def _title(text: str) -> str:
