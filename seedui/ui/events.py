@@ -6,9 +6,11 @@ import inspect
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import aclosing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import gradio as gr
+from gradio.events import Dependency
 
 from seedui.errors import SeeduiError
 from seedui.ui.modules import STARTED
@@ -58,7 +60,7 @@ class Page:
 
     def on(
         self,
-        triggers: Callable | Sequence[Callable],
+        triggers: Callable | Sequence[Callable] | Dependency,
         function: Callable[..., Any],
         access: Access,
         inputs: Sequence[Any] = (),
@@ -71,6 +73,7 @@ class Page:
 
         The function is plain or an async generator, and may raise SeeduiError. With `with_data`, it
         also gets what the script passed to `trigger`, last. `options` go to `gr.on`.
+        In place of triggers it takes the result of another `on`, and then follows that event.
         """
         site = self.site
 
@@ -98,9 +101,8 @@ class Page:
             "concurrency_limit": None,
             "trigger_mode": "always_last",
         }
-        return gr.on(
-            triggers, guarded, list(inputs), list(outputs), api_visibility="private", **defaults | options
-        )
+        listen = triggers.success if isinstance(triggers, Dependency) else partial(gr.on, triggers)
+        return listen(guarded, list(inputs), list(outputs), api_visibility="private", **defaults | options)
 
     def viewer(self, request: gr.Request) -> Viewer:
         return self.site.access.viewer(request.headers)

@@ -44,10 +44,15 @@ class ActionCounter:
     count: int = 0
 
 
-def _as_move(function: Callable[..., list]) -> Callable[..., list]:
-    def counted(viewer: Viewer, moves: ActionCounter, *values: Any) -> list:
-        moves.count += 1
-        return function(viewer, *values)
+def _unless_overtaken(function: Callable[..., list], *, is_move: bool = True) -> Callable[..., Any]:
+    """The event draws nothing if the viewer has done something else by the time that it ends."""
+
+    def counted(viewer: Viewer, moves: ActionCounter, *values: Any) -> Any:
+        if is_move:
+            moves.count += 1
+        mine = moves.count
+        drawn = function(viewer, *values)
+        return drawn if moves.count == mine else gr.skip()
 
     counted.__name__ = function.__name__
     return counted
@@ -178,24 +183,17 @@ def build(page: Page) -> None:
         shown = render("compare/errors.html", tagging=tagging, contrasts=CONTRASTS, starred=starred)
         return [gr.Accordion(visible=True), shown]
 
-    def enter(
-        viewer: Viewer,
-        before: list[str],
-        at: CompareState,
-        text: str,
-        part: str,
-        kind: str,
-        chosen: list[str],
-    ) -> list:
+    def offer(viewer: Viewer, before: list[str], part: str, kind: str, chosen: list[str]) -> list:
         offered, chosen = comparing.columns(site, viewer, chosen, before)
-        part = part if part in site.dataset.subsets else ""
         return [
             [name for _, name in offered],
-            subsets_with(part),
+            subsets_with(part if part in site.dataset.subsets else ""),
             filters_with(viewer, kind),
             gr.Dropdown(choices=offered, value=chosen),
-            *draw(viewer, at, text, part, kind, chosen, 0),
         ]
+
+    def enter(viewer: Viewer, at: CompareState, text: str, part: str, kind: str, chosen: list[str]) -> list:
+        return draw(viewer, at, text, part, kind, chosen, None if text else 0)
 
     def open_items(viewer: Viewer, chosen: list[str], asked: dict[str, Any]) -> list:
         text, part, kind = comparing.query(site, viewer, asked)
@@ -261,15 +259,18 @@ def build(page: Page) -> None:
     asking = [page.on(place.input, ask_until_moved, browse, [moves, *given], panels, with_data=True)]
     page.on(
         [place.submit, answers.submit],
-        _as_move(act),
+        _unless_overtaken(act),
         browse,
         [moves, *given],
         panels,
         with_data=True,
         cancels=asking,
     )
-    page.on(changes, _as_move(find), browse, [moves, *given], panels, cancels=asking)
-    page.on(page.opened, enter, browse, [known, *given], [known, subset, which, columns, *panels])
+    page.on(changes, _unless_overtaken(find), browse, [moves, *given], panels, cancels=asking)
+    # In two steps, so that the item follows whatever is typed while the lists are on their way.
+    lists = [known, subset, which, columns]
+    offered = page.on(page.opened, offer, browse, lists, lists)
+    page.on(offered, _unless_overtaken(enter, is_move=False), browse, [moves, *given], panels)
     page.on(
         [page.opened, owners_tools.expand, answers.input],
         draw_tools,
@@ -278,4 +279,11 @@ def build(page: Page) -> None:
         [owners_tools, error_analysis],
     )
     everything = [page.tabs, *controls, *panels]
-    page.on(page.header.submit, _as_move(open_items), browse, [moves, columns], everything, with_data=True)
+    page.on(
+        page.header.submit,
+        _unless_overtaken(open_items),
+        browse,
+        [moves, columns],
+        everything,
+        with_data=True,
+    )
