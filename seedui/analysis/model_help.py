@@ -96,7 +96,7 @@ def _matches(answers: Answers, roster: Roster) -> dict[int, ModelMatch]:
     rows = counting | answers.of(Category.EXCLUDED) & usable
     if not (roster.models and counting.any()):
         return {}
-    size, mistake = len(answers.responders), np.where(answers.score < 1, answers.vote, NO_MISTAKE)
+    size, mistake = len(answers.responders), np.where(answers.wrong, answers.vote, NO_MISTAKE)
     place, by_model = np.zeros(size, dtype=int), answers.of(Category.MODEL) & usable
     place[roster.models] = range(len(roster.models))
     models = np.full((len(roster.models), len(answers.items)), NO_MISTAKE)

@@ -264,3 +264,12 @@ def test_a_withdrawal_leaves_no_word_of_a_graded_answer(store, tmp_path):
     assert len(json.loads((tmp_path / "release" / "release.json").read_text())["grades"]["verdicts"]) == 1
     store.close()
     assert not [path for path in tmp_path.rglob("*.*") if b"iraflores" in path.read_bytes()]
+
+
+def test_an_ungraded_answer_is_no_mistake_shared_with_a_model(store):
+    say(store, "m", ("Peru's capital", 40), kind="model")
+    for name in PEOPLE:
+        say(store, name, ("Peru's capital" if name == "a" else f"Town {name}", 40))
+    assert not any(each.model_match for each in report_of(store).annotators)
+    grade(store, lambda answer: False)
+    assert sum(each.signs.flagged for each in report_of(store).annotators) == 1
