@@ -59,7 +59,10 @@ def wait(monkeypatch):
 
 
 @pytest.fixture
-def open_site(tmp_path):
+def open_site(tmp_path, request):
     """`open_site(study=TOML, ...)` gives a client of the routes, served in this process: see `tests.site`."""
+    # Set up first, so that the database is dropped only once the site has closed.
+    for name in {"database_url", "postgres_url"} & set(request.fixturenames):
+        request.getfixturevalue(name)
     with ExitStack() as stack:
         yield lambda **options: stack.enter_context(opened_site(tmp_path / "state", **options))

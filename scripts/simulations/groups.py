@@ -17,7 +17,7 @@ from scipy.special import expit
 
 from scripts.simulations.intervals import LEAST_COVERAGE, Layout, free_layout, head, holds, row
 from scripts.simulations.real_people import RealAnswers, deal
-from seedui.analysis.comparison import leader
+from seedui.analysis.leads import leader
 from seedui.stats.group_gap import group_difference
 from seedui.stats.intervals import Gap
 from seedui.stats.planning import USUAL, Population, log_odds_for

@@ -18,7 +18,7 @@ FEW_ANNOTATORS = 5
 """Below this, the t quantile alone makes an interval over 60% wider than with many annotators."""
 
 
-def _leader(gap: float | None, p_value: float | None) -> int:
+def leader(gap: float | None, p_value: float | None) -> int:
     if gap is None or p_value is None or p_value >= LEVEL:
         return 0
     return 1 if gap > 0 else -1
@@ -36,7 +36,7 @@ class CheckedGap:
 
     @property
     def lead(self) -> int:
-        return _leader(self.gap, self.p_value)
+        return leader(self.gap, self.p_value)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +62,7 @@ class MarkedGap:
     @property
     def is_disputed(self) -> bool:
         """Whether the test shows a lead that the owner's sample puts on the other side."""
-        return bool(_leader(self.gap, self.p_value)) and not self.lead
+        return bool(leader(self.gap, self.p_value)) and not self.lead
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class RawGap:
 
     @property
     def lead(self) -> int:
-        side = _leader(self.gap.value, self.p_value)
+        side = leader(self.gap.value, self.p_value)
         return 0 if self.checked and self.checked.gap * side <= 0 else side
 
     @property
@@ -153,7 +153,7 @@ def between(first: str, second: str, found: RawGap) -> str:
         sure = found.at_least if side > 0 else found.at_most
         size = points(abs(gap.value or 0)) if sure is None else f"at least {points(abs(sure))}"
         return f"On the same items, {ahead} scored {size} points higher than {behind}."
-    if _leader(gap.value, found.p_value):
+    if leader(gap.value, found.p_value):
         return "No lead is claimed: the check of the grading by a random sample puts the other side ahead."
     if found.at_least is not None:
         return (

@@ -34,12 +34,14 @@ def message(
     Reads the images, so it blocks, and may raise SeeduiError.
     """
     form, size = endpoint.form, item.image_size
-    sent = {each: pictures.on_white(each.read()) for each in item.images if endpoint.settings.image}
+    sent = {id(each): pictures.on_white(each.read()) for each in item.images if endpoint.settings.image}
     if longest_side:
         sent = {source: pictures.shrunk(picture, longest_side) for source, picture in sent.items()}
-        size = size and pictures.size_of(sent[item.images[0]])
+        size = size and pictures.size_of(sent[id(item.image)])
     parts = prompt_parts(item, form, endpoint.presentation(item, variant, size))
-    encoded = (_encoded(part if isinstance(part, str) else sent[part.source], form.detail) for part in parts)
+    encoded = (
+        _encoded(part if isinstance(part, str) else sent[id(part.source)], form.detail) for part in parts
+    )
     return _USER % b", ".join(encoded), size
 
 

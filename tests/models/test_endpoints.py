@@ -1,6 +1,7 @@
 """Who a model is, how it is set up, and where its key may go."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -15,7 +16,7 @@ from tests.support import Swatch, add_answers, outside_data, read_log
 
 KEY = "sk-test-0123456789abcdef"
 URL = "http://models.invalid/v1"
-ITEM = Item("1", "Cost of {choices}?", ("$5 ", r"\1"), "A", "chart", "", "i", Swatch(1), {"hint": "Look"})
+ITEM = Item("1", "Cost of {choices}?", ("$5 ", r"\1"), "A", "chart", "", "i", Swatch(1))
 
 
 def test_request_equals_the_one_that_evalscope_sent():
@@ -45,7 +46,7 @@ def test_each_prompt_keeps_the_item_as_typed():
     assert prompt_text(ITEM, "lmms-eval") == (
         "Cost of {choices}?\nA. $5 \nB. \\1\nAnswer with the option's letter from the given choices directly."
     )
-    assert prompt_text(ITEM, "vlmevalkit") == (
+    assert prompt_text(replace(ITEM, context="Look"), "vlmevalkit") == (
         "Hint: Look\nQuestion: Cost of {choices}?\nOptions:\nA. $5 \nB. \\1\n"
         "Please select the correct answer from the options above. \n"
     )

@@ -7,6 +7,7 @@ import pytest
 from markupsafe import Markup
 
 from seedui.locales import Catalogue, catalogue
+from seedui.study.assignment.sampling import QUARTERS
 from seedui.ui.modules import module_script
 from seedui.ui.render import FOLDER, render, translator
 
@@ -58,7 +59,8 @@ def test_every_message_is_used():
     quoted = set(re.findall(r"""["']([\w.]+)["']""", "".join(each.read_text("utf-8") for each in files)))
     # Python names its keys in full, and its other strings would pass for screens.
     python = "".join(each.read_text("utf-8") for each in FOLDER.parent.rglob("*.py"))
-    quoted |= set(re.findall(r'(?:Message|words|\))\("(\w+\.\w+)"', python))
+    quoted |= set(re.findall(r'(?:(?:Message|words|\))\(| else )"(\w+\.\w+)"', python))
+    quoted |= {f"check.{quarter}" for quarter in QUARTERS}
     # A screen's and a problem's keys are put together from its name.
     names = {key: re.sub(r"^problem\.|\.(title|text)$", "", key) for key in catalogue().messages}
     assert [key for key, name in names.items() if not {key, name} & quoted] == []
