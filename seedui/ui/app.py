@@ -8,7 +8,7 @@ from fastapi import FastAPI
 from seedui.locales import catalogue
 from seedui.ui import answer, audit, compare, data, models, results, study
 from seedui.ui.events import Page, html_block
-from seedui.ui.gradio_patches import replaced_scripts, rest_when_idle
+from seedui.ui.gradio_patches import leave_pyplot_alone, replaced_scripts, rest_when_idle
 from seedui.ui.models import imports
 from seedui.ui.modules import module_script
 from seedui.ui.render import FOLDER, render, static
@@ -114,4 +114,5 @@ def build_app(site: Site) -> Router:
         pwa=False,
     )
     rest_when_idle(pages)
+    leave_pyplot_alone()
     return Router(site, gradio, answer.study_page, pages.fns)

@@ -55,6 +55,9 @@ def build(page: Page) -> None:
         now = render("models/imports_stored.html", stored=editable)
         return gr.skip() if now == before else (now, now)
 
+    def say_begun(viewer: Viewer) -> str:
+        return render("models/imports_outcome.html", error="", summary=None)
+
     def take(
         viewer: Viewer,
         uploads: list[str] | None,
@@ -88,6 +91,7 @@ def build(page: Page) -> None:
 
     page.on(page.opened, offer_study, Access.OWNER, outputs=[into_study])
     form = [files, name, into_study, label, merge, scale]
-    page.on(files.upload, take, Access.OWNER, form, [outcome, clash, *form], show_progress="minimal")
+    begun = page.on(files.upload, say_begun, Access.OWNER, outputs=[outcome])
+    page.on(begun, take, Access.OWNER, form, [outcome, clash, *form])
     changes = [page.opened, stored.input, outcome.change, page.at_news(5)]
     page.on(changes, list_stored, Access.OWNER, [drawn], [stored, drawn])
