@@ -4,7 +4,8 @@ import gc
 from importlib import import_module
 
 gc.disable()
-for name in ("seedui.cli.serve", "seedui.ui.server", "alembic.command", "openai", "scipy.stats"):
+LIBRARIES = ("alembic.command", "matplotlib.figure", "openai", "pyarrow.parquet", "scipy.stats")
+for name in ("seedui.cli.serve", "seedui.ui.server", *LIBRARIES):
     import_module(name)
 import_module("seedui.cli.main").build()
 # A fork's collector then leaves these objects alone, and their pages stay shared.
