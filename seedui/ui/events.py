@@ -104,5 +104,10 @@ class Page:
         listen = triggers.success if isinstance(triggers, Dependency) else partial(gr.on, triggers)
         return listen(guarded, list(inputs), list(outputs), api_visibility="private", **defaults | options)
 
+    @property
+    def in_turn(self) -> dict[str, Any]:
+        """Options for an owner's events that draw the same blocks, so a slow one never undoes a later one."""
+        return {"concurrency_id": self.tab.id, "concurrency_limit": 1}
+
     def viewer(self, request: gr.Request) -> Viewer:
         return self.site.access.viewer(request.headers)

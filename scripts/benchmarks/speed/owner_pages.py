@@ -74,11 +74,11 @@ def compare_step(app: App) -> PageCost:
     async def work(session: aiohttp.ClientSession) -> PageCost:
         owner, annotator = _Owner(app, session), Annotator(session)
         await owner.sign_in()
-        _, columns, *_ = await owner.send(owner.event("enter", 6), [None, None, "", "", "all", []])
+        *_, columns = await owner.send(owner.event("offer", 4), [None, "", "all", []])
         for _ in range(_TIMES + 1):
             await annotator.answer()
             controls = ["", "", "all", columns["value"]]
-            await owner.send(owner.event("act", 6), [None, None, *controls], {"action": "next"})
+            await owner.send(owner.event("act", 5), [None, *controls], {"action": "next"})
         return owner.latest_cost()
 
     return with_session(app.url, work)

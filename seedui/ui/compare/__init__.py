@@ -5,6 +5,7 @@ Any page can open items here with `<button data-compare='JSON'>`. Every field is
 `comparing.filters`) and `columns` (responder ids, "you" or "votes").
 """
 
+import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass, replace
@@ -37,25 +38,31 @@ class CompareState:
     """The viewer has just answered here, and reveals the key when they like."""
 
 
-@dataclass
-class ActionCounter:
-    """Counts what the viewer does on a page. Gradio runs events side by side, so a slow one may end last."""
+class CompareWindow:
+    """Gradio runs events side by side. A window's take turns, so a slow one never undoes a later one."""
 
-    count: int = 0
+    def __init__(self) -> None:
+        self.at, self.moves, self._turn = CompareState(), 0, threading.Lock()
+
+    def __deepcopy__(self, memo: dict) -> "CompareWindow":
+        """Gradio copies the first for each window."""
+        return CompareWindow()
+
+    def draw(self, function: Callable[..., list], viewer: Viewer, *values: Any) -> list:
+        """`function` is told where the window is, and gives where it is now before its outputs."""
+        with self._turn:
+            self.at, *drawn = function(viewer, self.at, *values)
+            return drawn
 
 
-def _unless_overtaken(function: Callable[..., list], *, is_move: bool = True) -> Callable[..., Any]:
-    """The event draws nothing if the viewer has done something else by the time that it ends."""
-
-    def counted(viewer: Viewer, moves: ActionCounter, *values: Any) -> Any:
+def _in_turn(function: Callable[..., list], *, is_move: bool = True) -> Callable[..., list]:
+    def run(viewer: Viewer, window: CompareWindow, *values: Any) -> list:
         if is_move:
-            moves.count += 1
-        mine = moves.count
-        drawn = function(viewer, *values)
-        return drawn if moves.count == mine else gr.skip()
+            window.moves += 1
+        return window.draw(function, viewer, *values)
 
-    counted.__name__ = function.__name__
-    return counted
+    run.__name__ = function.__name__
+    return run
 
 
 def _described(site: Site, marks: Marks, item: Item, own: str | None, *, key_shown: bool) -> dict[str, Any]:
@@ -72,8 +79,7 @@ def _described(site: Site, marks: Marks, item: Item, own: str | None, *, key_sho
 
 def build(page: Page) -> None:
     site = page.site
-    spot, moves = gr.State(CompareState()), gr.State(ActionCounter())
-    known = gr.State([])
+    window, known = gr.State(CompareWindow()), gr.State([])
     with gr.Row(equal_height=True, elem_classes="s-compare-controls"):
         search = gr.Textbox(label="Find", placeholder="An id, or words", scale=3, min_width=170, max_lines=1)
         subset = gr.Dropdown([("All", "")], value="", label="Subset", scale=1, min_width=110)
@@ -93,7 +99,7 @@ def build(page: Page) -> None:
         error_analysis = html_block()
 
     controls = [search, subset, which, columns]
-    panels = [spot, place, reveal, answers, head_to_head]
+    panels = [place, reveal, answers, head_to_head]
 
     def draw(
         viewer: Viewer,
@@ -195,11 +201,12 @@ def build(page: Page) -> None:
     def enter(viewer: Viewer, at: CompareState, text: str, part: str, kind: str, chosen: list[str]) -> list:
         return draw(viewer, at, text, part, kind, chosen, None if text else 0)
 
-    def open_items(viewer: Viewer, chosen: list[str], asked: dict[str, Any]) -> list:
+    def open_items(viewer: Viewer, _: CompareState, chosen: list[str], asked: dict[str, Any]) -> list:
         text, part, kind = comparing.query(site, viewer, asked)
         offered, chosen = comparing.columns(site, viewer, asked.get("columns") or chosen)
-        shown = draw(viewer, CompareState(), text, part, kind, chosen, None)
+        at, *shown = draw(viewer, CompareState(), text, part, kind, chosen, None)
         return [
+            at,
             gr.Tabs(selected=page.tab.id),
             text,
             subsets_with(part),
@@ -225,11 +232,12 @@ def build(page: Page) -> None:
         return draw(viewer, at, text, part, kind, chosen, {"next": 1, "previous": -1}.get(action, 0), asking)
 
     async def act_and_ask(
-        viewer: Viewer, at: CompareState, text: str, part: str, kind: str, chosen: list[str], asked: dict
+        viewer: Viewer, own: CompareWindow, text: str, part: str, kind: str, chosen: list[str], asked: dict
     ) -> AsyncGenerator[list, None]:
-        at, *drawn = await run_in_threadpool(act, viewer, at, text, part, kind, chosen, asked, asking=True)
-        yield [at, *drawn]
-        if not (item := site.dataset.by_id.get(at.question_id)):
+        yield await run_in_threadpool(own.draw, act, viewer, text, part, kind, chosen, asked, True)
+        at = own.at
+        # The viewer may have moved on before their answer was saved.
+        if not (item := site.dataset.by_id.get(at.question_id)) or asked.get("item") != at.question_id:
             return
         board = await run_in_threadpool(comparing.board, site, viewer, chosen)
         if not comparing.askable(site, viewer, board, item):
@@ -238,39 +246,39 @@ def build(page: Page) -> None:
         shown = ""
         async for live in comparing.ask_models(site, viewer, board, item):
             shown = await run_in_threadpool(draw_answers, viewer, board, item, level, live)
-            yield [gr.skip(), gr.skip(), gr.skip(), shown, gr.skip()]
-        *above, stored, record = await run_in_threadpool(draw, viewer, at, text, part, kind, chosen, 0)
+            yield [gr.skip(), gr.skip(), shown, gr.skip()]
+        _, *above, stored, record = await run_in_threadpool(draw, viewer, at, text, part, kind, chosen, 0)
         # A failure that was not stored shows only among the live replies.
         yield [*above, shown or stored, record]
 
-    async def ask_until_moved(viewer: Viewer, made: ActionCounter, *values: Any) -> AsyncIterator[list]:
+    async def ask_until_moved(viewer: Viewer, own: CompareWindow, *values: Any) -> AsyncIterator[list]:
         """Moving on stops the showing of live replies. They are still stored when they end."""
-        made.count = mine = made.count + 1
-        async with aclosing(act_and_ask(viewer, *values)) as updates:
+        own.moves = mine = own.moves + 1
+        async with aclosing(act_and_ask(viewer, own, *values)) as updates:
             async for update in updates:
-                if made.count != mine:
+                if own.moves != mine:
                     break
                 yield update
         # Gradio sends the last update again as a stream ends, so that one must change nothing.
         yield [gr.skip() for _ in panels]
 
-    browse, given = Access.BROWSE, [spot, *controls]
+    browse, given = Access.BROWSE, [window, *controls]
     changes = [search.change, subset.input, which.input, columns.input]
-    asking = [page.on(place.input, ask_until_moved, browse, [moves, *given], panels, with_data=True)]
+    asking = [page.on(place.input, ask_until_moved, browse, given, panels, with_data=True)]
     page.on(
         [place.submit, answers.submit],
-        _unless_overtaken(act),
+        _in_turn(act),
         browse,
-        [moves, *given],
+        given,
         panels,
         with_data=True,
         cancels=asking,
     )
-    page.on(changes, _unless_overtaken(find), browse, [moves, *given], panels, cancels=asking)
+    page.on(changes, _in_turn(find), browse, given, panels, cancels=asking)
     # In two steps, so that the item follows whatever is typed while the lists are on their way.
     lists = [known, subset, which, columns]
     offered = page.on(page.opened, offer, browse, lists, lists)
-    page.on(offered, _unless_overtaken(enter, is_move=False), browse, [moves, *given], panels)
+    page.on(offered, _in_turn(enter, is_move=False), browse, given, panels)
     page.on(
         [page.opened, owners_tools.expand, answers.input],
         draw_tools,
@@ -281,9 +289,9 @@ def build(page: Page) -> None:
     everything = [page.tabs, *controls, *panels]
     page.on(
         page.header.submit,
-        _unless_overtaken(open_items),
+        _in_turn(open_items),
         browse,
-        [moves, columns],
+        [window, columns],
         everything,
         with_data=True,
     )

@@ -93,9 +93,17 @@ def build(page: Page) -> None:
                 path.unlink(missing_ok=True)
         return draw(viewer, DataView())
 
-    page.on([page.opened, changes.input], draw, Access.OWNER, [place], panels)
-    page.on(desk.submit, move, Access.OWNER, [place], panels, with_data=True)
-    page.on(bring.submit, take, Access.OWNER, outputs=panels, with_data=True, trigger_mode="multiple")
+    page.on([page.opened, changes.input], draw, Access.OWNER, [place], panels, **page.in_turn)
+    page.on(desk.submit, move, Access.OWNER, [place], panels, with_data=True, **page.in_turn)
+    page.on(
+        bring.submit,
+        take,
+        Access.OWNER,
+        outputs=panels,
+        with_data=True,
+        trigger_mode="multiple",
+        **page.in_turn,
+    )
 
 
 def _uploaded(path: str) -> Path:

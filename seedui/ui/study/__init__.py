@@ -58,5 +58,5 @@ def build(page: Page) -> None:
         return not everyone, progress(not everyone)
 
     news = [page.opened, overview.input, page.every(4)]
-    page.on(news, show, Access.OWNER, [lists_all], [overview, changed_items])
-    page.on(overview.submit, switch_list, Access.OWNER, [lists_all], [lists_all, overview])
+    page.on(news, show, Access.OWNER, [lists_all], [overview, changed_items], **page.in_turn)
+    page.on(overview.submit, switch_list, Access.OWNER, [lists_all], [lists_all, overview], **page.in_turn)

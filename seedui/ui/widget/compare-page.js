@@ -14,7 +14,7 @@ import { outbox } from "./saving.js";
 import { t } from "./text.js";
 
 /** @typedef {Item & Marks & {question_id: string}} ComparedItem */
-/** @typedef {(event: "input" | "submit", data: {action: string}) => void} Trigger Sends a Gradio event. */
+/** @typedef {(event: "input" | "submit", data: {action: string, item?: string}) => void} Trigger Sends a Gradio event. */
 
 /** @type {Record<string, string | undefined>} */
 const STEPS = { ArrowLeft: "previous", ArrowRight: "next" };
@@ -49,7 +49,7 @@ export class ComparePage {
     identity.addEventListener("change", () => place.getClientRects().length && trigger("submit", { action: "redraw" }));
     document.addEventListener("click", (event) => {
       const action = closest(event, ".s-compare [data-action]")?.dataset.action;
-      if (action && place.isConnected) trigger(action === "show" ? "input" : "submit", { action });
+      if (action && place.isConnected) trigger(action === "show" ? "input" : "submit", { action, item: this.#item?.question_id });
     });
     document.addEventListener("keydown", (event) => {
       if (this.#item && isShown(place) && isShortcut(event) && this.#key(event)) event.preventDefault();
@@ -99,7 +99,7 @@ export class ComparePage {
     this.#confirming.add(id);
     await this.#withTicket(async (ticket) => {
       if (this.#item?.question_id === id) this.#view?.lock();
-      if (await outbox.add("answers", { ticket, ...answer })) this.#trigger("input", { action: "answered" });
+      if (await outbox.add("answers", { ticket, ...answer })) this.#trigger("input", { action: "answered", item: id });
       else this.#view?.say(t("compare.kept"));
     });
     this.#confirming.delete(id);
