@@ -11,6 +11,8 @@ expect.set_options(timeout=20_000)
 
 DESKTOP = {"viewport": {"width": 1366, "height": 768}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+# A test's page lives too briefly to gain from optimised scripts, and fewer processes start sooner.
+FRUGAL = ("--js-flags=--max-opt=1", "--in-process-gpu")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -40,7 +42,11 @@ def launch(playwright):
         installed = shell or shutil.which("chromium") or playwright.chromium.executable_path
         return playwright.chromium.launch(
             executable_path=os.environ.get("SEEDUI_TEST_CHROMIUM") or installed,
-            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost", *flags],
+            args=[
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+                *FRUGAL,
+                *flags,
+            ],
         )
 
     return start
