@@ -13,6 +13,7 @@ from seedui.store import Store, csv_log
 from seedui.store.backup import Backup
 from seedui.study.start import stored_study
 from seedui.workspace import Workspace
+from tests.cli.test_reading import report, seedui
 from tests.server import Person
 from tests.site import opened_site
 from tests.store.make_fixture import make
@@ -143,3 +144,19 @@ def test_a_half_done_study_finishes(state, wait):
             pass
         status = status_of(client.site.store, client.site.study)
         assert (status.state, status.overall.answers) == ("full", 36)
+
+
+@pytest.mark.parametrize("source", ["state", "backup"])
+@pytest.mark.parametrize(
+    "reviewed", sorted(ROOT.glob("tests/fixtures/format-*/reviewed")), ids=lambda path: path.parent.name
+)
+def test_an_upload_keeps_its_edits_verdicts_and_tags(reviewed, source, tmp_path):
+    old, state = shutil.copytree(reviewed / source, tmp_path / source), tmp_path / "state"
+    if source == "backup":
+        seedui("copy", "--from-backup", old, "--state", state)
+    found = report(state)
+    assert [found["dataset"]["credit"][name] for name in ("title", "licence")] == ["Cities", "MIT"]
+    assert [found["human"][name] for name in ("answers", "accuracy", "ungraded")] == [5, 3 / 5, 1]
+    assert [each["accuracy"] for each in found["models"]] == [2 / 3]
+    assert found["changed_items"] == [{"question_id": "t4", "change": "edited", "answers": 1}]
+    assert [each["tagged"] for each in found["errors"]["groups"]] == [1]
