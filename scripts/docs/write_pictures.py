@@ -1,6 +1,6 @@
-"""Follow docs/tutorial.md in a browser, with simulated annotators, and write its pictures.
+"""Follow docs/tutorial.md in a browser, with simulated annotators, and write its pictures and the README's.
 
-python scripts/docs/write_tutorial_pictures.py
+python scripts/docs/write_pictures.py
 """
 
 import csv
@@ -82,19 +82,40 @@ def follow(page: Page, server: Server) -> None:
     picture(page, "results", table)
 
 
+def answer_a_few(page: Page, server: Server) -> None:
+    """The README's picture: the verdict on a map, after some answers."""
+    by_question = {item.question: item for item in load_items("sample")}
+    page.set_viewport_size({"width": 1366, "height": 768})
+    page.goto(server.owner_link)
+    for answered in range(len(by_question)):
+        expect(page.get_by_test_id("item-image")).to_be_visible()
+        item = by_question[page.get_by_test_id("question").inner_text()]
+        page.get_by_test_id("choice").get_by_text(
+            item.choices[item.letters.index(item.key)], exact=True
+        ).click()
+        page.get_by_role("button", name="Confirm").click()
+        expect(page.locator(".s-verdict")).to_contain_text("Correct")
+        if answered > 3 and item.subset == "map":
+            break
+        page.keyboard.press("Enter")
+        expect(page.get_by_test_id("question")).not_to_have_text(item.question)
+    page.mouse.move(0, 0)
+    expect(page.get_by_test_id("save-state")).to_contain_text("All saved")
+    page.screenshot(path=ROOT / "assets/screenshot.png")
+
+
 def main() -> None:
     PICTURES.mkdir(exist_ok=True)
     expect.set_options(timeout=60_000)
-    with (
-        TemporaryDirectory() as folder,
-        Server(folder, "--no-browser") as server,
-        sync_playwright() as driver,
-    ):
+    with sync_playwright() as driver:
         installed = shutil.which("chromium-headless-shell") or shutil.which("chromium")
         browser = driver.chromium.launch(executable_path=os.environ.get("SEEDUI_TEST_CHROMIUM") or installed)
-        page = browser.new_page(viewport={"width": WIDTH, "height": 900})
-        page.set_default_timeout(60_000)
-        follow(page, server)
+        for walk in (follow, answer_a_few):
+            with TemporaryDirectory() as folder, Server(folder, "--no-browser") as server:
+                page = browser.new_page(viewport={"width": WIDTH, "height": 900})
+                page.set_default_timeout(60_000)
+                walk(page, server)
+                page.close()
 
 
 if __name__ == "__main__":
