@@ -16,7 +16,7 @@ from seedui.items import Credit, Dataset, Item, ReadOptions
 from seedui.items.layouts import CheckedItems, seed_bench
 from seedui.items.layouts.columns import named_columns
 from seedui.items.layouts.image_cells import IMAGE_SUFFIXES
-from seedui.items.readers import WrongColumns
+from seedui.items.readers import SUFFIXES, WrongColumns
 from seedui.items.readers.headers import column_names
 from seedui.items.sources import SAMPLE, read_source
 from seedui.items.sources.download import HUB_ADDRESS, HUB_ID, bytes_downloaded
@@ -111,7 +111,7 @@ class Chooser:
         return bytes_downloaded(candidate.source) if candidate else 0
 
     def upload(self, files: Sequence[tuple[str, Path]]) -> None:
-        """Images alone join the table that was uploaded before them."""
+        """Images alone join the table that came before them, and a corrected table joins its images."""
         last, workspace = self.candidate, self._workspace
         known = (last.source, last.options) if last else (workspace.dataset.source, workspace.read_options)
         adds_images = _are_images(files)
@@ -119,6 +119,9 @@ class Chooser:
             with self._lock:
                 if last and is_upload(last.source) and adds_images:
                     files = list((dict(self._holder(last.source).files(last.source)) | dict(files)).items())
+                elif is_upload(known[0]) and _corrects(files, known[0], is_waiting=bool(last)):
+                    earlier = self._holder(known[0]).files(known[0])
+                    files = [*(each for each in earlier if _are_images([each])), *files]
                 source = self._staged.add(files)
         except SeeduiError as error:
             self._replace(Candidate("", is_read=True, error=without_flags(str(error))))
@@ -235,6 +238,13 @@ class Chooser:
 
 def _are_images(files: Sequence[tuple[str, Path]]) -> bool:
     return bool(files) and all(name.lower().endswith(IMAGE_SUFFIXES) for name, _ in files)
+
+
+def _corrects(files: Sequence[tuple[str, Path]], source: str, *, is_waiting: bool) -> bool:
+    """Whether it is one table, in place of one that is still being tried or that has its name."""
+    if len(files) != 1 or not files[0][0].lower().endswith(tuple(SUFFIXES)):
+        return False
+    return is_waiting or files[0][0] == os.path.basename(source)
 
 
 def _columns_seen(built: CheckedItems) -> Iterator[str]:

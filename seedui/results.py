@@ -25,6 +25,7 @@ from seedui.items.versions import ImagePrint
 from seedui.scoring import prepare
 from seedui.store import Change, Store
 from seedui.store.change import storable
+from seedui.store.events import RemovalEvent
 from seedui.store.staging import write_staged
 from seedui.store.versions import note_images, with_versions
 from seedui.wording import count
@@ -205,6 +206,15 @@ def import_uploads(
 
 
 def add_recorded_replies(store: Store) -> None:
-    """Add them where the open dataset is the sample. A second call adds nothing, even once removed."""
+    """Add them to the sample, and hide them beside other questions. One that the owner removed stays so."""
     if store.dataset.source == SAMPLE and (tables := sorted((sample_folder() / "recorded").glob("*.csv"))):
         import_results(store, tables, merge=True, renew_removed=False)
+    with store.write() as change:
+        ledger = change.ledger
+        for who in [who for who, each in ledger.directory.stored.items() if each.details.recorded]:
+            removals = ledger.events_of(RemovalEvent, who)
+            if not ledger.directory.is_removed(who):
+                if store.dataset.by_fingerprint.keys().isdisjoint(ledger.answers(who)):
+                    change.add_event(RemovalEvent(who, removed=True, with_sample=True))
+            elif store.dataset.source == SAMPLE and removals and removals[-1].with_sample:
+                change.add_event(RemovalEvent(who, removed=False))

@@ -10,7 +10,7 @@ from typing import Protocol
 NOTHING = "–"
 NO_INTERVAL = " A figure from one image, or a group's from one annotator, has no interval."
 AT_LEAST = "≥ "
-HOW_TO_GRADE = "Grade them on the Audit tab, with `seedui judge`, or in a sheet from `seedui grades export`."
+HOW_TO_GRADE = "Grade them on the Audit tab, or with the command “seedui judge” or “seedui grades”."
 _ON_THE_PAGE = {
     "column": "You can choose the columns below.",
     "scorer": "You can choose how typed answers are scored below.",

@@ -90,9 +90,8 @@ def answer_a_few(page: Page, server: Server) -> None:
     for answered in range(len(by_question)):
         expect(page.get_by_test_id("item-image")).to_be_visible()
         item = by_question[page.get_by_test_id("question").inner_text()]
-        page.get_by_test_id("choice").get_by_text(
-            item.choices[item.letters.index(item.key)], exact=True
-        ).click()
+        shown = page.get_by_test_id("choice").all_text_contents()
+        page.keyboard.press(item.letters[shown.index(item.choices[item.letters.index(item.key)])])
         page.get_by_role("button", name="Confirm").click()
         expect(page.locator(".s-verdict")).to_contain_text("Correct")
         if answered > 3 and item.subset == "map":

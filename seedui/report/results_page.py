@@ -161,6 +161,7 @@ class DrawnResults:
     table: str
     breakdown: DrawnSections
     details: DrawnSections
+    has_ungraded: bool
 
 
 def draw(
@@ -194,6 +195,7 @@ def draw(
         _html(_table(report, table)),
         _drawn([Section("Breakdown", _breakdown(report, table, chosen))]),
         _drawn(details),
+        bool(report.grading and report.grading.ungraded),
     )
 
 

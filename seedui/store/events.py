@@ -173,6 +173,8 @@ class RemovalEvent(Event):
 
     kind = "removal"
     removed: bool
+    with_sample: bool = False
+    """One of the sample's recorded models left because other questions are in use."""
 
 
 @dataclass(frozen=True, kw_only=True)

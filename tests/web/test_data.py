@@ -371,3 +371,31 @@ def test_no_study_starts_on_a_space_that_would_lose_its_answers(start, file, tmp
         open_site(location, options, Endpoints(()), parse_study("", "study.toml")),
     ):
         pass
+
+
+def test_a_corrected_table_keeps_the_images_that_came_with_it(start, file):
+    with start(file) as owner:
+        assert owner.upload({"q.csv": TABLE.replace("5.png", "S.png"), **IMAGES}).built.errors
+        assert owner.upload({"q (1).csv": TABLE}).is_usable
+        assert owner.use().status_code == 200
+        assert len(owner.upload({"q (1).csv": TABLE.replace("is 1?", "is one?")}).items) == 6
+        owner.do("discard_questions")
+        # Another table may mean other pictures by the same names.
+        assert not owner.upload({"other.csv": TABLE}).items
+
+
+def test_the_samples_models_leave_with_it_and_return_unless_the_owner_removed_them(start):
+    def models():
+        return sorted(each.name for each in owner.site.store.snapshot().responders.values())
+
+    with start("sample") as owner:
+        removed, kept = models()
+        owner.do("remove", who=removed)
+        owner.upload(ZIP)
+        owner.use()
+        assert not models() and not owner.site.store.snapshot().responses
+    with start("sample") as owner:
+        assert not models()
+        owner.do("pick_questions", text="sample")
+        owner.use()
+        assert models() == [kept]

@@ -23,6 +23,8 @@ _SPECIAL = {
     "`": r"\textasciigrave{}",
     "−": "$-$",
     "–": "--",
+    "“": "{``}",
+    "”": "{''}",
     "≥": r"$\geq$",
     ABOVE: r"$\uparrow$",
     BELOW: r"$\downarrow$",

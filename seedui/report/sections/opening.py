@@ -101,6 +101,10 @@ def _gap_in_words(found: MarkedGap, other: str, sign: int = 1) -> str:
     """The gap's size and side, with its interval turned to match. With a `sign` of -1, the second side's."""
     if found.at_least is not None and found.at_most is not None:
         least, most = sorted((sign * found.at_least, sign * found.at_most))
+        if least * most > 0:
+            near, far = sorted((abs(least), abs(most)))
+            span = f"{points(near)} to {points(far)} points {'below' if most < 0 else 'above'}"
+            return f"{span} {other}, depending on the ungraded answers"
         start, end = (
             f"{points(abs(each))} points {'below' if each < 0 else 'above'}" for each in (least, most)
         )
@@ -130,7 +134,7 @@ def _against_people(report: Report, gap: HumanGap) -> str:
     elif gap.is_disputed:
         verdict = "but the check of the grading puts the other side ahead"
     elif gap.at_least is not None:
-        verdict = "so no lead is claimed"
+        verdict = "which is no clear lead"
     elif gap.annotators < FEW_ANNOTATORS:
         verdict = "but there are too few annotators to tell which is ahead"
     elif gap.p_value is None:
