@@ -46,7 +46,6 @@ def import_(
     new = f" New tags: {', '.join(done.new_tags)}." if done.new_tags else ""
     print(f"Answers tagged: {done.changed}. Already here: {done.unchanged}.{new}")
     if done.left_out:
-        rows = count(len(done.left_out), "row")
-        print(f"Left out {rows} whose answer is right, ungraded or missing:", file=sys.stderr)
+        print(f"Left out {count(len(done.left_out), 'row')}:", file=sys.stderr)
         print(*done.left_out[:_MOST_LISTED], sep="\n", file=sys.stderr)
         raise typer.Exit(1)

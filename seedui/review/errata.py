@@ -12,8 +12,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from seedui.analysis.keys import Ruling, Verdict, current_rulings
 from seedui.errors import SeeduiError
-from seedui.items import Dataset, Item
+from seedui.items import LETTERS, Item
+from seedui.items.item import LIST_SCORERS
+from seedui.items.layouts.typed_answers import with_decimal_point
 from seedui.items.readers import read_table
+from seedui.review.item_column import item_cell, item_of
 from seedui.review.rulings import accepted_letters, accepted_texts, add_ruling
 from seedui.store import Snapshot, Store
 from seedui.store.csv_log import document, iso_time, unescape
@@ -21,8 +24,6 @@ from seedui.store.csv_log import document, iso_time, unescape
 ERRATA_COLUMNS = ("question_id", "key", "ruling", "accepted", "author", "ruled_at", "reason", "item")
 TYPED_COLUMN = "accepted_answers"
 """Follows those where a dataset has typed items. It is a JSON list, which a spreadsheet leaves alone."""
-ITEM_PREFIX = "item-"
-"""Keeps a spreadsheet from reading a fingerprint as a number."""
 _VERDICTS = get_args(Verdict)
 
 
@@ -53,7 +54,7 @@ def import_errata(
     store: Store, path: Path, *, overrule: bool = False, encoding: str | None = None
 ) -> ErrataOutcome:
     """Add the file's rulings, or with one bad row none of them. `overrule` lets them win over those here."""
-    rulings, unknown = read_errata(path, store.dataset, encoding)
+    rulings, unknown = read_errata(path, store.snapshot(), encoding)
     added, conflicts = 0, []
     with store.write() as change:
         here = current_rulings(change.ledger, store.dataset)
@@ -67,19 +68,21 @@ def import_errata(
     return ErrataOutcome(added, len(rulings) - added - len(conflicts), conflicts, unknown)
 
 
-def read_errata(path: Path, dataset: Dataset, encoding: str | None = None) -> tuple[list[Ruling], list[str]]:
+def read_errata(
+    path: Path, snapshot: Snapshot, encoding: str | None = None
+) -> tuple[list[Ruling], list[str]]:
     """The rulings on this dataset's items, and the question_ids of the other rows."""
     found: dict[str, Ruling] = {}
     unknown = []
     for row in read_table(path, ["question_id", "accepted"], encoding=encoding).rows:
         cells = {name: unescape(text).strip() for name, text in row.cells.items()}
         try:
-            if not (item := _item(cells, dataset)):
+            if not (item := item_of(cells, snapshot)):
                 unknown.append(cells["question_id"])
                 continue
             ruling = Ruling(
                 item,
-                _accepted(cells, item),
+                _accepted(cells, item, row.separator),
                 cells.get("author") or path.name,
                 cells.get("reason", ""),
                 cells.get("ruled_at") or iso_time(time.time()),
@@ -90,48 +93,38 @@ def read_errata(path: Path, dataset: Dataset, encoding: str | None = None) -> tu
             raise SeeduiError(f"{row.place}: {error} Nothing was imported.") from error
     if unknown and not found:
         raise SeeduiError(
-            f"{path.name} is about other questions than those of {dataset.name} ({_some(unknown)}). "
+            f"{path.name} is about other questions than those of {snapshot.dataset.name} ({_some(unknown)}). "
             "Open the dataset that it was written for, with --data."
         )
     return list(found.values()), unknown
 
 
-def _item(cells: Mapping[str, str], dataset: Dataset) -> Item | None:
-    """By fingerprint where the row has one: it outlives a spreadsheet's changes to an id such as 007."""
-    question_id = cells.get("question_id", "")
-    if not question_id:
-        raise SeeduiError("question_id is empty. Fill it in, or delete the row.")
-    named = dataset.by_id.get(question_id)
-    if not cells.get("item"):
-        return named
-    item = dataset.by_fingerprint.get(cells["item"].lower().removeprefix(ITEM_PREFIX))
-    if item and named and named is not item and question_id != item.question_id.lstrip("0"):
-        raise SeeduiError(
-            f"question_id is {question_id}, but the item cell stands for {item.question_id}. "
-            "Empty the item cell if the question_id is the one you mean."
-        )
-    return item
-
-
-def _accepted(cells: Mapping[str, str], item: Item) -> frozenset[str]:
+def _accepted(cells: Mapping[str, str], item: Item, separator: str) -> frozenset[str]:
     said = cells.get("ruling", "").lower()
     if said and said not in _VERDICTS:
         raise SeeduiError(f'the ruling "{cells["ruling"]}" is unknown. Write one of {", ".join(_VERDICTS)}.')
-    return (
-        _accepted_choices(cells, item, said) if item.is_single_choice else _accepted_typed(cells, item, said)
-    )
+    if item.is_single_choice:
+        return _accepted_choices(cells, item, said)
+    return _accepted_typed(_texts(cells, item, separator), item, said)
 
 
-def _accepted_typed(cells: Mapping[str, str], item: Item, said: str) -> frozenset[str]:
+def _texts(cells: Mapping[str, str], item: Item, separator: str) -> list[str]:
+    cell = cells.get(TYPED_COLUMN) or cells.get("accepted", "")
+    if cell and item.scorer in LIST_SCORERS and not cells.get(TYPED_COLUMN):
+        return [cell]  # A list here is one key's members, as in a dataset.
+    has_decimal_commas = separator == ";" and item.scorer in ("number", "relaxed", "math")
+    return _listed(with_decimal_point(cell) if has_decimal_commas else cell)
+
+
+def _accepted_typed(texts: list[str], item: Item, said: str) -> frozenset[str]:
     """The dataset's own answers stay right, unless the ruling is "change"."""
-    texts = accepted_texts(item, _listed(cells.get(TYPED_COLUMN) or cells.get("accepted", "")))
     if not texts and said not in ("keep", "drop"):
         raise SeeduiError(
             f'{TYPED_COLUMN} is empty. Give answers like ["12", "twelve"], or the ruling "drop".'
         )
     if texts and said == "drop":
         raise SeeduiError(f'the ruling "drop" does not fit the {TYPED_COLUMN}. Correct one of them.')
-    return texts if said in ("change", "drop") else texts | item.accepted
+    return accepted_texts(item, texts if said in ("change", "drop") else [*texts, *item.accepted])
 
 
 def _listed(cell: str) -> list[str]:
@@ -147,8 +140,11 @@ def _listed(cell: str) -> list[str]:
 
 
 def _accepted_choices(cells: Mapping[str, str], item: Item, said: str) -> frozenset[str]:
-    key = cells.get("key", "").upper()
-    letters = re.sub(r"[\s,;/|+&]", "", cells.get("accepted", "")).upper()
+    key, cell = cells.get("key", "").upper(), cells.get("accepted", "")
+    letters = re.sub(r"[\s,;/|+&]", "", cell).upper()
+    # The choice "bad" is not B, A and D.
+    if len(cell) > 1 and not cell.isupper() and cell in item.choices:
+        letters = LETTERS[item.choices.index(cell)]
     if not letters and said == "keep":
         letters = key or item.key
     if not letters and said != "drop":
@@ -175,7 +171,7 @@ def errata_csv(snapshot: Snapshot, *, anonymous: bool = False) -> bytes:
             "author": "" if anonymous else ruling.author,
             "ruled_at": ruling.ruled_at,
             "reason": "" if anonymous else ruling.reason,
-            "item": ITEM_PREFIX + item.fingerprint,
+            "item": item_cell(item),
             TYPED_COLUMN: json.dumps(ruling.answers, ensure_ascii=False) if ruling.answers else "",
         }
         for item in snapshot.dataset

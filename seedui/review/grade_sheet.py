@@ -1,6 +1,7 @@
 """Typed answers as a sheet for the owner to grade, and the same sheet read back."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,10 +40,9 @@ class GradeSheet:
     """The numbers of graded rows whose answer is not here, or whose item or key has changed since."""
 
 
-def _row_id(answer: DistinctAnswer) -> str:
+def _row_id(answer: DistinctAnswer, fingerprint: str) -> str:
     """It outlives whatever a spreadsheet does to the other cells, and no change to the item or its key."""
-    item = answer.item
-    return "answer-" + derived_id("", item.fingerprint, answer.answer_id, *key_ids(item, answer.accepted))
+    return "answer-" + derived_id("", fingerprint, answer.answer_id, *key_ids(answer.item, answer.accepted))
 
 
 def _as_text(cell: str) -> str:
@@ -57,7 +57,7 @@ def grades_csv(answers: Iterable[DistinctAnswer]) -> bytes:
             "key": _as_text(" | ".join(sorted(each.accepted))),
             "text": _as_text(each.text),
             "verdict": "",
-            "answer_id": _row_id(each),
+            "answer_id": _row_id(each, each.item.fingerprint),
         }
         for each in answers
     )
@@ -68,7 +68,14 @@ class _Finder:
     def __init__(self, figures: Figures) -> None:
         answers = distinct_answers(figures.answers)
         self._items = figures.snapshot.dataset.by_id
-        self._by_row = {_row_id(each): each for each in answers}
+        kept = defaultdict(list)
+        for earlier, later in figures.snapshot.same_as.items():
+            kept[later].append(earlier)
+        self._by_row = {
+            _row_id(each, at): each
+            for each in answers
+            for at in (each.item.fingerprint, *kept[each.item.fingerprint])
+        }
         self._by_answer = {each.answer_id: each for each in answers}
 
     def find(self, cells: Mapping[str, str]) -> DistinctAnswer | None:

@@ -13,6 +13,11 @@ from seedui.analysis.keys import (
 )
 from seedui.errors import SeeduiError
 from seedui.items import Item
+from seedui.items.item import LIST_SCORERS
+from seedui.items.layouts.box_keys import box_key
+from seedui.items.layouts.list_keys import list_key
+from seedui.items.layouts.typed_answers import has_number
+from seedui.items.points import coordinates_in
 from seedui.store import Change, Store
 from seedui.store.change import storable
 from seedui.store.csv_log import iso_time
@@ -31,9 +36,22 @@ def accepted_letters(item: Item, letters: Iterable[str]) -> frozenset[str]:
 
 
 def accepted_texts(item: Item, texts: Iterable[str]) -> frozenset[str]:
+    """Each as a dataset would hold it. A click or words may stand beside a box or a number, but not alone."""
     wanted = frozenset(map(storable, texts))
     if not all(map(str.strip, wanted)):
         raise SeeduiError(f"An accepted answer to item {item.question_id} is empty. Leave it out.")
+    try:
+        if item.scorer == "number" and wanted and not any(map(has_number, wanted)):
+            raise SeeduiError(f'the answer "{min(wanted)[:60]}" is not a number. Write it in digits.')
+        read = wanted & item.accepted
+        if item.scorer in LIST_SCORERS:
+            return read | {list_key(each, item.choices, item.scorer) for each in wanted - read}
+        if item.image_size:
+            clicks = {each for each in wanted if len(coordinates_in(each)) == 2}
+            read |= clicks if clicks < wanted else set()
+            return read | {box_key(each, item.image_size) for each in wanted - read}
+    except SeeduiError as error:
+        raise SeeduiError(f"For item {item.question_id}, {error}") from error
     return wanted
 
 

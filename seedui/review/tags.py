@@ -1,7 +1,8 @@
 """Tagging wrong answers, editing the tags, drawing a sample of errors, and all tags as one CSV."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,15 +13,17 @@ from seedui.errors import NotFound, SeeduiError
 from seedui.items import Item
 from seedui.items.item import plain_text
 from seedui.items.readers import read_table
+from seedui.review.item_column import item_cell, item_of
 from seedui.store import Change, Store
 from seedui.store.change import storable
 from seedui.store.csv_log import document, unescape
 from seedui.store.events import ErrorSampleEvent, TagEvent, TagListEvent
 from seedui.wording import count
 
-COLUMNS = ("responder", "question_id", "tag", "note")
+COLUMNS = ("responder", "question_id", "tag", "note", "item")
 MOST_TAGS = 20
 _LONGEST_TAG, _LONGEST_NOTE = 40, 2000
+_PSEUDONYM = re.compile(r"Annotator \d+", re.IGNORECASE)
 
 
 def tag(store: Store, who: str, item: Item, name: str | None, note: str | None = None) -> None:
@@ -103,7 +106,8 @@ def tags_csv(figures: Figures) -> bytes:
         for (who, at), event in tags.items()
         if who in place and at in snapshot.dataset.by_fingerprint
     )
-    cells = ((label, answers.items[at].question_id, *rest) for label, at, *rest in rows)
+    items = answers.items
+    cells = ((label, items[at].question_id, *rest, item_cell(items[at])) for label, at, *rest in rows)
     return document((dict(zip(COLUMNS, each, strict=True)) for each in cells), COLUMNS)
 
 
@@ -116,11 +120,16 @@ class TagRow:
     note: str
 
 
-def read_tags(figures: Figures, path: Path, encoding: str | None = None) -> Iterator[TagRow]:
-    """The rows that have a tag or a note. A responder goes by its name in the report, its own, or its id."""
+def read_tags(figures: Figures, path: Path, encoding: str | None = None) -> tuple[list[TagRow], list[str]]:
+    """The rows that have a tag or a note, and a line for each whose responder or item is not here.
+
+    A responder goes by its name in the report, its own, or its id.
+    """
     answers, dataset = figures.answers, figures.snapshot.dataset
     ids = [each.responder_id for each in answers.responders]
-    ways = [Roster(answers).labels, [each.name for each in answers.responders], ids]
+    # The pseudonym of someone who has gone must not pass to a person who gave it as their name.
+    own = [each.responder_id if _PSEUDONYM.fullmatch(each.name) else each.name for each in answers.responders]
+    ways = [Roster(answers).labels, own, ids]
     named: dict[str, set[str]] = {}
     for spell in (str.casefold, str):
         for names in reversed(ways):
@@ -128,17 +137,29 @@ def read_tags(figures: Figures, path: Path, encoding: str | None = None) -> Iter
             for name, who in zip(names, ids, strict=True):
                 found[spell(plain_text(name))].add(who)
             named |= found
+    rows, unknown = [], []
     for row in read_table(path, COLUMNS[:3], encoding=encoding).rows:
-        name, question_id, label, note = (unescape(row.cells.get(each, "")).strip() for each in COLUMNS)
+        cells = {each: unescape(row.cells.get(each, "")).strip() for each in COLUMNS}
+        name, question_id, label, note, version = cells.values()
         if not (label or note):
             continue
         meant = named.get(plain_text(name)) or named.get(plain_text(name).casefold(), set())
-        if len(meant) != 1:
-            cause = "is the name of several" if meant else "has not answered these questions"
-            raise SeeduiError(f"{row.place}: “{name}” {cause}. Write the name that `seedui report` shows.")
-        if question_id not in dataset.by_id:
-            raise SeeduiError(f"{row.place}: {dataset.name} has no item “{question_id}”. Correct the cell.")
-        yield TagRow(row.place, min(meant), dataset.by_id[question_id], label, note)
+        try:
+            if len(meant) > 1:
+                raise SeeduiError(
+                    f"“{name}” is the name of several. Write the name that `seedui report` shows."
+                )
+            if not (item := item_of(cells, figures.snapshot)) and not version:
+                raise SeeduiError(f"{dataset.name} has no item “{question_id}”. Correct the cell.")
+        except SeeduiError as error:
+            raise SeeduiError(f"{row.place}: {error}") from error
+        if not item:
+            unknown.append(f"{row.place}: item {question_id} has changed or gone.")
+        elif not meant:
+            unknown.append(f"{row.place}: “{name}” has no answers here.")
+        else:
+            rows.append(TagRow(row.place, min(meant), item, label, note))
+    return rows, unknown
 
 
 @dataclass(frozen=True)
@@ -147,18 +168,18 @@ class TagImport:
     unchanged: int
     new_tags: Sequence[str]
     left_out: Sequence[str]
-    """The places of the rows that are about no wrong answer."""
+    """The place of each row that is about no wrong answer, and why."""
 
 
 def import_tags(store: Store, path: Path, encoding: str | None = None) -> TagImport:
     """With one bad row, nothing is stored. An empty cell leaves what is here."""
-    rows = list(read_tags(Figures(store.snapshot()), path, encoding))
+    rows, left_out = read_tags(Figures(store.snapshot()), path, encoding)
     with store.write() as change:
         before, standing = tag_list(change.ledger), standing_tags(change.ledger)
-        tags, left_out, taken = list(before), [], dict[tuple[str, str], TagRow]()
+        tags, taken = list(before), dict[tuple[str, str], TagRow]()
         for row in rows:
             if not is_wrong(change.ledger, row.who, row.item):
-                left_out.append(row.place)
+                left_out.append(f"{row.place}: the answer is right, ungraded or missing.")
                 continue
             try:
                 clean = replace(row, tag=row.tag and _listed(row.tag, tags), note=_note(row.note))
@@ -181,8 +202,7 @@ def is_safe_to_replace(figures: Figures, path: Path) -> bool:
         (each.subject, each.fingerprint, each.tag, each.note) for each in figures.snapshot.events_of(TagEvent)
     }
     try:
-        return all(
-            (row.who, row.item.fingerprint, row.tag, row.note) in had for row in read_tags(figures, path)
-        )
+        rows, unknown = read_tags(figures, path)
     except SeeduiError:
         return False
+    return not unknown and all((row.who, row.item.fingerprint, row.tag, row.note) in had for row in rows)

@@ -141,7 +141,6 @@ def test_tags_follow_a_backup_and_a_withdrawal_leaves_none_of_the_persons(tmp_pa
 @pytest.mark.parametrize(
     ("row", "said"),
     [
-        ("nobody,q1,format", "“nobody” has not answered"),
         ("m,q999,format", "no item “q999”"),
         ("M,q0,reasoning", "An earlier row"),
         (f"m,q1,{'x' * 41}", "40 characters"),
@@ -161,9 +160,9 @@ def test_a_sample_goes_out_to_a_spreadsheet_and_its_tags_come_back(tmp_path):
         tags.draw_sample(store, "id-=m", 2)
     assert seedui("tags", "export", file, *where).exit_code == 0
     lines = file.read_text(encoding="utf-8-sig").splitlines()
-    assert lines[0] == "responder,question_id,tag,note" and len(lines) == 3
-    filled = [lines[1].replace(",,", ",Reading Text,"), lines[2].replace(",,", ",luck,'=1")]
-    file.write_text("\n".join([lines[0], *filled, "=m,sample-01,format,"]))
+    assert lines[0] == "responder,question_id,tag,note,item" and len(lines) == 3
+    filled = [lines[1].replace(",,,", ",Reading Text,,"), lines[2].replace(",,,", ",luck,'=1,")]
+    file.write_text("\n".join([lines[0], *filled, "=m,sample-01,format,,"]))
     with pytest.raises(SeeduiError, match="was not imported"):
         seedui("tags", "export", file, *where)
     done = seedui("tags", "import", file, *where)
@@ -186,3 +185,27 @@ def test_easy_and_hard_items_need_both_sides_and_no_ungraded_answer_that_could_o
         )
         rows = rows_of(contrasts_csv(Figures(store.snapshot())))
     assert [(row["question_id"], row["easy_for"]) for row in rows] == [("people",) * 2, ("models",) * 2]
+
+
+def test_the_rows_of_someone_who_withdrew_are_left_out_and_land_on_nobody_else(tmp_path):
+    with Store(tmp_path / "state", make_dataset()) as store:
+        for name in ("Ada", "Annotator 1", "Cy"):
+            tags.tag(store, answer(store, name, ["q0"], 0), store.dataset[0], "format")
+        (file := tmp_path / "tags.csv").write_bytes(tags.tags_csv(Figures(store.snapshot())))
+        file.write_bytes(file.read_bytes().replace(b"format", b"luck"))
+        with store.write() as change:
+            change.withdraw("id-Ada")
+        done = tags.import_tags(store, file)
+    assert (done.changed, done.left_out) == (2, ["tags.csv, row 2: “Annotator 1” has no answers here."])
+
+
+def test_a_tag_stays_on_its_item_when_a_spreadsheet_retypes_the_id(tmp_path):
+    items = [typed_item("exact", "cat", name=name) for name in ("1.1", "1.10")]
+    with Store(tmp_path / "state", dataset_of(*items)) as store:
+        add_answers(store, "m", {"1.1": "dog", "1.10": "dog"}, "model")
+        tags.tag(store, "id-m", items[1], "format")
+        sheet = tags.tags_csv(Figures(store.snapshot())).replace(b"1.10,format", b"1.1,reasoning")
+        (tmp_path / "tags.csv").write_bytes(sheet)
+        tags.import_tags(store, tmp_path / "tags.csv")
+        found = {at: each.tag for (_, at), each in standing_tags(store.snapshot()).items()}
+    assert found == {items[1].fingerprint: "reasoning"}

@@ -1,5 +1,6 @@
 import csv
 import io
+from dataclasses import replace
 
 import pytest
 
@@ -12,6 +13,7 @@ from seedui.review.doubt import audit
 from seedui.review.errata import errata_csv, import_errata
 from seedui.review.rulings import draw_sample, rule
 from seedui.store import Store
+from tests.mixed_items import CLICK, ORDER, SELECT
 from tests.support import add_answers, dataset_of, make_dataset, typed_item
 
 CHOICE, CITY, COUNT = MIXED = dataset_of(
@@ -86,3 +88,69 @@ def test_a_bad_typed_ruling_is_refused_with_its_row(store, tmp_path, cells, mess
     (tmp_path / "errata.csv").write_text(f"question_id,accepted,ruling,accepted_answers\ncount,,{cells}\n")
     with pytest.raises(SeeduiError, match=f"row 2: .*{message}"):
         import_errata(store, tmp_path / "errata.csv")
+
+
+NUMBER, FORMULA = typed_item("number", "12", name="n"), typed_item("math", "2x", name="f")
+
+
+def changed_to(folder, item, key, separator=","):
+    (folder / "errata.csv").write_text(
+        f'question_id;ruling;accepted\n{item.question_id};change;"{key}"\n'.replace(";", separator)
+    )
+    with Store(folder / "state", dataset_of(item)) as store:
+        import_errata(store, folder / "errata.csv")
+        return store.snapshot().marks
+
+
+@pytest.mark.parametrize(
+    ("item", "key", "separator", "right"),
+    [
+        *((SELECT, key, ",", "A, B") for key in ("AB", "b,a", "Mars, Venus", '[""A"", ""B""]')),
+        (ORDER, "DCBA", ",", "D, C, B, A"),
+        (CLICK, "0, 0, 0.1, 0.1", ",", "60, 40"),
+        (CLICK, "[0, 0, 20, 20]", ",", "10, 10"),
+        (NUMBER, "3,450", ",", "3450"),
+        (NUMBER, "1.234,5", ";", "1234.5"),
+        (NUMBER, "35%", ",", "0.35"),
+        (FORMULA, "3,450", ",", "3450"),
+        (FORMULA, "3,5", ";", "7/2"),
+        (FORMULA, "35%", ",", "35%"),
+        (replace(CHOICE, choices=("bad", "good", "fair", "poor"), key="B"), "bad", ",", "A"),
+    ],
+)
+def test_a_corrected_key_is_read_as_in_a_dataset(tmp_path, item, key, separator, right):
+    marks = changed_to(tmp_path, item, key, separator)
+    assert marks.mark(item, right).is_right and not marks.mark(item, item.key).is_right
+
+
+@pytest.mark.parametrize(
+    ("item", "key", "message"),
+    [
+        (SELECT, "Z", "not one of A to D"),
+        (SELECT, "1, 2", "in two ways"),
+        (ORDER, "A, A, B, C", "twice"),
+        (CLICK, "top left", "not a box"),
+        (CLICK, "10, 10", "not a box"),
+        (CLICK, "300, 20, 40, 40", "does not fit"),
+        (NUMBER, "many", "not a number"),
+    ],
+)
+def test_a_key_that_a_dataset_could_not_have_is_refused_in_errata_and_on_the_page(
+    tmp_path, item, key, message
+):
+    with pytest.raises(SeeduiError, match=f"row 2: .*{message}"):
+        changed_to(tmp_path, item, key)
+    with Store(tmp_path / "state", dataset_of(item)) as store, pytest.raises(SeeduiError, match=message):
+        rule(store, item, [key], author="Ada")
+
+
+def test_a_comma_that_may_mark_decimals_is_refused(tmp_path):
+    with pytest.raises(SeeduiError, match=r"Write 3\.450 or 3450"):
+        changed_to(tmp_path, NUMBER, "3,450", ";")
+
+
+def test_a_given_answer_is_accepted_beside_the_key_as_it_was_stored(tmp_path):
+    lettered = replace(SELECT, choices=("B", "A", "A, B", "C"))
+    with Store(tmp_path, dataset_of(lettered, CLICK, NUMBER)) as store:
+        for item, given in ((lettered, "A, B"), (CLICK, "10, 10"), (NUMBER, "a dozen")):
+            assert rule(store, item, [item.key, given], author="Ada").accepted == {item.key, given}

@@ -42,9 +42,8 @@ def settle_boxes(drafts: Sequence[Draft], said: list[str]) -> None:
                 draft.image_size = draft.images[0].size()
     found = [(each, coordinates_in(each.key), size) for each in drafts if (size := each.image_size)]
     if found and (layout := drafts[0].layout) is not SAVED:
-        numbers = [number for _, box, _ in found for number in box]
         form, unit = "right and bottom", "pixels"
-        if max(numbers) <= 1 + _OVERHANG and not all(number.is_integer() for number in numbers):
+        if _are_shares([number for _, box, _ in found for number in box]):
             found = [(each, rescaled(box, (1, 1), size), size) for each, box, size in found]
             unit = "shares of the image"
         # One box that is inside out is a slip.
@@ -55,13 +54,30 @@ def settle_boxes(drafts: Sequence[Draft], said: list[str]) -> None:
         if not layout.name:
             said.append(f"Each box to click in is read as left, top, {form}, in {unit}.")
     for draft, box, size in found:
-        if not _fits(box, size):
-            draft.note(
-                f'the box "{draft.key}" does not fit its image of {size[0]}×{size[1]}. '
-                "Give its left, top, right and bottom, in pixels."
-            )
+        with draft.noting():
+            _check_fit(draft.key, box, size)
         draft.key = written(box)
         draft.answers = (draft.key,)
+
+
+def box_key(text: str, size: Size) -> str:
+    """One key by itself, as it is stored. Only a whole file can show that it gives widths and heights."""
+    box = coordinates_in(as_one_box([text])[0])
+    box = rescaled(box, (1, 1), size) if _are_shares(box) else box
+    _check_fit(text, box, size)
+    return written(box)
+
+
+def _are_shares(numbers: Sequence[float]) -> bool:
+    return max(numbers) <= 1 + _OVERHANG and not all(number.is_integer() for number in numbers)
+
+
+def _check_fit(text: str, box: Sequence[float], size: Size) -> None:
+    if not _fits(box, size):
+        raise SeeduiError(
+            f'the box "{text}" does not fit its image of {size[0]}×{size[1]}. '
+            "Give its left, top, right and bottom, in pixels."
+        )
 
 
 def _fits(box: Sequence[float], size: Size) -> bool:

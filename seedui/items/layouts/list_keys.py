@@ -56,7 +56,24 @@ def settle_lists(drafts: Sequence[Draft], scorer: str, base: int | None, said: l
     keys = iter(read_keys(drafts[0].file, [cell for draft in listed for cell in parts[id(draft)]], base))
     for draft in listed:
         with draft.noting():
-            _set_key(draft, [next(keys) for _ in parts[id(draft)]])
+            draft.key_cell = None
+            draft.key = _as_key([next(keys) for _ in parts[id(draft)]], draft.scorer)
+            draft.answers = (draft.key,)
+
+
+def list_key(text: str, choices: tuple[str, ...], scorer: str) -> str:
+    """One key by itself, as it is stored. With no file to tell how positions count, only some are read."""
+    if not choices:
+        return as_one_list(answers_in(text))[0]
+    # The stored form means letters, whatever the choices read.
+    column = "answer_letter" if re.fullmatch("[A-Z](, [A-Z])*", text) else ""
+    try:
+        keys = read_keys("", _parts(KeyCell(text, choices, column, lettered=True, quoted=False)), None)
+    except SeeduiError as error:
+        raise SeeduiError(
+            f'the answer "{text[:60]}" can be read in two ways. Write it in letters.'
+        ) from error
+    return _as_key(keys, scorer)
 
 
 def as_one_list(answers: Sequence[str]) -> tuple[str, ...]:
@@ -130,8 +147,7 @@ def _asked(question: str) -> str:
     return "sequence" if _ASKS_ORDER.search(question) else "set" if _ASKS_ALL.search(question) else ""
 
 
-def _set_key(draft: Draft, keys: Sequence[str | SeeduiError]) -> None:
-    draft.key_cell = None
+def _as_key(keys: Sequence[str | SeeduiError], scorer: str) -> str:
     letters: list[str] = []
     for key in keys:
         if isinstance(key, SeeduiError):
@@ -139,5 +155,4 @@ def _set_key(draft: Draft, keys: Sequence[str | SeeduiError]) -> None:
         if key in letters:
             raise SeeduiError(f"the answer names choice {key} twice. Correct the cell.")
         letters.append(key)
-    draft.key = joined(sorted(letters) if draft.scorer == "set" else letters)
-    draft.answers = (draft.key,)
+    return joined(sorted(letters) if scorer == "set" else letters)

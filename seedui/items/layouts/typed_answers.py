@@ -123,19 +123,29 @@ def _read_decimal_commas(drafts: Sequence[Draft]) -> None:
     has_commas = any(map(_DECIMAL_COMMA.fullmatch, clear))
     has_points = any("." in key and to_number(key) is not None for key in clear)
     for draft in drafts:
-        key = draft.answers[0]
-        with_point = key.replace(".", "").replace(",", ".")
-        if not _LIKE_THOUSANDS.fullmatch(key):
-            draft.answers = (with_point if _DECIMAL_COMMA.fullmatch(key) else key,)
-        elif has_commas and not has_points:
-            draft.answers = (with_point,)
-        elif "," in key and has_commas == has_points:
+        try:
+            draft.answers = (with_decimal_point(draft.answers[0], commas=has_commas, points=has_points),)
+        except SeeduiError as error:
             draft.scorer = draft.scorer or draft.layout.scorer or "graded"
-            draft.note(
-                f'the comma in the answer "{key}" may mark decimals or thousands. '
-                f"Write {with_point} or {key.replace(',', '')}, so that it is scored as a number.",
-                "warning",
-            )
+            draft.note(error, "warning")
+
+
+def with_decimal_point(key: str, *, commas: bool = False, points: bool = False) -> str:
+    """A key of a file with semicolons, given which decimal marks the other keys have."""
+    with_point = key.replace(".", "").replace(",", ".")
+    if not _LIKE_THOUSANDS.fullmatch(key):
+        return with_point if _DECIMAL_COMMA.fullmatch(key) else key
+    if "," in key and commas == points:
+        raise SeeduiError(
+            f'the comma in the answer "{key}" may mark decimals or thousands. '
+            f"Write {with_point} or {key.replace(',', '')}, so that it is scored as a number."
+        )
+    return with_point if commas and not points else key
+
+
+def has_number(key: str) -> bool:
+    """The least that the scorer `number` needs of a key."""
+    return bool(re.search(r"\d", with_plain_numbers(key)))
 
 
 def _is_number(key: str) -> bool:
@@ -174,7 +184,7 @@ def _set_scorer(draft: Draft, given: str, *, by_vote: bool) -> None:
             f'the scorer "{draft.scorer[:60]}" is not one of {", ".join(TYPED_SCORERS)}. '
             "Correct the cell, or pass --scorer."
         )
-    if draft.scorer == "number" and not re.search(r"\d", with_plain_numbers(draft.key)):
+    if draft.scorer == "number" and not has_number(draft.key):
         raise SeeduiError(
             f'the answer "{draft.key[:60]}" is not a number. Use another scorer, such as relaxed.'
         )
