@@ -8,7 +8,8 @@ from typing import Any
 
 from seedui.errors import SeeduiError
 from seedui.items.images import StoredImage, digest_of
-from seedui.items.item import LETTERS, ImageSource, Item
+from seedui.items.item import LETTERS, LIST_SCORERS, YES_NO, ImageSource, Item
+from seedui.items.lists import members
 
 _WORDING = (
     "question_id",
@@ -22,6 +23,7 @@ _WORDING = (
     "precision",
     "tolerance",
 )
+_WIDGETS = {"set": "select-all", "sequence": "an order", "point": "a click"}
 _FAMILY = 12
 _SIDE = 16
 _TOLERANCE = 8
@@ -58,6 +60,35 @@ def unknown_wording(fingerprint: str, row: Mapping[str, Any], choices: int) -> I
         return replace(item, scorer="exact", answers=(key,))
     letters = tuple(LETTERS[:choices])
     return replace(item, choices=letters, key=key if key in letters else letters[0])
+
+
+def answer_type(item: Item) -> str:
+    return _WIDGETS.get(item.widget) or ("one choice" if item.choices else "typed")
+
+
+def type_change(old: Item, new: Item) -> str:
+    """Where the two are answered in different ways, `from one choice to select-all`."""
+    was, now = answer_type(old), answer_type(new)
+    return f"from {was} to {now}" if old.question and was != now else ""
+
+
+def type_change_advice(old: Item, new: Item) -> str:
+    """Why an item that nobody touched can be answered in another way, and how to undo that."""
+    if old.is_single_choice and new.widget in LIST_SCORERS and len(members(new.key)) > 1:
+        return (
+            "Its key now names several choices. If any one of them is right, put the old key back, "
+            "which brings the answers back, and accept them on the Audit tab."
+        )
+    cause, undo = "its key and its question decide", f"write {old.scorer} in its row's scorer column"
+    if old.choices and new.choices and "set" in (old.scorer, new.scorer):
+        cause = "other rows count too: it is select-all if a third of its subset's keys name several choices"
+    elif YES_NO in (old.choices, new.choices):
+        cause = "other rows count too: it gets Yes and No if all keys with no choices are yes or no"
+    if old.choices and not new.choices:
+        undo = f"give its row the choices {' | '.join(old.choices)}"
+    elif new.choices and not old.choices:
+        undo += " and leave its choices empty"
+    return f"Where a row names no scorer, {cause}. To ask it as before and bring the answers back, {undo}."
 
 
 def family(fingerprint: str) -> str:

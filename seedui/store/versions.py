@@ -18,6 +18,8 @@ from seedui.items.versions import (
     item_from,
     revised,
     stamp_of,
+    type_change,
+    type_change_advice,
     unknown_wording,
     wording_of,
 )
@@ -299,10 +301,10 @@ def _to_keep(ledger: Ledger, dataset: Dataset, question_id: str, *, undo: bool) 
 
 
 def _why_not_same(old: Item, new: Item) -> str:
+    if change := type_change(old, new):
+        return f"it went {change}. {type_change_advice(old, new).removesuffix('.')}"
     if bool(old.choices) != bool(new.choices):
         return "one version has choices and the other is typed"
-    if old.question and old.widget != new.widget:
-        return "the two versions are answered in different ways"
     if old.image_size and old.image_size != new.image_size:
         return "its image has another size, so a stored click would mean another place"
     before, after = list(map(plain_text, old.choices)), list(map(plain_text, new.choices))

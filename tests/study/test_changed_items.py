@@ -9,6 +9,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 from seedui.analysis.changes import version_changes
+from seedui.analysis.figures import Figures
+from seedui.analysis.grading import ungraded_answers
 from seedui.analysis.summary import summarise
 from seedui.errors import SeeduiError
 from seedui.items import load_items
@@ -18,7 +20,7 @@ from seedui.report.formats import Format, render
 from seedui.report.release import export
 from seedui.report.sections import methods
 from seedui.results import import_results
-from seedui.review import rulings
+from seedui.review import errata, grade_sheet, rulings, tags
 from seedui.store import Store, versions
 from tests.server import Person
 from tests.site import opened_site
@@ -303,3 +305,58 @@ def test_a_change_of_a_studys_scorer_is_announced(benchmark):
     with opened_site(benchmark.state, WHOLE, load_items(benchmark.file, scorer="relaxed")) as client:
         notes = summarise(client.site.store.snapshot()).dataset.notes
     assert notes[-1] == "The scorer of 1 item is relaxed. It was number when the study first asked them."
+
+
+def test_sheets_from_before_an_edit_are_left_out_until_it_is_kept(benchmark, tmp_path):
+    benchmark.edit("q0", options=[], answer="Japan")
+    with benchmark.open() as client:
+        store = client.site.store
+        add_answers(store, "m", {"q0": "Nippon"}, "model")
+        add_answers(store, "n", {"q0": None}, "model", status="unparsed")
+        tags.tag(store, "id-n", store.dataset[0], "format")
+        rulings.rule(store, store.dataset[0], ["Japan"], author="")
+        figures = Figures(store.snapshot())
+    grades = grade_sheet.grades_csv(ungraded_answers(figures.answers)).replace(b"Nippon,", b"Nippon,right")
+    (tmp_path / "grades.csv").write_bytes(grades)
+    (tmp_path / "tags.csv").write_bytes(tags.tags_csv(figures))
+    (tmp_path / "errata.csv").write_bytes(errata.errata_csv(figures.snapshot))
+    benchmark.edit("q0", question="Question 0, with no typo?")
+    with benchmark.open() as client:
+        store = client.site.store
+        assert grade_sheet.read_grades(tmp_path / "grades.csv", Figures(store.snapshot())).unknown == [2]
+        assert tags.import_tags(store, tmp_path / "tags.csv").left_out
+        versions.keep(store, ["q0"])
+        assert (
+            len(grade_sheet.read_grades(tmp_path / "grades.csv", Figures(store.snapshot())).grades),
+            tags.import_tags(store, tmp_path / "tags.csv").unchanged,
+            errata.import_errata(store, tmp_path / "errata.csv").unchanged,
+        ) == (1, 1, 1)
+
+
+SEVERAL = {f"q{n}": {"answer": "A, B"} for n in (1, 2)}
+YES, TYPED = ({"options": [], "answer": key} for key in ("Yes", "Japan"))
+
+
+@pytest.mark.parametrize(
+    ("before", "edits", "said", "way_out"),
+    [
+        ({}, SEVERAL, "one choice to select-all.*a third.*write choice in", {"scorer": "choice"}),
+        (SEVERAL, {"q1": {"answer": "A"}}, "select-all to one choice.*write set in", {"scorer": "set"}),
+        ({}, {"q0": {"answer": "A, B"}}, "key now names several.*old key back", {"answer": "A"}),
+        ({"q0": YES}, {"q1": TYPED}, "one choice to typed.*yes or no.*choices", {"options": ["Yes", "No"]}),
+        ({"q0": YES, "q1": TYPED}, {"q1": YES}, "typed to one choice.*write graded in", {"scorer": "graded"}),
+    ],
+)
+def test_a_change_of_answer_type_is_told_with_a_way_out_that_works(tmp_path, before, edits, said, way_out):
+    benchmark = Benchmark(tmp_path, 6)
+    for n in range(6):
+        benchmark.edit(f"q{n}", subset="one", **before.get(f"q{n}", {}))
+    with benchmark.open() as client:
+        add_answers(client.site.store, "Ada", {"q0": "A"})
+    for question_id, fields in edits.items():
+        benchmark.edit(question_id, **fields)
+    with benchmark.open() as client, pytest.raises(SeeduiError, match=said):
+        versions.keep(client.site.store, ["q0"])
+    benchmark.edit("q0", **way_out)
+    with benchmark.open() as client:
+        assert changes(client) == [] and summarise(client.site.store.snapshot()).human.answers == 1
