@@ -4,10 +4,12 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import ExitStack, closing, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
+
+from filelock import FileLock, Timeout
 
 from seedui.analysis import log as response_log
 from seedui.analysis.figures import Figures
@@ -83,6 +85,8 @@ class Workspace:
             if serves:
                 discard_abandoned(store)
                 workspace._restore(backup)
+            else:
+                workspace._open.callback(workspace._back_up_since, workspace._seq)
             dataset = workspace._read(fall_back=fall_back, policy=policy, narrows=not serves)
             if location.data and workspace.choice:
                 log.warning(
@@ -100,10 +104,38 @@ class Workspace:
     def _restore(self, named: str | None) -> None:
         """From the named backup, else from a Space's bucket, unless the database lasts by itself."""
         if url := named or (default_backup() if database.is_sqlite(self.store.engine) else None):
+            with suppress(Timeout):
+                self._open.enter_context(self._backup_lock())
             self.backup = self._open.enter_context(closing(Backup(self.store, url)))
             self.backup.restore()
         self.uploads = Uploads.of_state(self.store.state, named or default_backup())
         folders.remember(self.store.state, "backup", named)
+
+    def _backup_lock(self) -> FileLock:
+        """An app holds it while it keeps the backup up to date, so that a command need not."""
+        return FileLock(self.store.state / ".backup.lock", timeout=0, thread_local=False)
+
+    @property
+    def _seq(self) -> int:
+        with self.store.read() as ledger:
+            return ledger.seq
+
+    def back_up(self) -> None:
+        """Bring the backup that the folder remembers up to date, or raise SeeduiError."""
+        if url := folders.backup_of(self.store.state):
+            with closing(Backup(self.store, url)) as backup:
+                backup.restore()
+                backup.start()
+            if backup.problem:
+                raise SeeduiError(backup.problem)
+
+    def _back_up_since(self, seq: int) -> None:
+        try:
+            if self._seq > seq:
+                with suppress(Timeout), self._backup_lock():
+                    self.back_up()
+        except SeeduiError as error:
+            log.warning("Warning: this is not in the backup until the app next runs with it. %s", error)
 
     def _remember(self, location: Location, *, for_app: bool) -> None:
         if location.database:

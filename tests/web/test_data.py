@@ -399,3 +399,21 @@ def test_the_samples_models_leave_with_it_and_return_unless_the_owner_removed_th
         owner.do("pick_questions", text="sample")
         owner.use()
         assert models() == [kept]
+
+
+def test_what_a_command_adds_reaches_the_remembered_backup(start, file, tmp_path):
+    state, backup = tmp_path / "state", tmp_path / "bucket"
+    with start(file, backup=str(backup)) as owner:
+        add_answers(owner.site.store, "Ada", {"q0": "A", "q1": "A"})
+    files = set(backup.iterdir())
+    report(state)
+    assert set(backup.iterdir()) == files
+    seedui("items", "drop", "q1", "--state", state)
+    shutil.rmtree(state)
+    with start(file, backup=str(backup)):
+        assert report(state)["human"]["answers"] == 1
+
+    shutil.rmtree(backup)
+    backup.write_text("in its way")
+    done = run_seedui("items", "drop", "q2", "--state", state)
+    assert done.returncode == 0 and "not in the backup" in done.stderr
