@@ -26,6 +26,7 @@ from seedui.scoring import prepare
 from seedui.store import Change, Store
 from seedui.store.change import storable
 from seedui.store.events import RemovalEvent
+from seedui.store.ledger import MARK_EVENTS
 from seedui.store.staging import write_staged
 from seedui.store.versions import note_images, with_versions
 from seedui.wording import count
@@ -112,7 +113,9 @@ def import_results(
 
     batches, imported, notes = write_staged(store, add_all, len(entries))
     store.dataset = with_versions(store, store.dataset)
-    listed = under_their_models(store.dataset, batches, imported)
+    with store.read() as ledger:
+        marks = [event for kind in MARK_EVENTS for event in ledger.events_of(kind)]
+    listed = under_their_models(store.dataset, batches, imported, marks)
     notes += (*_set_apart(store, batches), *unused, *models.notes, *found.notes)
     return Summary(listed, tuple(dict.fromkeys(notes)))
 

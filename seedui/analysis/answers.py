@@ -221,12 +221,16 @@ class Answers:
 
     @cached_property
     def earned(self) -> Earned:
-        original = self.score
+        original = None
         if not self.marks.is_empty:
-            scores = [ORIGINAL_KEYS.mark(item, answer).score for item, answer in self.distinct]
-            original = np.array(scores, dtype=float)[self.distinct_of_row] * ~self.read_by_judge
-        differs = (original != self.score)[self.kept[self.item]].any()
-        return Earned(self.score, self.ungraded.astype(float), original if differs else None)
+            marks = [ORIGINAL_KEYS.mark(item, answer) for item, answer in self.distinct]
+            values = np.array([(each.score, each.by == "ungraded") for each in marks], dtype=float).reshape(
+                -1, 2
+            )
+            score, is_open = values[self.distinct_of_row].T * (self.has_answer & ~self.read_by_judge)
+            if (score != self.score)[self.kept[self.item]].any():
+                original = Earned(score, is_open)
+        return Earned(self.score, self.ungraded.astype(float), original)
 
     @cached_property
     def unsettled(self) -> np.ndarray:
@@ -247,6 +251,17 @@ class Answers:
         sample = study_items(self.snapshot, self.snapshot.dataset, study).sample if study else ()
         found = np.zeros(len(self.items), dtype=bool)
         found[[self._place[item.fingerprint] for item in sample]] = True
+        if study and self.snapshot.original_keys:
+            # Dropped items count again, beside their spares.
+            asked = {
+                each.fingerprint
+                for each in self.responses
+                if each.study == study.subject and each.phase == "main"
+            }
+            back = (
+                self.snapshot.dropped & {*study.sample, *asked} & self.snapshot.dataset.by_fingerprint.keys()
+            )
+            found[[self._place[each] for each in back]] = True
         return found
 
     def wanted(self, plan: StudySettings) -> np.ndarray:

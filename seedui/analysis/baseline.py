@@ -73,6 +73,7 @@ class MarkedScore:
     """The accuracy if every ungraded answer is right. None with none."""
     original: float | None = None
     """By the dataset's own keys and rule, on the same items. None where nothing else is in use."""
+    original_ungraded: int = 0
     checked: Checked | None = None
     """None until the sample is finished, and for one of several parts."""
 
@@ -143,8 +144,10 @@ def scores(clusters: Clusters, earned: Earned, used: np.ndarray | None = None) -
     counted = zip(accuracies(moments), moments.count.tolist(), strict=True)
     found = [Score(each.value, each.low, each.high, count) for each, count in counted]
     if earned.original is not None:
-        means = clusters.moments(earned.original, used).mean.tolist()
-        found = [replace(each, original=means[n]) if each.items else each for n, each in enumerate(found)]
+        found = [
+            replace(each, original=own.accuracy, original_ungraded=own.ungraded)
+            for each, own in zip(found, scores(clusters, earned.original, used), strict=True)
+        ]
     if earned.open.any():
         is_open = earned.open > 0 if used is None else earned.open * used > 0
         ungraded = np.bincount(clusters.part[is_open], minlength=clusters.parts).tolist()

@@ -12,19 +12,18 @@ class Earned:
     score: np.ndarray
     open: np.ndarray
     """What a verdict could still add: 1 for an ungraded answer, and 0 for any other."""
-    original: np.ndarray | None = None
+    original: "Earned | None" = None
     """By the dataset's own keys and rule. None where no ruling or verdict changes any score."""
 
     def __getitem__(self, rows: np.ndarray) -> "Earned":
-        return Earned(
-            self.score[rows], self.open[rows], None if self.original is None else self.original[rows]
-        )
+        return Earned(self.score[rows], self.open[rows], self.original and self.original[rows])
 
     def at(self, places: np.ndarray) -> "Earned":
         """The entries at these places, and 0 where a place is -1."""
-        found, given = self[places], places >= 0
-        original = None if found.original is None else found.original * given
-        return Earned(found.score * given, found.open * given, original)
+        given = places >= 0
+        return Earned(
+            self.score[places] * given, self.open[places] * given, self.original and self.original.at(places)
+        )
 
     @property
     def at_most(self) -> np.ndarray:

@@ -110,7 +110,7 @@ def differences(
     moments = clusters.moments(lead, weight)
     found = list(map(RawGap, gaps(moments), moments.count.tolist(), (~moments.defined).tolist()))
     if one.original is not None and other.original is not None:
-        means = clusters.moments(one.original - other.original, weight).mean.tolist()
+        means = clusters.moments(one.original.score - other.original.score, weight).mean.tolist()
         found = [replace(each, original=mean) for each, mean in zip(found, means, strict=True)]
     if ((one.open + other.open) * used).any():
         # The same answer from both gets one verdict, which leaves the gap as it is.

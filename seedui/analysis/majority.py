@@ -41,10 +41,9 @@ def majority(answers: Answers, among: np.ndarray) -> Majority:
     leading = np.bincount(item, leads, size)
     row = np.full(size, TIED)
     row[item[leads]] = rows[leads]
-    earned = Earned(
-        *(
-            np.bincount(item, each * leads, size) / np.maximum(leading, 1)
-            for each in (score, answers.ungraded[rows])
-        )
+    won, still_open = (
+        np.bincount(item, each * leads, size) / np.maximum(leading, 1)
+        for each in (score, answers.ungraded[rows])
     )
+    earned = Earned(won, still_open)
     return Majority(np.bincount(item, minlength=size), earned, np.where(leading == most, row, TIED))

@@ -15,7 +15,7 @@ from seedui.models.outcomes import changes_in_words
 from seedui.scoring import is_right
 from seedui.stats.clusters import Clusters
 from seedui.store import Responder, Response, Snapshot
-from seedui.store.events import AdjustmentEvent
+from seedui.store.events import AdjustmentEvent, Event
 from seedui.study.counting import Category
 from seedui.wording import HOW_TO_GRADE, accuracy, lower_bound_note, percent
 
@@ -74,9 +74,11 @@ class ModelRows:
         ]
 
 
-def tally_alone(dataset: Dataset, model: Responder, responses: Sequence[Response]) -> ModelTally:
+def tally_alone(
+    dataset: Dataset, model: Responder, responses: Sequence[Response], marks: Sequence[Event] = ()
+) -> ModelTally:
     """A model's tally on just these responses, whether or not they are stored."""
-    answers = Answers(Snapshot(dataset, 0, {model.responder_id: model}, responses, ()))
+    answers = Answers(Snapshot(dataset, 0, {model.responder_id: model}, responses, marks))
     return ModelRows(answers).tallies(0, Split.whole(answers))[0]
 
 

@@ -3,9 +3,8 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from seedui.analysis.model_scores import tally_alone
 from seedui.errors import SeeduiError
 from seedui.importers.files import OnDisk
 from seedui.importers.summary import ALREADY, ImportedResponder
@@ -93,17 +92,8 @@ def write(change: Change, batch: Batch) -> ImportedResponder:
         reason, event_id = "Marked as excluded in an imported file", derived_id("e", "import", who)
         change.add_event(ExclusionEvent(who, excluded=True, reason=reason, by="import", event_id=event_id))
     name = public_name(responder.name, {}) if responder.kind == "model" else responder.name
-    imported = ImportedResponder(
+    return ImportedResponder(
         who, name, responder.kind, added, dict(skipped), batch.harness, responder.simulated
-    )
-    if responder.kind != "model":
-        return imported
-    tally = tally_alone(change.dataset, responder, [entry.response for entry in firsts.values()])
-    return replace(
-        imported,
-        score=tally.ours if tally.ours.answered else None,
-        harness_score=tally.harness if tally.harness.answered else None,
-        reported_score=responder.details.reported_score,
     )
 
 

@@ -75,6 +75,10 @@ def _dropped(record: "Ledger | Snapshot") -> frozenset[str]:
     )
 
 
+MARK_EVENTS = (RulingEvent, UndoRulingEvent, VerdictEvent, ReadingEvent, JudgeEvent, JudgeRemovalEvent)
+"""All that decides a score, besides the dataset."""
+
+
 def _marks(record: "Ledger | Snapshot") -> Marks:
     removals = {event.name: event.removed for event in record.events_of(JudgeRemovalEvent)}
     return Marks(

@@ -273,3 +273,18 @@ def test_an_ungraded_answer_is_no_mistake_shared_with_a_model(store):
     assert not any(each.model_match for each in report_of(store).annotators)
     grade(store, lambda answer: False)
     assert sum(each.signs.flagged for each in report_of(store).annotators) == 1
+
+
+def test_the_original_keys_score_is_called_a_lower_bound_where_it_is_one(wordy):
+    say(wordy, "terse", ("Lima", 40), kind="model")
+    grade(wordy, is_capital)
+    report = report_of(wordy)
+    assert [each.original_ungraded for each in (report.human, *report.models)] == [96, 0, 36]
+    assert "on the same items. It is a lower bound" in render(report, "markdown")
+
+
+def test_an_import_gives_a_models_score_with_the_verdicts(wordy, tmp_path):
+    grade(wordy, is_capital)
+    export(wordy, tmp_path / "release")
+    with Store(tmp_path / "copy", CITIES) as copy:
+        assert "seedui's reading: 36 of 40 (90.0%)" in str(import_results(copy, tmp_path / "release"))

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+from dataclasses import replace
 
 import pytest
 from PIL import Image, ImageDraw
@@ -360,3 +361,12 @@ def test_a_change_of_answer_type_is_told_with_a_way_out_that_works(tmp_path, bef
     benchmark.edit("q0", **way_out)
     with benchmark.open() as client:
         assert changes(client) == [] and summarise(client.site.store.snapshot()).human.answers == 1
+
+
+def test_by_the_original_keys_a_dropped_item_is_in_the_sample_beside_its_spare(tmp_path):
+    with Benchmark(tmp_path, 24).open("items = 6\nanswers_per_item = 1") as client:
+        fill(client)
+        rulings.drop(client.site.store, [client.site.study.sample[0].question_id])
+        fill(client)
+        report = summarise(replace(client.site.store.snapshot(), original_keys=True))
+    assert (report.human.items, report.filling.items, report.filling.planned) == (7, 7, 7)

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from seedui.analysis.answers import Answers
-from seedui.analysis.model_scores import model_scores
+from seedui.analysis.model_scores import model_scores, tally_alone
 from seedui.errors import SeeduiError
 from seedui.importers.batch import Batch, ImportedResponse, as_share
 from seedui.importers.files import OnDisk
@@ -35,6 +35,7 @@ from seedui.store import (
     response_id,
 )
 from seedui.store.change import storable
+from seedui.store.events import Event
 
 _UNSTATED, _OWN = "not stated", "custom"
 
@@ -232,10 +233,13 @@ def _by_variant(pairs: Pairs) -> dict[Variant | None, list[tuple[Sample, Item]]]
 
 
 def under_their_models(
-    dataset: Dataset, batches: Sequence[Batch], imported: Sequence[ImportedResponder]
+    dataset: Dataset, batches: Sequence[Batch], imported: Sequence[ImportedResponder], marks: Sequence[Event]
 ) -> tuple[ImportedResponder, ...]:
-    """What was done with each batch, with a variant's part counted in its model's."""
-    listed = {each.responder_id: each for each in imported}
+    """What was done with each batch, and each model's scores. A variant's part counts in its model's."""
+    listed = {
+        each.responder_id: _scored(dataset, batch, each, marks)
+        for batch, each in zip(batches, imported, strict=True)
+    }
     variants: dict[str, list[Batch]] = defaultdict(list)
     for batch in batches:
         details = batch.responder.details
@@ -250,18 +254,38 @@ def under_their_models(
                 listed[who],
                 added=sum(part.added for part in parts),
                 skipped=dict(sum((Counter(part.skipped) for part in parts), Counter[str]())),
-                more_scores=_more_scores(dataset, model, own),
+                more_scores=_more_scores(dataset, model, own, marks),
             )
     return tuple(listed.values())
 
 
-def _more_scores(dataset: Dataset, model: Batch, variants: Sequence[Batch]) -> list[str]:
+def _scored(
+    dataset: Dataset, batch: Batch, done: ImportedResponder, marks: Sequence[Event]
+) -> ImportedResponder:
+    """A harness's own score knows of no ruling, not even of a dropped item."""
+    if (model := batch.responder).kind != "model":
+        return done
+    in_order = sorted((entry.response for entry in batch.entries), key=lambda each: each.answered_at)
+    firsts = list({each.response_id: each for each in reversed(in_order)}.values())[::-1]
+    plain = tally_alone(dataset, model, firsts)
+    ours = tally_alone(dataset, model, firsts, marks).ours if marks else plain.ours
+    return replace(
+        done,
+        score=ours if ours.answered else None,
+        harness_score=plain.harness if plain.harness.answered else None,
+        reported_score=model.details.reported_score,
+    )
+
+
+def _more_scores(
+    dataset: Dataset, model: Batch, variants: Sequence[Batch], marks: Sequence[Event]
+) -> list[str]:
     """On the rows of these files, whether or not they are stored."""
     batches = (model, *variants)
     responses = {
         entry.response.response_id: entry.response for each in batches for entry in each.entries[::-1]
     }
     responders = {each.responder.responder_id: each.responder for each in batches}
-    answers = Answers(Snapshot(dataset, 0, responders, list(responses.values()), ()))
+    answers = Answers(Snapshot(dataset, 0, responders, list(responses.values()), marks))
     found = model_scores(answers).get(model.responder.responder_id)
     return found.sentences if found else []

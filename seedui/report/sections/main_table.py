@@ -40,6 +40,7 @@ class MainCell:
     """Where ungraded answers make the accuracy a lower bound, what it can rise to."""
     original: float | None = None
     """By the dataset's own keys and rule, where rulings or verdicts are in use."""
+    original_ungraded: int = 0
     is_best: bool = False
 
     @property
@@ -143,7 +144,9 @@ def main_table(
         *table_notes(report),
     ]
     if _has_original(rows):
-        notes.append(f"“{ORIGINAL}” is by the dataset's own keys and rule alone, on the same items.")
+        is_bound = any(row.overall and row.overall.original_ungraded for row in rows)
+        bound = " It is a lower bound, since answers that the rule can't settle score 0." if is_bound else ""
+        notes.append(f"“{ORIGINAL}” is by the dataset's own keys and rule alone, on the same items.{bound}")
     if left_out:
         whose = "of the items" if report.human else "as many items as the model with the most"
         named = listed([f"{name} ({count(items[name], 'item')})" for name in left_out])
@@ -254,7 +257,14 @@ def _scored(score: Score | Baseline | None, lead: int = 0) -> MainCell | None:
     at_most = score.at_most if score.is_lower_bound else None
     bounds = score.low, score.high
     return MainCell(
-        score.accuracy, *bounds, score.items, _SIDES.get(lead), score.weighted, at_most, score.original
+        score.accuracy,
+        *bounds,
+        score.items,
+        _SIDES.get(lead),
+        score.weighted,
+        at_most,
+        score.original,
+        score.original_ungraded,
     )
 
 
