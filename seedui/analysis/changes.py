@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from seedui.items import Item
+from seedui.items.versions import type_change, type_change_advice
 from seedui.store import Snapshot
 from seedui.store.events import VersionEvent
 from seedui.wording import count
@@ -27,10 +28,14 @@ class VersionChange(ChangedItem):
     is_kept: bool
     differences: list[tuple[str, str, str]]
     """A part of the item, as it was and as it is."""
+    type_change: str = ""
+    advice: str = ""
+    """Where it is now answered in another way, why that is and how to undo it."""
 
     @property
     def sentence(self) -> str:
         what = {"edited": "was edited", "image": "has another image", "removed": "was removed"}[self.change]
+        what = f"went {self.type_change}" if self.type_change else what
         if not self.answers:
             return f"Item {self.question_id} {what}. Nobody had answered it."
         fate = "kept, as the question is the same" if self.is_kept else "set apart"
@@ -39,7 +44,7 @@ class VersionChange(ChangedItem):
     @property
     def lines(self) -> list[str]:
         parts = (f"  {part} was: {old}\n  {part} is:  {new}" for part, old, new in self.differences)
-        return [self.sentence, *parts]
+        return [self.sentence, *parts, *([f"  {self.advice}"] if self.advice else [])]
 
 
 def version_changes(snapshot: Snapshot) -> list[VersionChange]:
@@ -57,11 +62,16 @@ def version_changes(snapshot: Snapshot) -> list[VersionChange]:
             answers[at],
             snapshot.same_as.get(at) in dataset.by_fingerprint,
             list(_differences(earlier.item, dataset.successor(at), earlier.change)),
+            *_retyped(earlier.item, dataset.successor(at)),
         )
         for at, earlier in dataset.earlier.items()
         if earlier.change != "check" and (answers[at] or at in drawn)
     ]
     return sorted(found, key=lambda each: (len(each.question_id), each.question_id))
+
+
+def _retyped(old: Item, new: Item | None) -> tuple[str, str]:
+    return (change, type_change_advice(old, new)) if new and (change := type_change(old, new)) else ("", "")
 
 
 def _differences(old: Item, new: Item | None, change: str) -> Iterator[tuple[str, str, str]]:

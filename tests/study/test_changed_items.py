@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 from dataclasses import replace
 
 import pytest
@@ -356,8 +357,10 @@ def test_a_change_of_answer_type_is_told_with_a_way_out_that_works(tmp_path, bef
         add_answers(client.site.store, "Ada", {"q0": "A"})
     for question_id, fields in edits.items():
         benchmark.edit(question_id, **fields)
-    with benchmark.open() as client, pytest.raises(SeeduiError, match=said):
-        versions.keep(client.site.store, ["q0"])
+    with benchmark.open() as client:
+        assert re.search(said, " ".join(version_changes(client.site.store.snapshot())[0].lines), re.S)
+        with pytest.raises(SeeduiError, match=said):
+            versions.keep(client.site.store, ["q0"])
     benchmark.edit("q0", **way_out)
     with benchmark.open() as client:
         assert changes(client) == [] and summarise(client.site.store.snapshot()).human.answers == 1
