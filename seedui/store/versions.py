@@ -4,7 +4,6 @@ import logging
 import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 
@@ -132,8 +131,9 @@ class VersionNotes:
             some = items[start : start + _AT_ONCE]
             unseen = [item for item in some if not _has_stamps(item, prints.get(item.fingerprint, ()))]
             unseen = [item for item in unseen if not _has_digests(item, prints.get(item.fingerprint, ()))]
-            with ThreadPoolExecutor(2) as pool:
-                list(pool.map(self._print_of, {image for item in unseen for image in item.images}))
+            # Before the write, and one at a time, which leaves a core for answers.
+            for image in (image for item in unseen for image in item.images):
+                self._print_of(image)
             with self._store.write() as change:
                 note_wordings(change, some)
                 for item in unseen:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import median
 
 from seedui.items import Item
@@ -81,19 +82,22 @@ def _passed(check: Item, response: Response) -> bool:
     return check.choices[LETTERS.index(check.key)].strip().upper() in (str(place + 1), LETTERS[place])
 
 
-def _places(response: Response) -> tuple[int, ...]:
+@lru_cache(4096)
+def _places(shown_order: str, answer: str) -> tuple[int, ...]:
     """Where the picked choices stood. Every order has all the places, so there the first one counts."""
-    places = [response.shown_order.find(letter) for letter in members(response.answer or "")]
-    return tuple(places[:1] if len(places) == len(response.shown_order) else sorted(places))
+    places = [shown_order.find(letter) for letter in members(answer)]
+    return tuple(places[:1] if len(places) == len(shown_order) else sorted(places))
 
 
 def conduct(responses: Collection[Response], checks: Mapping[str, Item]) -> Conduct:
-    given = [each for each in responses if each.phase in TASK_PHASES]
-    judged = [each for each in given if not each.image_missing]
-    positions = Counter(_places(each) for each in judged if each.answer and each.shown_order)
+    task = [each for each in responses if each.phase in TASK_PHASES]
+    judged = [each for each in task if not each.image_missing]
+    positions = Counter(
+        [_places(each.shown_order, given) for each in judged if each.shown_order and (given := each.answer)]
+    )
     texts = Counter(trimmed(each.text) for each in judged if each.text and not each.shown_order)
     return Conduct(
-        answers=len(given),
+        answers=len(task),
         failed_checks=sum(
             not _passed(checks[each.fingerprint], each) for each in responses if each.fingerprint in checks
         ),
