@@ -181,6 +181,23 @@ def test_messages_follow_the_models_and_another_server_is_not_taken_for_the_firs
         expect(run).to_have_count(0)
 
 
+def test_a_half_filled_form_stays_open_as_the_list_of_models_changes(serve, visit):
+    page = open_models(visit, serve())
+    name = page.get_by_label("Model name")
+    add_model(page, f"http://127.0.0.1:{free_port()}/v1")
+    expect(name).to_be_hidden()
+    page.get_by_role("button", name="Add a model").click()
+    name.fill("spare")
+    page.get_by_role("button", name="Add model").click()
+    expect(name).to_be_hidden()
+    page.get_by_role("button", name="Add a model").click()
+    name.fill("half typed")
+    page.get_by_role("button", name="Remove spare").click()
+    expect(page.get_by_test_id("live-models")).not_to_contain_text("spare")
+    name.click(timeout=5000)
+    expect(name).to_have_value("half typed")
+
+
 def test_a_second_press_of_add_model_keeps_the_key_and_so_does_an_edit(serve, visit):
     page = open_models(visit, serve())
     page.get_by_label("API URL").fill(f"http://127.0.0.1:{free_port()}/v1")

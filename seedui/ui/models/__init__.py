@@ -49,7 +49,7 @@ def build(page: Page) -> None:
         with gr.Column(min_width=320):
             live = html_block(script=static("shared/actions.js", "models/models.js"))
             tested = html_block()
-            with gr.Accordion("Add a model") as adding:
+            with gr.Accordion("Add a model", open=not site.endpoints) as adding:
                 provider = gr.Dropdown([*PROVIDERS, _OTHER], value=_OTHER, label="Provider", filterable=False)
                 url = _line("API URL", placeholder="http://localhost:8000/v1")
                 model = _line("Model name", placeholder="The name that the endpoint knows it by")
@@ -143,7 +143,8 @@ def build(page: Page) -> None:
                 visible=len(names) > 1,
             ),
             gr.Checkbox(visible=any(item.choices for item in site.dataset)),
-            gr.Accordion(open=not site.endpoints),
+            # It is never closed here, since the owner may be typing in it.
+            gr.skip() if site.endpoints else gr.Accordion(open=True),
             address,
             _provider_at(address),
         ]
