@@ -1,3 +1,4 @@
+import re
 import time
 
 import pytest
@@ -17,7 +18,15 @@ TRICKY = {
 def test_sample_is_answered_by_keyboard_through_a_reload_and_three_answers_offline(serve, visit):
     server = serve()
     page = visit(server.url)
-    asked = [answer(page, key, verdict=True) for key in "abcd1234"]
+
+    def by_place(number):
+        """Beside a choice that reads "3", a digit is not a place."""
+        expect(page.get_by_test_id("item-image")).to_be_visible()
+        has_digit = page.get_by_test_id("choice").filter(has_text=re.compile(r"^\d$")).count()
+        return "abcd"[number - 1] if has_digit else str(number)
+
+    asked = [answer(page, key, verdict=True) for key in "abcd"]
+    asked += [answer(page, by_place(number), verdict=True) for number in (1, 2, 3, 4)]
     assert page.evaluate("document.documentElement.scrollHeight") == 768
     waiting = page.get_by_test_id("question").text_content()
     page.reload()

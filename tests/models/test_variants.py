@@ -138,7 +138,8 @@ def test_an_item_that_cannot_be_rotated_counts_once_the_others_all_are(serve, tm
 
 
 def test_repeats_give_the_spread_between_runs_of_typed_items_too(serve, tmp_path):
-    server = serve([f"ANSWER: {each}" for each in ("7", "7.0", "7", "2", "1", "2")])
+    of_a, of_b = iter(("7", "7.0", "7")), iter(("2", "1", "2"))
+    server = serve(lambda call: f"ANSWER: {next(of_a if 'Question a?' in call.text else of_b)}")
     dataset = dataset_of(typed_item("number", "7", name="a"), typed_item("number", "2", name="b"))
     with Store(tmp_path, dataset) as store:
         progress = ask(store, server, RunPlan(repeats=3))
