@@ -1,5 +1,6 @@
 """The table of commands, and what every command does with a warning or an error."""
 
+import gc
 import io
 import logging
 import os
@@ -36,6 +37,7 @@ COMMANDS = {
     "deploy": "deploy",
     "copy": "copy",
 }
+_MOST_SEARCHED = 100_000
 
 
 def build(only: str | None = None) -> typer.Typer:
@@ -68,6 +70,15 @@ def _check_proxies() -> None:
                 raise SeeduiError(f"{name} names a {scheme} proxy. Name an http or socks5 one, or unset it.")
 
 
+def _keep_collections_short(phase: str, info: dict[str, int]) -> None:
+    """A search for garbage stops every thread, so answers wait for it wherever the write lock is held.
+
+    So many survivors are responses, which hold no cycles, and need not be searched again.
+    """
+    if (phase, info["generation"]) == ("stop", 2) and len(gc.get_objects(2)) > _MOST_SEARCHED:
+        gc.freeze()
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     for stream in (sys.stdout, sys.stderr):
@@ -78,6 +89,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     log.addHandler(logging.StreamHandler(harmless(sys.stderr)))
     log.setLevel(logging.INFO)
     log.propagate = False
+    if _keep_collections_short not in gc.callbacks:
+        gc.callbacks.append(_keep_collections_short)
     try:
         _check_proxies()
         # Help is seedui's own text, and keeps its colours.

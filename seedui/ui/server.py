@@ -1,7 +1,6 @@
 """Serving the app until the owner stops it."""
 
 import ctypes
-import gc
 import platform
 import secrets
 import signal
@@ -17,7 +16,6 @@ from seedui.ui.app import build_app
 from seedui.web.site import Site
 
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
-_MOST_SEARCHED = 100_000
 
 
 def _return_freed_memory() -> None:
@@ -26,12 +24,6 @@ def _return_freed_memory() -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_ARENA_MAX, 1)
         mallopt(_M_MMAP_THRESHOLD, 128 * 1024)
-
-
-def _keep_collections_short(phase: str, info: dict[str, int]) -> None:
-    """A search for garbage stops every thread. So many survivors are responses, which hold no cycles."""
-    if (phase, info["generation"]) == ("stop", 2) and len(gc.get_objects(2)) > _MOST_SEARCHED:
-        gc.freeze()
 
 
 def run(site: Site, listener: socket.socket, ready: Callable[[], None]) -> None:
@@ -48,7 +40,6 @@ def run(site: Site, listener: socket.socket, ready: Callable[[], None]) -> None:
             await super().shutdown(sockets)
 
     _return_freed_memory()
-    gc.callbacks.append(_keep_collections_short)
     # A commit lets go of the interpreter a dozen times. By default it waits 5 ms to get it back from a busy
     # event loop, each time.
     sys.setswitchinterval(0.001)
