@@ -88,8 +88,8 @@ def study_refresh(app: App) -> PageCost:
     async def work(session: aiohttp.ClientSession) -> PageCost:
         owner = _Owner(app, session)
         await owner.sign_in()
-        overview = owner.event("switch_list", 1)["outputs"][-1:]
-        refresh = next(each for each in owner.events if each["outputs"] == overview)
+        overview = owner.event("switch_list", 1)["outputs"][-1]
+        refresh = next(each for each in owner.events if each["outputs"][:1] == [overview])
         for _ in range(_TIMES + 1):
             await owner.send(refresh, [None] * len(refresh["inputs"]))
         return owner.latest_cost()
