@@ -57,9 +57,9 @@ def note_images(change: Change, fingerprint: str, prints: Sequence[ImagePrint]) 
     change.add_event(ImagesEvent(fingerprint=fingerprint, prints=list(map(vars, prints)), event_id=event_id))
 
 
-def _prints(ledger: Ledger) -> Prints:
+def _prints(events: Iterable[ImagesEvent]) -> Prints:
     found = defaultdict(list)
-    for event in ledger.events_of(ImagesEvent):
+    for event in events:
         found[event.fingerprint].append([ImagePrint(**each) for each in event.prints])
     return found
 
@@ -103,15 +103,15 @@ class VersionNotes:
                 start = self._read if self._epoch is ledger.epoch else 0
                 wanted = {each.fingerprint for each in ledger.responses[start:]}.union(self._handed_out)
                 self._read, self._epoch, self._handed_out = len(ledger.responses), ledger.epoch, []
-                items = list(filter(None, map(dataset.by_fingerprint.get, sorted(wanted - self._done))))
-                prints = _prints(ledger) if items else {}
-                strangers = {each for each in wanted - self._done if not dataset.any_version(each)}
-                has_news = bool(strangers) or ledger.same_as != self._same_as
-                self._same_as = ledger.same_as
-                self._done |= strangers
-                self._just_asked = wanted
+                new, same_as = wanted - self._done, ledger.same_as
+                seen = ledger.events_of(ImagesEvent) if new else []
+            items = list(filter(None, map(dataset.by_fingerprint.get, sorted(new))))
+            strangers = {each for each in new if not dataset.any_version(each)}
+            has_news = bool(strangers) or same_as != self._same_as
+            self._same_as, self._just_asked = same_as, wanted
+            self._done |= strangers
             try:
-                self._note(items, prints)
+                self._note(items, _prints(each for each in seen if each.fingerprint in new))
             except SeeduiError:
                 self._handed_out += [item.fingerprint for item in items]
                 raise
@@ -172,7 +172,8 @@ def with_versions(store: Store, dataset: Dataset) -> Dataset:
     """
     with store.read() as ledger:
         noted = {event.fingerprint: event for event in ledger.events_of(VersionEvent)}
-        responses, prints, same_as = list(ledger.responses), _prints(ledger), ledger.same_as
+        responses, seen, same_as = list(ledger.responses), ledger.events_of(ImagesEvent), ledger.same_as
+    prints = _prints(seen)
     answered = {each.fingerprint: each.response_id for each in responses if each.phase != "check"}
     found = _ImageCheck(dataset, {*noted, *answered, *prints}, prints).fingerprints()
     wanted = [same_as.get(each, each) for each in found]
