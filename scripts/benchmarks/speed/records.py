@@ -12,6 +12,7 @@ from PIL import Image
 from scripts.benchmarks.speed.apps import IMAGES, ITEMS, STUDY, write_rows
 from seedui.items import Item, open_dataset
 from seedui.store import Change, Details, Lease, Reply, Responder, Response, Store, response_id
+from seedui.store.versions import VersionNotes, note_wordings
 from seedui.study.settings import parse_study
 from seedui.study.start import start_study
 
@@ -58,6 +59,9 @@ def make_record(folder: Path, times: int = 1, *, models: int = 11, reply_bytes: 
                     person = Responder(who, "human", f"Annotator {who}", study.name, Details(simulated=True))
                     _answer(change, person, theirs, rng, Reply())
                     change.lease(Lease(who, tuple(item.fingerprint for item in theirs), time.time()))
+            # As the app does while it hands items out and the answers come in.
+            note_wordings(change, study.checks.values())
+        VersionNotes(store).catch_up()
     finished.touch()
     return record
 
