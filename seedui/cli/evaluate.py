@@ -85,7 +85,7 @@ def command(
     selection = Selection(tuple(filter(None, map(str.strip, subsets.split(",")))), limit, answered)
     # Loading items and the client makes many objects that last, and the collector would keep going over them.
     gc.set_threshold(50_000)
-    with Workspace.open(location, "add") as workspace:
+    with Workspace.open(location, "add") as workspace, workspace.versions.in_background():
         store = workspace.store
         with store.read() as ledger:
             endpoints = [resuming.as_stored(ledger, each) for each in endpoints]

@@ -3,7 +3,8 @@
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 
@@ -116,6 +117,25 @@ class VersionNotes:
                 self._handed_out += [item.fingerprint for item in items]
                 raise
             return has_news
+
+    @contextmanager
+    def in_background(self) -> Iterator[None]:
+        """Catch up meanwhile, so that long work leaves few images to read at its end."""
+        ended = threading.Event()
+
+        def keep_up() -> None:
+            while not ended.wait(1):
+                # What fails is tried again, and the workspace's last try reports it.
+                with suppress(SeeduiError):
+                    self.catch_up()
+
+        thread = threading.Thread(target=keep_up, name="seedui-versions", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            thread.join()
 
     def found_replaced_image(self) -> bool:
         """Among the items that `catch_up` last saw asked. It is true once for each new file."""

@@ -9,6 +9,8 @@ from typer.testing import CliRunner
 from seedui import load_items
 from seedui.cli.main import build
 from seedui.errors import SeeduiError
+from seedui.store import Store
+from seedui.store.events import ImagesEvent
 from tests.mixed_items import write_mixed
 from tests.model_server import Say, error
 from tests.support import clean_environment, eventually, read_log
@@ -83,6 +85,21 @@ def test_an_interrupted_run_resumes_with_only_what_is_missing(serve, tmp_path, n
     assert evaluate(server, tmp_path, "--same-model").exit_code == 0
     assert len(server.calls) == total - 7
     assert len({row["question_id"] for row in read_log(tmp_path)}) == len(read_log(tmp_path)) == total
+
+
+def test_images_are_noted_while_the_run_waits_for_replies(serve, tmp_path):
+    def noted():
+        with Store(tmp_path, load_items("sample")) as store, store.read() as ledger:
+            return len(ledger.events_of(ImagesEvent))
+
+    stalling = serve([*["A"] * 7, Say("A", delay=120)])
+    command = [sys.executable, "-m", "seedui", *arguments(stalling, tmp_path)]
+    with subprocess.Popen(command, env=clean_environment(), stderr=subprocess.DEVNULL) as process:
+        try:
+            eventually(lambda: len(stalling.calls) > 7, seconds=90)
+            eventually(lambda: noted() == 7)
+        finally:
+            process.kill()
 
 
 def test_importing_the_package_leaves_openai_unloaded():
