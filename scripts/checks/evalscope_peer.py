@@ -1,4 +1,4 @@
-"""What bench_eval.py and check_evalscope.py share: evalscope in its own venv, and a dataset in its form."""
+"""For the scripts that run evalscope: a venv of its own, and a dataset in its form."""
 
 import argparse
 import io

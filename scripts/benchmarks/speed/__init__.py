@@ -1,1 +1,1 @@
-"""The parts of bench_app.py."""
+"""The parts of app.py and growth.py."""

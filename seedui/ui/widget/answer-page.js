@@ -1,4 +1,4 @@
-// The answering page, in `templates/answer.html`: it draws what the session says, and tells it what the person does.
+// The answering page, in `answer/answer.html`: it draws what the session says, and tells it what the person does.
 
 /** @import { Screen } from "./screens/screen.js" */
 /** @import { Display } from "./session.js" */

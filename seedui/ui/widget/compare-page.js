@@ -1,4 +1,4 @@
-// The answering widget on Compare. The server picks the item, and describes it in `templates/compare_place.html`.
+// The answering widget on Compare. The server picks the item, and describes it in `compare/place.html`.
 
 /** @import { Marks } from "./item/view.js" */
 /** @import { Answer, Item } from "./types.js" */

@@ -1,4 +1,4 @@
-// The answering widget: a stimulus, a response control and their buttons, in the markup of `templates/item.html`.
+// The answering widget: a stimulus, a response control and their buttons, in the markup of `widget/item.html`.
 // The page that holds it says which item shows, and what becomes of an answer.
 
 /** @import { Answer, Given, Item, NotGiven, Verdict } from "../types.js" */
