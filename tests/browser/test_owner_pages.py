@@ -79,6 +79,8 @@ def test_the_download_asks_first_and_then_costs_one_person_alone(demo, visit):
     warning = page.locator(".s-answer").get_by_text("won't count")
     expect(warning).to_be_visible()
     become(page, demo, "Next")
+    # Until the server has answered, the last person's item is still drawn, and takes no keys.
+    expect(page.get_by_role("button", name="Not Next?")).to_be_visible()
     expect(warning).to_be_hidden()
     answer(page, verdict=True)
     assert [row["assisted"] for row in demo.human_rows(2)] == ["false"] * 2
