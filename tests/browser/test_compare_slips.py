@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.acts import all_saved
-from tests.browser.test_compare import open_compare
+from tests.browser.test_compare import NOTE_WHAT_IS_DRAWN, open_compare
 from tests.support import eventually
 
 
@@ -36,3 +36,24 @@ def test_a_search_typed_while_the_page_opens_is_not_undone(serve, visit):
     page.unroute("**/queue/join*")
     expect(page.get_by_test_id("column")).to_have_count(3)
     expect(page.get_by_test_id("compare-place")).to_have_text("1 of 1")
+
+
+def test_a_reply_that_is_drawn_after_a_later_one_is_put_right(serve, visit):
+    page, held = visit(serve().url), []
+    open_compare(page)
+
+    def hold_the_step(route):
+        """The server takes it at once, and the page hears of it late."""
+        is_step = '"next"' in route.request.post_data
+        held.append((route, route.fetch())) if is_step else route.continue_()
+
+    page.route("**/queue/join*", hold_the_step)
+    page.get_by_role("button", name="Next item").click()
+    eventually(lambda: page.title() and held)
+    page.get_by_label("Find").fill("sample-07")
+    expect(page.get_by_test_id("compare-place")).to_have_text("1 of 1")
+    page.evaluate(NOTE_WHAT_IS_DRAWN)
+    ((route, response),) = held
+    route.fulfill(response=response)
+    page.wait_for_function("drawn.has('2 of 48')")
+    expect(page.get_by_test_id("compare-place")).to_have_text("1 of 1", timeout=10_000)

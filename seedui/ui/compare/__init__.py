@@ -5,6 +5,7 @@ Any page can open items here with `<button data-compare='JSON'>`. Every field is
 `comparing.filters`) and `columns` (responder ids, "you" or "votes").
 """
 
+import itertools
 import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing
@@ -100,6 +101,7 @@ def build(page: Page) -> None:
 
     controls = [search, subset, which, columns]
     panels = [place, reveal, answers, head_to_head]
+    drawings = itertools.count(1)
 
     def draw(
         viewer: Viewer,
@@ -122,7 +124,7 @@ def build(page: Page) -> None:
             last = board.last_answered() if step == 0 else None
             item = last if last in found else next(iter(found), None)
         if item is None or (step is None and not found):
-            return [CompareState(), render("compare/none.html"), "", "", ""]
+            return [CompareState(), render("compare/none.html", drawing=next(drawings)), "", "", ""]
         moved = item.question_id != at.question_id
         at = CompareState(item.question_id, at.key_held and not moved)
         comparing.reveal_unasked(site, viewer, item, kind if item in found and not text.strip() else "all")
@@ -134,6 +136,7 @@ def build(page: Page) -> None:
                 "compare/place.html",
                 item=item,
                 mark=viewer.mark,
+                drawing=next(drawings),
                 place=found.index(item) + 1 if item in found else None,
                 matches=len(found),
                 described=_described(site, board.marks, item, own, key_shown=level is RevealLevel.KEY),

@@ -26,6 +26,8 @@ export class ComparePage {
   #view;
   #images = new ImageCache(() => (this.#item ? [this.#item] : []));
   #described = "null";
+  /** The server numbers what it draws. */
+  #drawing = 0;
   /** @type {Set<string>} The items whose answer is waiting for its ticket. */
   #confirming = new Set();
   #trigger;
@@ -39,11 +41,12 @@ export class ComparePage {
     const root = place.closest(".s-compare");
     if (!(root instanceof HTMLElement)) throw new Error("Compare's blocks must be inside .s-compare.");
     const redraw = () => {
+      this.#checkOrder(place);
       this.#draw(root);
       if (this.#item) enrich(root, this.#item.image_urls);
       if (this.#view) Overlay.of(this.#view.stimulus.stage).draw("answers", marksIn(root));
     };
-    new MutationObserver(redraw).observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: ["data-item", "data-mark"] });
+    new MutationObserver(redraw).observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: ["data-item", "data-mark", "data-drawing"] });
     redraw();
     watchShown(place, (shown) => this.#view?.watch.run(shown));
     identity.addEventListener("change", () => place.getClientRects().length && trigger("submit", { action: "redraw" }));
@@ -54,6 +57,16 @@ export class ComparePage {
     document.addEventListener("keydown", (event) => {
       if (this.#item && isShown(place) && isShortcut(event) && this.#key(event)) event.preventDefault();
     });
+  }
+
+  /**
+   * Gradio may show a reply after a later one, which would leave the page on another item than the server is.
+   * @param {HTMLElement} place
+   */
+  #checkOrder(place) {
+    const before = this.#drawing;
+    this.#drawing = Number(place.querySelector("[data-drawing]")?.getAttribute("data-drawing") ?? before);
+    if (this.#drawing < before) this.#trigger("submit", { action: "redraw" });
   }
 
   /** @param {HTMLElement} root */
